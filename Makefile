@@ -1,0 +1,49 @@
+# Every target sets up what it needs in .venv, at the versions in requirements.lock.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
+	--constraint requirements.lock
+SPEC := pyproject.toml requirements.lock
+
+.PHONY: report test test-slow lint notebook bench lock
+
+report: .venv/.run
+	$(BIN)/farkle-sim report --out results
+
+test: .venv/.dev
+	$(BIN)/pytest --nbmake tests notebooks
+
+test-slow: .venv/.dev
+	$(BIN)/pytest -m slow
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+notebook: .venv/.notebook
+	$(BIN)/jupyter lab notebooks
+
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks
+
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
+		--no-annotate --custom-compile-command "make lock" pyproject.toml -o requirements.lock
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+.venv/.run: $(SPEC) | $(BIN)/uv
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/.dev .venv/.bench: .venv/.%: .venv/.run
+	$(INSTALL) --group $*
+	touch $@
+
+.venv/.notebook: .venv/.run
+	$(INSTALL) --editable '.[notebook]'
+	touch $@

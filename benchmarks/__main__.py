@@ -1,0 +1,14 @@
+"""Print the benchmark tables as Markdown. Arguments pick benchmarks by name."""
+
+import sys
+
+from . import farkle
+
+# Memory comes first: a child's peak starts from that of this process, which the peers inflate.
+BENCHMARKS = [*farkle.COMMANDS, *farkle.IN_PROCESS]
+
+print("| job | farkle-sim | against | ratio |\n| --- | --- | --- | --- |")
+for benchmark in BENCHMARKS:
+    if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
+        for row in benchmark():
+            print("|", " | ".join(row), "|", flush=True)

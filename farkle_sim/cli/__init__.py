@@ -1,0 +1,57 @@
+"""The `farkle-sim` command. Heavy imports wait inside the commands, so that `--help` is quick."""
+
+import atexit
+import gc
+import sys
+from typing import Annotated
+
+import typer
+
+from ..core.errors import InputError
+from . import farkle, report
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.add_typer(farkle.app)
+app.add_typer(report.app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("farkle-sim"))
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", help="Print the version.", callback=_print_version, is_eager=True
+        ),
+    ] = False,
+) -> None:
+    """Exact odds, best play and very fast simulation for dice games."""
+
+
+def main() -> None:
+    # Loading numba makes a million lasting objects. Searching them for garbage, as it loads and
+    # again at exit, would take a third of a short command's time.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
+    run(sys.argv[1:])
+
+
+def run(arguments: list[str]) -> None:
+    try:
+        app(arguments, prog_name="farkle-sim")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,113 @@
+"""The options that mean the same in every command, and how a result is delivered."""
+
+import json
+import re
+import runpy
+import sys
+from collections.abc import Callable
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ..core.errors import InputError, shown, unknown
+
+if TYPE_CHECKING:
+    from ..core.result import Result
+    from ..core.view import View
+
+
+def count(text: str | int) -> int:
+    """Read `1000000`, `1_000_000`, `1,000,000` or `1e6`."""
+    plain = re.sub(r"(?<=\d)(_(?=\d)|,(?=\d{3}\b))", "", str(text).strip())
+    if re.fullmatch(r"-?\d{1,30}(\.\d{0,30})?([eE]\+?\d{1,2})?", plain):
+        number = Decimal(plain)
+        if number == int(number):
+            return int(number)
+    raise typer.BadParameter(f"{shown(text)} is not a whole number")
+
+
+def counting(*names: str, help: str, metavar: str = "N") -> Any:
+    return typer.Option(*names, help=help, parser=count, metavar=metavar)
+
+
+RulesOption = Annotated[
+    str | None, typer.Option("--rules", metavar="NAME|FILE", help="A preset, or a TOML rule file.")
+]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a rule, as in scoring.straight=1500."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+OutOption = Annotated[
+    Path | None, typer.Option("--out", metavar="DIR", help="Write tables and plots here.")
+]
+SeedOption = Annotated[int | None, counting("--seed", help="The same seed gives the same result.")]
+WorkersOption = Annotated[int | None, counting("--workers", help="Cores to use; all by default.")]
+
+
+def settings(texts: list[str] | None) -> dict[str, object]:
+    from ..core.model import parse_setting
+
+    changes: dict[str, object] = {}
+    for key, value in map(parse_setting, texts or []):
+        changes.pop(key, None)  # the last word on a key is also applied last
+        changes[key] = value
+    return changes
+
+
+def named_or_loaded(strategy: str) -> str | Callable[..., Any]:
+    """A strategy's name as it is, or the function that `FILE.py:NAME` points to."""
+    file, _, name = strategy.rpartition(":")
+    if not file.endswith(".py"):
+        if strategy.endswith(".py"):
+            raise InputError(f"name the function too, as in {strategy}:my_strategy")
+        return strategy
+    if not Path(file).is_file():
+        raise InputError(f"cannot read {file}: no such file")
+    try:
+        found = {key: item for key, item in runpy.run_path(file).items() if callable(item)}
+    except Exception as error:
+        raise InputError(f"{file} failed to load: {type(error).__name__}: {error}") from None
+    if name not in found:
+        raise InputError(f"{file}: {unknown('function', name, found)}")
+
+    def guarded(state: object) -> Any:
+        try:
+            return found[name](state)
+        except Exception as error:
+            raise InputError(f"{strategy} failed at {state}: {error!r}") from None
+
+    guarded.__name__ = name
+    return guarded
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, allow_nan=False))
+
+
+def print_view(view: "View") -> None:
+    from rich.console import Console
+
+    if sys.stdout.isatty():
+        view.show(Console())
+    else:
+        print(view.text())
+
+
+def deliver(work: Callable[[], "Result"], as_json: bool, out: Path | None = None) -> None:
+    """Do the work, once it is known that its files can be written, and print the result."""
+    from ..core.output import OutputFolder
+
+    if out is not None:
+        with OutputFolder(out):
+            pass
+    result = work()
+    files = [] if out is None else result.save(out)
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print_view(result._view())
+    if files:
+        print(f"Wrote {', '.join(file.name for file in files)} to {out}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""What every game stands on: dice, rule files, random streams, batches and results."""

@@ -1,0 +1,79 @@
+"""Running a simulation in chunks on all cores, with a result that depends on the seed alone."""
+
+import contextlib
+import os
+import secrets
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from .arrays import Words
+from .limits import whole
+from .progress import progress
+from .streams import stream
+
+MAX_SAMPLES = 10**13
+MAX_WORKERS = 1024
+
+T = TypeVar("T")
+
+
+def choose_seed(seed: int | None) -> int:
+    """The user's seed, or a fresh one that the result then reports."""
+    return secrets.randbelow(10**9) if seed is None else whole("the seed", seed, 0, 2**64 - 1)
+
+
+def choose_workers(workers: int | None) -> int:
+    if workers is not None:
+        return whole("workers", workers, 1, MAX_WORKERS)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_batch(
+    play: Callable[[Words, int], T],
+    merge: Callable[[T, T], T],
+    *,
+    samples: int,
+    chunk: int,
+    seed: int,
+    workers: int | None,
+    enough: Callable[[T], bool] | None = None,
+) -> T:
+    """Call `play(rng, count)` for each chunk and merge the results in order.
+
+    Each chunk has a stream of its own, and `enough` is asked after each merge, so neither the
+    result nor the stopping point depends on the workers. Ctrl-C waits only for running chunks.
+    """
+    sizes = (min(chunk, samples - start) for start in range(0, samples, chunk))
+    jobs = ((stream(seed, number), size) for number, size in enumerate(sizes))
+    with (
+        progress("Simulating", None if enough else samples) as advance,
+        contextlib.closing(_in_order(play, jobs, choose_workers(workers))) as results,
+    ):
+        total = next(results)
+        advance(chunk)
+        while not (enough and enough(total)) and (more := next(results, None)) is not None:
+            total = merge(total, more)
+            advance(chunk)
+        return total
+
+
+def _in_order(
+    play: Callable[[Words, int], T], jobs: Iterator[tuple[Words, int]], workers: int
+) -> Generator[T, None, None]:
+    """Results in the order of their jobs, with only a few jobs waiting at any time."""
+    if workers == 1:
+        yield from (play(*job) for job in jobs)
+        return
+    pool = ThreadPoolExecutor(workers)
+    waiting: deque[Future[T]] = deque()
+    try:
+        for job in jobs:
+            waiting.append(pool.submit(play, *job))
+            if len(waiting) > 3 * workers:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

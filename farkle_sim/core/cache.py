@@ -1,0 +1,62 @@
+"""The user's cache folder, which holds compiled kernels and slow tables."""
+
+import contextlib
+import functools
+import hashlib
+import os
+import tempfile
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+
+from .arrays import Array
+
+PACKAGE = Path(__file__).parents[1]
+
+
+@functools.cache
+def code_hash(package: str) -> str:
+    """A hash of the sources of a package, of the packages around it, and of `core`."""
+    parts = package.split(".")[1:]
+    folders = {PACKAGE / "core"} | {PACKAGE.joinpath(*parts[: n + 1]) for n in range(len(parts))}
+    digest = hashlib.sha256()
+    for source in sorted(path for folder in folders for path in folder.glob("*.py")):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def cache_folder(kind: str, package: str) -> Path | None:
+    """A folder that belongs to this version of the code, or None if it cannot be written."""
+    root = os.environ.get("FARKLE_SIM_CACHE") or platformdirs.user_cache_dir("farkle-sim")
+    folder = Path(root, kind, code_hash(package))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return folder if os.access(folder, os.W_OK) else None
+
+
+def stored(package: str, key: str, compute: Callable[[], dict[str, Array]]) -> dict[str, Array]:
+    """The arrays of `compute`, from disk if this code has already worked out this key.
+
+    A file appears only when it is whole, and one that fails its checksums is worked out again.
+    """
+    folder = cache_folder("tables", package)
+    if folder is None:
+        return compute()
+    path = folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
+    damaged = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile)
+    with contextlib.suppress(*damaged), zipfile.ZipFile(path) as archive:
+        if archive.testzip() is None:
+            with np.load(path) as arrays:
+                return dict(arrays)
+    result = compute()
+    # A full disk costs the next run its head start, but must not cost this one its answer.
+    with contextlib.suppress(OSError), tempfile.TemporaryDirectory(dir=folder) as scratch:
+        draft = Path(scratch, path.name)
+        np.savez(draft, allow_pickle=False, **result)
+        draft.replace(path)
+    return result

@@ -1,0 +1,92 @@
+"""Six-sided dice, fair or weighted, and rolls as people type them."""
+
+import math
+import re
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Annotated, NamedTuple
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+
+from .errors import InputError, shown
+from .limits import whole
+from .model import Model, Name, Real, Whole
+from .multisets import SIDES
+
+MAX_DICE = 20
+MAX_WEIGHT_RATIO = 1e9
+
+
+def _one_for_each_face(values: object) -> object:
+    if isinstance(values, list | tuple) and len(values) != SIDES:
+        raise ValueError(f"should have {SIDES} numbers, one for each face")
+    return values
+
+
+def _face(value: int) -> int:
+    if not 1 <= value <= SIDES:
+        raise ValueError(f"should be a face from 1 to {SIDES}")
+    return value
+
+
+EACH_FACE = BeforeValidator(_one_for_each_face)
+Face = Annotated[Whole, AfterValidator(_face)]
+
+
+class Die(Model):
+    """`count` dice alike. A face's chance is its weight over the sum of the weights."""
+
+    name: Name | None = None
+    weights: Annotated[tuple[Annotated[Real, Field(ge=0)], ...], EACH_FACE] = (1.0,) * SIDES
+    count: Annotated[Whole, Field(ge=1, le=MAX_DICE)] = 1
+
+    @field_validator("weights")
+    @classmethod
+    def _can_be_rolled(cls, weights: tuple[float, ...]) -> tuple[float, ...]:
+        if not any(weights):
+            raise ValueError("should not all be zero")
+        if max(weights) > MAX_WEIGHT_RATIO * min(filter(None, weights)):
+            raise ValueError(f"should be zero or within a factor of {MAX_WEIGHT_RATIO:,.0f}")
+        return weights
+
+    @property
+    def whole_weights(self) -> tuple[int, ...]:
+        """The smallest integers in the same ratio. A weight of 0.1 is exactly one tenth."""
+        exact = [Fraction(str(weight)) for weight in self.weights]
+        scale = math.lcm(*(weight.denominator for weight in exact))
+        scaled = [int(weight * scale) for weight in exact]
+        return tuple(weight // math.gcd(*scaled) for weight in scaled)
+
+
+class Rolled(NamedTuple):
+    """One die of a typed roll: its face, and its name if one was given."""
+
+    face: int
+    name: str | None = None
+
+
+def parse_roll(roll: str | int | Iterable[int | str]) -> list[Rolled]:
+    """Read `1 1 5`, `1,1,5`, `115`, `[1, 1, 5]`, or named dice such as `lucky:1 plain:5`."""
+    dice: list[Rolled] = []
+    for item in [str(roll)] if isinstance(roll, str) or not isinstance(roll, Iterable) else roll:
+        if not isinstance(item, str):
+            dice.append(Rolled(whole("a face", item, 1, SIDES)))
+        elif ":" in item:
+            *named, rest = re.split(r"(?<=:\w)[\s,;]+", item.strip(), maxsplit=MAX_DICE + 1)
+            dice += [_named(text) for text in (*named, rest) if text]
+        else:
+            dice += [Rolled(_typed_face(face)) for face in re.sub(r"[\s,;\[\]()]", "", item)]
+    if not 1 <= len(dice) <= MAX_DICE:
+        raise InputError(f"a roll has 1 to {MAX_DICE} dice, not {len(dice):,}")
+    return dice
+
+
+def _named(text: str) -> Rolled:
+    name, _, face = text.rpartition(":")
+    return Rolled(_typed_face(face.strip()), name.strip() or None)
+
+
+def _typed_face(text: str) -> int:
+    if text not in map(str, range(1, SIDES + 1)):
+        raise InputError(f"{shown(text)} is not a face; dice show 1 to {SIDES}")
+    return int(text)

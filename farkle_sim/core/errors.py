@@ -1,0 +1,26 @@
+"""The errors that a user can cause, and the wording they share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause; the command line prints it and exits with 2."""
+
+
+class TooLargeError(InputError):
+    """A valid question that needs more memory or time than the stated limits allow."""
+
+
+def shown(value: object) -> str:
+    """Quote a user's value, cut short so that the message stays short."""
+    text = repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """Say that `name` is unknown, and offer the nearest known name, or else all of them."""
+    names = list(known)
+    nearest = get_close_matches(name.lower()[:100], names, n=1)
+    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"
+    return f"unknown {what} {shown(name)}; {hint}"

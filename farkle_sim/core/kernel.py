@@ -1,0 +1,42 @@
+"""The decorators that compile kernels."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+
+from .cache import cache_folder
+
+F = TypeVar("F", bound=Callable[..., object])
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk.
+
+    numba's own cache misses changes to a callee in another file, and wants to write beside the
+    source. So each kernel is pointed at a folder named after all the code that it could call.
+    """
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    folder = cache_folder("kernels", function.__module__.rpartition(".")[0])
+    if folder is not None and not numba.config.DISABLE_JIT:
+        users_choice = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(folder)
+        try:
+            compiled.enable_caching()
+        finally:
+            numba.config.CACHE_DIR = users_choice
+    return cast(F, compiled)
+
+
+def inlined(function: F) -> F:
+    """Compile a step of a kernel. It may not allocate, and so it counts no references.
+
+    Counting a reference to each array of a table costs more than playing a roll does.
+    """
+    return cast(F, numba.njit(forceinline=True, error_model="numpy", _nrt=False)(function))
+
+
+def shared(function: F) -> F:
+    """Let kernels call a small function that stays plain Python for everyone else."""
+    return cast(F, register_jitable(forceinline=True)(function))

@@ -1,0 +1,175 @@
+"""Rules as validated, frozen data: the base class, its field types, and changing one setting."""
+
+import tomllib
+import typing
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Self
+
+import pydantic
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from .errors import InputError, shown, unknown
+
+MAX_POINTS = 10**9
+MAX_NESTING = 16
+
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+def _one_line(text: str) -> str:
+    if any(character < " " or "\x7f" <= character <= "\x9f" for character in text):
+        raise ValueError("should be one line, with no control characters")
+    return text
+
+
+def spelling(value: object) -> object:
+    """The usual spelling of a word from a fixed list: `Final Round` is `final-round`."""
+    return "-".join(value.lower().replace("_", " ").split()) if isinstance(value, str) else value
+
+
+Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+Real = Annotated[float, BeforeValidator(_not_a_switch)]
+Points = Annotated[Whole, Field(ge=0, le=MAX_POINTS)]
+Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_one_line)]
+
+
+class Model(pydantic.BaseModel):
+    """A table of a rule file. Unknown keys and NaN are refused, and nothing can be changed."""
+
+    model_config = pydantic.ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True
+    )
+
+    @classmethod
+    def read(cls, data: Mapping[str, Any]) -> Self:
+        """Validate plain data, and turn the first fault into a short `InputError`."""
+        try:
+            return cls.model_validate(data)
+        except pydantic.ValidationError as error:
+            raise InputError(_explain(cls, error.errors()[0])) from None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every setting, laid out as in a rule file."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+    def set(self, changes: Mapping[str, object]) -> Self:
+        """A copy with settings changed, such as `{"scoring.straight": 1500}`.
+
+        A number in a key counts from 1 into a list: `scoring.triples.1` is three 1s.
+        """
+        data = self.to_dict()
+        for key, value in changes.items():
+            data = _with(data, [_key(part) for part in key.split(".")], tidy(value), key)
+        return self.read(data)
+
+
+def tidy(value: Any, depth: int = 0) -> Any:
+    """Plain data with every key in its usual spelling: `Three-Pairs` is `three_pairs`."""
+    if depth > MAX_NESTING:
+        raise InputError(f"settings are nested more than {MAX_NESTING} deep")
+    if isinstance(value, Model):
+        return value.to_dict()
+    if isinstance(value, list | tuple):
+        return [tidy(item, depth + 1) for item in value]
+    if not isinstance(value, Mapping):
+        return value
+    table: dict[str, Any] = {}
+    for key, item in value.items():
+        if _key(key) in table:
+            raise InputError(f"the key {shown(_key(key))} is given twice, in different spellings")
+        table[_key(key)] = tidy(item, depth + 1)
+    return table
+
+
+def merged(base: Any, changes: Any) -> Any:
+    """`changes` laid over `base`. Tables merge key by key; anything else is replaced whole."""
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: merged(base.get(key), value) for key, value in changes.items()}
+
+
+def parse_setting(text: str) -> tuple[str, object]:
+    """Read `key=value`. The value is TOML, a list without its brackets, or a bare word."""
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not (key and equals and value):
+        raise InputError(f"a setting looks like scoring.straight=1500, not {shown(text)}")
+    for attempt in (value, f"[{value}]"):
+        try:
+            return key, tomllib.loads(f"value = {attempt}")["value"]
+        except (ValueError, RecursionError):
+            continue
+    return key, value
+
+
+def _key(text: object) -> str:
+    return "_".join(str(text).lower().replace("-", " ").split())
+
+
+def _with(data: Any, path: list[str], value: object, key: str) -> Any:
+    if not path:
+        return merged(data, value)
+    if len(path) > MAX_NESTING:
+        raise InputError(f"settings are nested more than {MAX_NESTING} deep")
+    head, *rest = path
+    if isinstance(data, list):
+        if head not in map(str, range(1, len(data) + 1)):
+            raise InputError(f"{shown(key)}: that list has {len(data)} items, counted from 1")
+        place = int(head) - 1
+        return [*data[:place], _with(data[place], rest, value, key), *data[place + 1 :]]
+    if not isinstance(data, dict | None):
+        raise InputError(f"{shown(key)}: the setting before {shown(head)} is a single value")
+    table = data or {}
+    return table | {head: _with(table.get(head), rest, value, key)}
+
+
+def _keys(annotation: Any, prefix: str = "") -> Iterator[str]:
+    """Every dotted key that a type allows, leaving out places in lists."""
+    if isinstance(annotation, type) and issubclass(annotation, Model):
+        for name, field in annotation.model_fields.items():
+            yield prefix + name
+            yield from _keys(field.annotation, f"{prefix}{name}.")
+    for inner in typing.get_args(annotation):
+        yield from _keys(inner, prefix)
+
+
+def _explain(model: type[Model], fault: Mapping[str, Any]) -> str:
+    # pydantic puts the branch of a union into the path; ours are named in angle brackets.
+    path = [part for part in fault["loc"] if not str(part).startswith("<")]
+    key = ".".join(str(part + 1) if isinstance(part, int) else part for part in path)
+    if fault["type"] == "extra_forbidden":
+        return _unknown_key(model, [part for part in path if isinstance(part, str)])
+    if fault["type"] == "missing":
+        return f"{key} is missing"
+    problem = {
+        "tuple_type": "should be a list",
+        "model_type": "should be a table of keys",
+        "dict_type": "should be a table of keys",
+        "int_parsing": "should be a whole number",
+        "int_type": "should be a whole number",
+        "int_from_float": "should be a whole number",
+        "bool_parsing": "should be true or false",
+        "too_long": "should have at most {max_length} items",
+        "too_short": "should have at least {min_length} items",
+        "less_than_equal": "should be at most {le:,}",
+        "greater_than_equal": "should be at least {ge:,}",
+        "value_error": "{error}",
+    }.get(fault["type"], "").format(**fault.get("ctx", {}))
+    problem = problem or fault["msg"].removeprefix("Input ").removeprefix("String ")
+    if fault["type"] == "value_error" and not problem.startswith("should"):
+        return f"{key}: {problem}" if key else problem
+    return f"{key} {problem}, not {shown(fault['input'])}"
+
+
+def _unknown_key(model: type[Model], path: list[str]) -> str:
+    known = list(dict.fromkeys(_keys(model)))
+    *parents, name = path
+    misplaced = [key for key in known if key.rpartition(".")[2] == name]
+    if misplaced:
+        return f"unknown key {shown('.'.join(path))}; did you mean {misplaced[0]!r}?"
+    table = ".".join(parents)
+    beside = [key.rpartition(".")[2] for key in known if key.rpartition(".")[0] == table]
+    return unknown(f"[{table}] key" if table else "key", name, beside)

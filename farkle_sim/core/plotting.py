@@ -1,0 +1,106 @@
+"""The look that all plots share, and the plots that all games need."""
+
+import contextlib
+import io
+import textwrap
+import warnings
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
+
+from .arrays import Floats
+
+if TYPE_CHECKING:
+    from .distribution import Distribution
+
+# Okabe and Ito's palette, whose colours stay apart for colour-blind readers.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
+INK = "#333333"
+SIZE = (7.2, 4.2)
+THOUSANDS = FuncFormatter(lambda value, _: f"{value:,.12g}")
+
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # a `$` in a user's name is a dollar sign
+    "axes.titlelocation": "left",
+    "axes.titleweight": "bold",
+    "axes.titlesize": 11,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+}
+
+
+@contextlib.contextmanager
+def styled(ax: Axes | None, title: str, x: str, y: str) -> Iterator[Axes]:
+    """Titled axes to draw on. The user's own matplotlib settings are left as they were."""
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        ax = plt.figure(figsize=SIZE, layout="constrained").add_subplot()
+    with mpl.rc_context(_STYLE):
+        ax.set_prop_cycle(color=COLOURS)
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.grid(color="#E8E8E8", linewidth=0.8)
+        ax.set_axisbelow(True)
+        ax.set_title(textwrap.fill(title, 70), parse_math=False)  # `wrap=True` would parse it
+        ax.set_xlabel(x, parse_math=False)
+        ax.set_ylabel(y, parse_math=False)
+        ax.xaxis.set_major_formatter(THOUSANDS)
+        ax.yaxis.set_major_formatter(THOUSANDS)
+        yield ax
+
+
+def as_percent(ax: Axes) -> None:
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.set_ylim(bottom=0)
+
+
+def png(plot: Callable[[Axes], object]) -> bytes:
+    """Draw a plot with no window and no pyplot state."""
+    figure, image = Figure(figsize=SIZE, layout="constrained"), io.BytesIO()
+    plot(figure.add_subplot())
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        figure.savefig(image, format="png", dpi=130, metadata={"Software": None})
+    return image.getvalue()
+
+
+def histogram(
+    ax: Axes | None,
+    exact: "Distribution | None",
+    simulated: "Distribution | None" = None,
+    *,
+    title: str = "Distribution of points",
+    x: str = "Points",
+) -> Axes:
+    """Bars for one distribution, or bars for the exact one and dots for the simulated one."""
+    lead = exact or simulated
+    assert lead is not None
+    grain = int(np.gcd.reduce(lead.values)) or 1
+    ticks = MaxNLocator(80, steps=[1, 2, 5, 10], integer=True).tick_values(
+        lead.quantile(0.001) // grain, lead.quantile(0.995) // grain + 1
+    )
+    edges = np.asarray(ticks) * grain
+    width = edges[1] - edges[0]
+    middles = edges[:-1] + (width - grain) / 2
+
+    def binned(distribution: "Distribution") -> Floats:
+        return np.histogram(distribution.values, edges - 0.5, weights=distribution.chances)[0]
+
+    beyond = lead.at_least(edges[-1])
+    x += f", in bins of {width:,.0f}" if width > grain else ""
+    x += f" ({beyond:.1%} lie further right)" if beyond >= 0.0005 else ""
+    with styled(ax, title, x, "Chance") as ax:
+        ax.bar(middles, binned(lead), width * 0.85, label="exact" if exact else "simulated")
+        if exact and simulated:
+            seen = binned(simulated) > 0
+            dots = middles[seen], binned(simulated)[seen]
+            ax.plot(*dots, "o", color=COLOURS[1], markersize=3.5, label="simulated")
+        ax.axvline(lead.mean, color=INK, linestyle="--", lw=1, label=f"mean {lead.mean:,.1f}")
+        as_percent(ax)
+        ax.legend()
+    return ax

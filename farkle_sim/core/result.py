@@ -1,0 +1,93 @@
+"""What every result can do: be read, become JSON, tables and plots, and be saved."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from .errors import InputError
+from .model import Model
+from .output import OutputFolder
+from .view import View
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+Method = Literal["exact", "bounded", "simulated", "unbounded"]
+Plot = Callable[["Axes | None"], "Axes"]
+Columns = dict[str, Any] | list[dict[str, Any]]
+
+
+class Result(ABC):
+    """An answer, with the `method` that gave it and the `rules` that it assumed."""
+
+    @property
+    @abstractmethod
+    def method(self) -> Method: ...
+
+    @abstractmethod
+    def _rules(self) -> Model: ...
+
+    @abstractmethod
+    def _view(self) -> View: ...
+
+    @abstractmethod
+    def _data(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def _tables(self) -> dict[str, "Columns | pd.DataFrame"]:
+        """Tables by file name, the main one first."""
+
+    def _plots(self) -> dict[str, Plot]:
+        """Plots by file name, the main one first."""
+        return {}
+
+    def _pages(self) -> dict[str, str]:
+        """HTML pages by file name."""
+        return {}
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `--json` prints. A figure that does not exist is None."""
+        data = {"method": self.method, **self._data(), "rules": self._rules().to_dict()}
+        return {key: _for_json(value) for key, value in data.items()}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The main table."""
+        import pandas as pd
+
+        return pd.DataFrame(next(iter(self._tables().values())))
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The main picture, on `ax` or on a new figure."""
+        plots = self._plots()
+        if not plots:
+            raise InputError(f"this {self.method} {type(self).__name__} has nothing to plot")
+        return next(iter(plots.values()))(ax)
+
+    def save(self, folder: str | PathLike[str]) -> list[Path]:
+        """Write every table as CSV and every plot as PNG. Returns the files."""
+        with OutputFolder(folder) as out:
+            for name, page in self._pages().items():
+                out.text(f"{name}.html", page)
+            for name, table in self._tables().items():
+                out.table(f"{name}.csv", table)
+            for name, plot in self._plots().items():
+                out.plot(f"{name}.png", plot)
+        return out.files
+
+    def __repr__(self) -> str:
+        return self._view().text()
+
+    def _repr_html_(self) -> str:
+        return self._view().html()
+
+
+def _for_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _for_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_for_json(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

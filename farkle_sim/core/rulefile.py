@@ -1,0 +1,119 @@
+"""Reading and writing rule files: presets, `extends` and the format version."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import tomli_w
+
+from .errors import InputError, shown, unknown
+from .model import Model, merged, spelling, tidy
+
+FORMAT = 1
+MAX_FILE_BYTES = 2**20
+MAX_EXTENDS = 32
+
+M = TypeVar("M", bound=Model)
+
+
+@dataclass(frozen=True)
+class RuleBook(Generic[M]):
+    """The presets of one game, and the reader of its rule files."""
+
+    model: type[M]
+    folder: Path
+    default: str
+
+    def presets(self) -> list[str]:
+        """The presets' names, the default first."""
+        names = (path.stem for path in self.folder.glob("*.toml"))
+        return sorted(names, key=lambda name: (name != self.default, name))
+
+    def about(self, preset: str) -> str:
+        """The comment on the first line of a preset's file."""
+        text = (self.folder / f"{preset}.toml").read_text(encoding="utf-8")
+        return text.partition("\n")[0].removeprefix("# ")
+
+    def load(self, source: str | PathLike[str] | Mapping[str, object]) -> M:
+        """The rules of a preset, a file, or a dict laid out like a file."""
+        if isinstance(source, Mapping):
+            return self.model.read(self._extended(_versioned(tidy(source)), Path("custom"), ()))
+        return self._load(self._find(source, Path()), ())
+
+    def _find(self, source: str | PathLike[str], beside: Path) -> Path:
+        if isinstance(source, str) and spelling(source) in self.presets():
+            return self.folder / f"{spelling(source)}.toml"
+        path = beside / source
+        if isinstance(source, str) and not ({".", "/", "\\"} & set(source) or _is_file(path)):
+            raise InputError(unknown("preset", source, self.presets()))
+        return path
+
+    def _load(self, path: Path, children: tuple[Path, ...]) -> M:
+        data = read_toml(path)
+        if any(path.samefile(child) for child in children):
+            circle = " -> ".join(file.name for file in (*children, path))
+            raise InputError(f"{path} extends itself: {circle}")
+        if len(children) >= MAX_EXTENDS:
+            raise InputError(f"{children[0]}: `extends` goes more than {MAX_EXTENDS} files deep")
+        if path == self.folder / f"{self.default}.toml":
+            data["name"] = self.default
+        else:
+            data = self._extended(data, path, (*children, path))
+        try:
+            return self.model.read(data)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+
+    def _extended(self, data: dict[str, Any], path: Path, children: tuple[Path, ...]) -> Any:
+        """`data` laid over the rules that it extends, and named after its file."""
+        parent = data.pop("extends", self.default)
+        if not isinstance(parent, str):
+            raise InputError(f"{path}: extends should name a preset or a file")
+        base = self._load(self._find(parent, path.parent), children).to_dict()
+        return merged(base | {"name": path.stem[:200]}, data)
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # a name too long for the file system
+        return False
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A file's tables with tidy keys, less the format version, which is checked."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_FILE_BYTES + 1)
+        if len(text) > MAX_FILE_BYTES:
+            raise InputError("a rule file may be at most 1 MiB")
+        return _versioned(tidy(tomllib.loads(text)))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise InputError(f"{path}: settings are nested too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _versioned(data: dict[str, Any]) -> dict[str, Any]:
+    version = data.pop("format", FORMAT)
+    if version != FORMAT:
+        raise InputError(f"its format is {shown(version)}, and this release reads format {FORMAT}")
+    return data
+
+
+def to_toml(rules: Model) -> str:
+    """A complete rule file that loads as these rules."""
+    text = tomli_w.dumps({"format": FORMAT} | rules.to_dict())
+    # The writer gives each number of a list its own line; a face's place is easier to see in one.
+    numbers = r"\[\n((?: +[\d.e+-]+,\n)+) *\]"
+    return re.sub(numbers, lambda found: f"[{' '.join(found[1].split())[:-1]}]", text)

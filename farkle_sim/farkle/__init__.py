@@ -1,0 +1,1 @@
+"""Farkle: rules, scoring, odds, and one turn solved and simulated."""

@@ -1,0 +1,144 @@
+"""The exact outcome of a policy, found by pushing chance up the score axis."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, starts, sums
+from ..core.distribution import Distribution
+from ..core.errors import TooLargeError
+from ..core.kernel import inlined, kernel
+from ..core.limits import MAX_SECONDS, require_room
+from ..core.progress import progress
+from .policy import Policy, decide, list_decisions, steady_row
+from .steps import BANKED, FARKLED, PLAYING, hand_of, row_of, status_of
+from .sweep import sweep_seconds
+from .table import Table, owners
+from .tail import most_gain
+
+NEGLIGIBLE = 1e-16  # the pass stops once no more than this chance is still rolling
+WEIGHING_COST = 3  # times that of a row of the sweep
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    distribution: Distribution  # of points banked; a farkle banks 0
+    visits: Floats  # [row, hand] the chance of rolling from there
+    error: float  # the most that turns left unplayed could add to the mean
+
+
+class _Flow(NamedTuple):
+    visits: Floats  # [row, hand]
+    banked: Floats  # [row] row 0 holds the farkles
+    dropped: Floats  # [row] where the policy is undecided
+
+
+class _Steady(NamedTuple):
+    """The distinct steps of each hand, from the row at which they no longer change."""
+
+    row: int
+    first: Ints  # [hand]
+    step: Ints
+    chance: Floats
+
+
+def outcome_seconds(table: Table, policy: Policy) -> float:
+    """A rough cost of `outcome` for a policy from a solver. A habit's is known only by trying."""
+    if not len(policy.rolled) and len(policy.lines.first_row) <= 1:
+        return 0
+    # The chance of still rolling falls by about e for each `most_gain`.
+    rows = -math.log(NEGLIGIBLE) * most_gain(table) / table.step
+    return WEIGHING_COST * sweep_seconds(table, min(rows, steady_row(table, policy)))
+
+
+def outcome(table: Table, policy: Policy, most_seconds: float = MAX_SECONDS) -> Outcome:
+    steady, hands = _steady(table, policy), len(table.can_bank)
+    longest = int(max(np.max(table.move_rows, initial=0), row_of(policy.decisions).max()))
+    flow = _Flow(np.zeros((1, hands)), np.zeros(1), np.zeros(1))
+    flow.visits[0, -1] = 1
+    row, rolling, seconds = 0, 1.0, 0.0
+    with progress("Following every turn", -math.log(NEGLIGIBLE)) as advance:
+        while rolling > NEGLIGIBLE:
+            cost = WEIGHING_COST * sweep_seconds(table, 1)
+            cost = cost if row < steady.row else 2e-9 * (len(steady.step) + hands)
+            end = row + max(1, min(int(0.1 / cost), max(row // 2, 256)))
+            if seconds > most_seconds or (row > 2**25 // hands and rolling > 1e-6):
+                raise TooLargeError(
+                    f"this strategy is still rolling {rolling:.2%} of its turns at a turn score "
+                    f"of {row * table.step:,}, too far to follow exactly; simulate it instead"
+                )
+            flow = _with_room(flow, end + longest)
+            seconds += cost * _push(table, policy, steady, flow, row, end) / hands
+            row, before, rolling = end, rolling, float(flow.visits[end : end + longest].sum())
+            advance(math.log(before / max(rolling, NEGLIGIBLE)))
+
+    unplayed = flow.dropped
+    unplayed[row : row + longest] += flow.visits[row : row + longest].sum(axis=1)
+    rows = np.flatnonzero(unplayed)
+    error = unplayed[rows] @ (rows * float(table.step) + most_gain(table)) if len(rows) else 0
+    rows = np.flatnonzero(flow.banked)
+    banked = Distribution(rows * table.step, flow.banked[rows])
+    return Outcome(banked, flow.visits[:row], float(error))
+
+
+def _with_room(flow: _Flow, rows: int) -> _Flow:
+    have, hands = flow.visits.shape
+    if rows <= have:
+        return flow
+    rows = max(rows, have + have // 2)
+    require_room(
+        f"following turns over {rows:,} turn scores",
+        size=rows * (hands + 2) * 8,
+        fix="use rounder points or fewer dice, or simulate instead",
+    )
+    larger = _Flow(np.zeros((rows, hands)), np.zeros(rows), np.zeros(rows))
+    for new, old in zip(larger, flow, strict=True):
+        new[:have] = old
+    return larger
+
+
+def _steady(table: Table, policy: Policy) -> _Steady:
+    row = steady_row(table, policy)
+    if row * table.step >= 2**61:  # no pass gets that far
+        return _Steady(row, np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
+    steps = list_decisions(table, policy, row, row + 1)[0]
+    (hands, steps), place = np.unique(
+        np.array([owners(table.first_class), steps]), axis=1, return_inverse=True
+    )
+    first = starts(np.bincount(hands, minlength=len(table.can_bank)))
+    return _Steady(row, first, steps.copy(), sums(place.ravel(), table.chance))
+
+
+@kernel
+def _push(table: Table, policy: Policy, steady: _Steady, flow: _Flow, low: int, high: int) -> int:
+    """Roll every hand that is reached in these rows. Returns how many there were."""
+    reached = 0
+    for row in range(low, high):
+        for hand in range(len(table.can_bank)):
+            chance = flow.visits[row, hand]
+            if chance == 0:
+                continue
+            reached += 1
+            if row >= steady.row:
+                for i in range(steady.first[hand], steady.first[hand + 1]):
+                    _take(flow, row, steady.step[i], chance * steady.chance[i])
+            else:
+                for roll in range(table.first_class[hand], table.first_class[hand + 1]):
+                    step = decide(table, policy, row, hand, roll)
+                    _take(flow, row, step, chance * table.chance[roll])
+    return reached
+
+
+@inlined
+def _take(flow: _Flow, row: int, step: int, chance: float) -> None:
+    to, status = row + row_of(step), status_of(step)
+    if status == PLAYING:
+        flow.visits[to, hand_of(step)] += chance
+    elif status == BANKED:
+        flow.banked[to] += chance
+    elif status == FARKLED:
+        flow.banked[0] += chance
+    else:
+        flow.dropped[row] += chance

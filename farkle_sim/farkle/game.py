@@ -1,0 +1,160 @@
+"""`Farkle`: every question about one turn, under one set of rules."""
+
+from collections.abc import Mapping
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Ints
+from ..core.batch import MAX_SAMPLES
+from ..core.errors import InputError, shown
+from ..core.limits import whole
+from .advice import Advice, advise
+from .card import Card
+from .evaluation import Evaluation, evaluate
+from .odds import Odds, odds, sample_odds
+from .penalty import STREAKS
+from .reach import Reach, chase
+from .result import describe_dice
+from .rules import RULE_BOOK, Rules
+from .score import Score, score, score_many
+from .simulation import Simulation, simulate, single_turns
+from .solution import Solution
+from .solver import Solver
+from .state import Roll, State, referee
+from .strategies import Strategy, normalised
+from .tail import MAX_TURN_SCORE
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Farkle:
+    """A game of Farkle, from a preset's name, a rule file, `Rules`, or a dict like a rule file.
+
+    A game never changes. It remembers what it has solved, so keep it to ask more.
+    """
+
+    def __init__(
+        self, rules: str | PathLike[str] | Rules | Mapping[str, object] = RULE_BOOK.default
+    ) -> None:
+        if not isinstance(rules, str | PathLike | Rules | Mapping):
+            raise InputError(f"rules are a preset's name, a file or a dict, not {shown(rules)}")
+        self._solver = Solver(rules if isinstance(rules, Rules) else RULE_BOOK.load(rules))
+
+    @staticmethod
+    def presets() -> list[str]:
+        return RULE_BOOK.presets()
+
+    @property
+    def rules(self) -> Rules:
+        return self._solver.rules
+
+    def set(self, changes: Mapping[str, object]) -> "Farkle":
+        """The game with settings changed, such as `{"scoring.straight": 1500, "dice": 8}`."""
+        return Farkle(self.rules.set(changes))
+
+    def state(self, roll: Roll | None = None, turn_score: int = 0) -> State:
+        """The start of a turn, or the moment after `roll` with `turn_score` already in hand."""
+        judge = referee(self.rules)
+        hand, faces = (judge.hands.full, ()) if roll is None else judge.read_roll(roll)
+        return State(judge, hand, whole("the turn score", turn_score, 0, MAX_TURN_SCORE), faces)
+
+    def score(self, roll: Roll) -> Score:
+        """Every legal keep of a roll such as `"115"` or `[1, 1, 5]`."""
+        return score(self.rules, roll)
+
+    def score_many(self, rolls: ArrayLike) -> Ints:
+        """The points of the richest keep of each row of faces; 0 for a farkle."""
+        return score_many(self.rules, rolls)
+
+    def odds(
+        self,
+        dice: int | None = None,
+        *,
+        samples: float | None = None,
+        seed: int | None = None,
+        workers: int | None = None,
+    ) -> Odds:
+        """Exact odds of one roll. With `samples`, also that many rolled and scored."""
+        rules = self.rules if dice is None else self.rules.with_dice(dice)
+        if samples is None:
+            return odds(rules)
+        count = whole("samples", samples, 1, MAX_SAMPLES)
+        return odds(rules, sample_odds(rules, count, seed, workers))
+
+    def solve(self) -> Solution:
+        """Best play for points in one turn."""
+        if not self._solver.unbounded:
+            _ = self._solver.best  # the work, and any refusal, belong to this call
+        return Solution(self.rules, self._solver)
+
+    def reach(self, points: int) -> Reach:
+        """The best chance of banking this many points or more in one turn."""
+        points = whole("the goal", points, 1, MAX_TURN_SCORE)
+        best = chase(self._solver.table, max(points, self.rules.turn.minimum))
+        return Reach(self.rules, points, best)
+
+    def advise(
+        self,
+        roll: Roll,
+        turn_score: int = 0,
+        *,
+        reach: int | None = None,
+        farkles: int | None = None,
+    ) -> Advice:
+        """The best choice for a roll, with `turn_score` already in hand from earlier rolls.
+
+        It maximises this turn's points; with `reach`, the chance of banking that many; with
+        `farkles`, the number in a row so far, points in the long run under the penalty.
+        """
+        return advise(
+            self._solver,
+            self.state(roll, turn_score),
+            None if reach is None else whole("the goal", reach, 1, MAX_TURN_SCORE),
+            None if farkles is None else whole("farkles in a row", farkles, 0, STREAKS - 1),
+        )
+
+    def evaluate(self, strategy: Strategy) -> Evaluation:
+        """The exact worth of a strategy: a name, `Thresholds`, or a pure function of `State`."""
+        return evaluate(self._solver, normalised(strategy))
+
+    def simulate(
+        self,
+        strategy: Strategy = "optimal",
+        turns: float | None = None,
+        *,
+        seed: int | None = None,
+        workers: int | None = None,
+        precision: float | None = None,
+        long_run: bool = False,
+        pure: bool = True,
+    ) -> Simulation:
+        """Play turns on all cores: a million, unless told otherwise or they are very long.
+
+        `precision` stops once the 95% interval is within that many points of the mean.
+        `long_run` plays the turns in a row and pays the third-farkle penalty. A function that is
+        random or keeps notes needs `pure=False`.
+        """
+        strategy = normalised(strategy)
+        return simulate(self._solver, strategy, turns, seed, workers, precision, long_run, pure)
+
+    def sample_turns(
+        self,
+        strategy: Strategy = "optimal",
+        turns: float = 1000,
+        *,
+        seed: int | None = None,
+        long_run: bool = False,
+        pure: bool = True,
+    ) -> "pd.DataFrame":
+        """The turns that `simulate` would play, a row each."""
+        return single_turns(self._solver, normalised(strategy), turns, seed, long_run, pure)
+
+    def card(self) -> Card:
+        """One printable page: scoring, odds, what to keep and when to bank."""
+        return Card(self.rules, self.solve(), self.odds())
+
+    def __repr__(self) -> str:
+        return f"<Farkle: {self.rules.label}, {describe_dice(self.rules)}>"

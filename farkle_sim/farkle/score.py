@@ -1,0 +1,97 @@
+"""Scoring rolls that a user brings: one with all its keeps, or millions at once."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Ints
+from ..core.dice import MAX_DICE, parse_roll
+from ..core.errors import InputError
+from ..core.multisets import SIDES
+from ..core.result import Method
+from ..core.view import Grid, View, counted
+from .groups import spaced
+from .result import TurnResult
+from .rules import Rules
+from .scoring import best_keeps, score_rolls
+from .state import Keep, Roll, list_keeps
+
+MOST_SHOWN = 40
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Score(TurnResult):
+    """Every legal keep of a roll: most points first, and then fewest dice."""
+
+    roll: tuple[int, ...]
+    keeps: tuple[Keep, ...]
+
+    @property
+    def method(self) -> Method:
+        return "exact"
+
+    @property
+    def points(self) -> int:
+        """Of the richest keep; 0 on a farkle."""
+        return self.keeps[0].points if self.keeps else 0
+
+    def _data(self) -> dict[str, Any]:
+        keeps = [
+            {
+                "keep": keep.faces,
+                "points": keep.points,
+                "dice_left": keep.dice_left,
+                "hot": keep.hot,
+            }
+            for keep in self.keeps
+        ]
+        return {"points": self.points, "keeps": keeps, "roll": self.roll}
+
+    def _tables(self) -> dict[str, Any]:
+        return {"keeps": [row | {"keep": spaced(row["keep"])} for row in self._data()["keeps"]]}
+
+    def _view(self) -> View:
+        title = f"Rolled {spaced(self.roll)} ({self.rules.label})"
+        if not self.keeps:
+            return View(title, [("Points", "0: a farkle")])
+        rows = [
+            [
+                spaced(keep.faces),
+                f"{keep.points:,}",
+                "hot dice" if keep.hot else str(keep.dice_left),
+            ]
+            for keep in self.keeps[:MOST_SHOWN]
+        ]
+        hidden = len(self.keeps) - len(rows)
+        return View(
+            title,
+            [("Points", f"{self.points:,}")],
+            [Grid("Keeps", ["Keep", "Points", "Dice left"], rows)],
+            [f"{counted(hidden, 'poorer keep')} not shown."] if hidden else [],
+        )
+
+
+def score(rules: Rules, roll: Roll) -> Score:
+    faces = tuple(sorted(die.face for die in parse_roll(roll)))
+    return Score(rules, faces, list_keeps(rules, faces, [1] * len(faces)))
+
+
+def score_many(rules: Rules, rolls: ArrayLike) -> Ints:
+    try:
+        faces = np.asarray(rolls)
+    except ValueError:
+        raise InputError("every roll must have the same number of dice") from None
+    if faces.ndim != 2 or not 1 <= faces.shape[1] <= MAX_DICE:
+        raise InputError(
+            f"rolls need a row each, of 1 to {MAX_DICE} dice; this array's shape is {faces.shape}"
+        )
+    if faces.dtype.kind not in "iu":
+        raise InputError(f"faces must be integers, not {faces.dtype}")
+    if faces.size and not 1 <= faces.min() <= faces.max() <= SIDES:
+        row, die = np.argwhere((faces < 1) | (faces > SIDES))[0]
+        raise InputError(f"row {row} has the face {faces[row, die]}; dice show 1 to {SIDES}")
+    points = np.empty(len(faces), np.int64)
+    score_rolls(best_keeps(rules, faces.shape[1]), np.require(faces, np.int8, ["C", "W"]), points)
+    return points

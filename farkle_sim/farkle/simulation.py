@@ -1,0 +1,263 @@
+"""Simulated turns: in bulk with their mean, or one by one as a table."""
+
+import functools
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, Words
+from ..core.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
+from ..core.distribution import Distribution
+from ..core.errors import InputError, TooLargeError, shown
+from ..core.estimate import Estimate
+from ..core.limits import require_room, whole
+from ..core.result import Method, Plot
+from ..core.view import View, counted, number, percent
+from .forward import outcome, outcome_seconds
+from .penalty import fixed_rate, rewards, streak_moments
+from .play import banked_rows
+from .players import END, HOT_DICE, ROLLS, STREAK, KernelPlayer, Player, StatePlayer
+from .result import ENDLESS, TurnResult
+from .solver import Solver
+from .steps import BANKED, FARKLED, row_of, status_of
+from .strategies import NoBestPlayError, Plan, Strategy, compile_strategy, name_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Under bounded rules every turn ends by itself, and the cap on rolls is only a backstop.
+MOST_ROLLS, MOST_ROLLS_UNBOUNDED = 10**7, 1000
+DEFAULT_TURNS, DEFAULT_CHUNKS, PRECISION_CHUNKS = 10**6, 64, 2**16
+TURNS_BEFORE_STOPPING = 1000
+EXACT_BESIDE_SECONDS = 2
+
+
+class _Tally(NamedTuple):
+    turns: int
+    points: Distribution  # of the finished turns
+    moments: Floats | None  # of streaks, in the long run
+
+    def merged(self, other: "_Tally") -> "_Tally":
+        moments = (
+            None if self.moments is None or other.moments is None else self.moments + other.moments
+        )
+        return _Tally(self.turns + other.turns, self.points.pooled(other.points), moments)
+
+    def mean(self) -> Estimate:
+        if self.moments is None:
+            return Estimate.of_mean(self.points)
+        return Estimate.of_rate(self.moments)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Simulation(TurnResult):
+    """Simulated turns. Unfinished ones are counted apart, and left out of every other figure."""
+
+    strategy: str
+    seed: int
+    long_run: bool
+    precision: float | None
+    _tally: _Tally
+    _solver: Solver
+    _plan: Plan | None
+
+    @property
+    def method(self) -> Method:
+        return "simulated" if self.turns else "unbounded"
+
+    @property
+    def turns(self) -> int:
+        return self._tally.turns
+
+    @property
+    def unfinished(self) -> int:
+        return self.turns - int(self.distribution.weights.sum())
+
+    @property
+    def distribution(self) -> Distribution:
+        return self._tally.points
+
+    @property
+    def mean(self) -> float:
+        return self._tally.mean().value
+
+    @property
+    def stderr(self) -> float:
+        return self._tally.mean().stderr
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Holds the true mean in 95% of runs."""
+        return self._tally.mean().low, self._tally.mean().high
+
+    @property
+    def farkle(self) -> float:
+        """The share of turns that ended in one."""
+        points, finished = self.distribution, self.turns - self.unfinished
+        return int(points.weights[points.values <= 0].sum()) / finished if finished else math.nan
+
+    @functools.cached_property
+    def _exact_turn(self) -> Distribution | None:
+        if not self._plan or self.unfinished or outcome_seconds(*self._plan) > EXACT_BESIDE_SECONDS:
+            return None
+        try:
+            return outcome(*self._plan, most_seconds=EXACT_BESIDE_SECONDS).distribution
+        except TooLargeError:
+            return None
+
+    @property
+    def exact(self) -> float | None:
+        """What `mean` estimates, where that is quick to work out."""
+        solver, penalty = self._solver, self.rules.turn.third_farkle_penalty * self.long_run
+        if self.strategy == "optimal" and self._plan and self._plan.table is solver.table:
+            low, high = solver.long_run.bounds if self.long_run else solver.best.bounds
+            return low if low == high else None
+        turn = self._exact_turn
+        return fixed_rate(turn.mean, turn.chance(0), penalty) if turn else None
+
+    def _data(self) -> dict[str, Any]:
+        figures = "mean stderr interval exact farkle seed turns unfinished strategy long_run"
+        data = {figure: getattr(self, figure) for figure in figures.split()}
+        if self.precision is not None:
+            data["precision_met"] = self._tally.mean().margin <= self.precision
+        return data if self.turns else data | {"expected": None, "reason": ENDLESS}
+
+    def _tables(self) -> dict[str, Any]:
+        table = self.distribution.to_frame()
+        table.insert(1, "turns", self.distribution.weights)
+        return {"simulated-scores": table}
+
+    def _plots(self) -> dict[str, Plot]:
+        from ..core.plotting import histogram
+
+        if self.turns == self.unfinished:
+            return {}
+        title = self._title(f"{counted(self.turns, 'turn')} of {self.strategy}")
+        exact = None if self.long_run else self._exact_turn
+        return {"simulated-scores": lambda ax: histogram(ax, exact, self.distribution, title=title)}
+
+    def _view(self) -> View:
+        if not self.turns:
+            title = self._title(f"No turns of {self.strategy}")
+            return View(title, [("Mean", f"unbounded: {ENDLESS}")])
+        mean, notes = self._tally.mean(), []
+        facts = [
+            ("Mean", f"{number(mean.value)} points a turn (standard error {mean.stderr:,.2g})"),
+            ("95% interval", f"{number(mean.low)} to {number(mean.high)}"),
+        ]
+        facts += [] if self.exact is None else [("Exact", number(self.exact))]
+        facts.append(("Farkles", f"{percent(self.farkle)} of turns"))
+        if self.unfinished:
+            facts.append(("Unfinished", f"{counted(self.unfinished, 'turn')}, left out above"))
+        if self.precision is not None and not mean.margin <= self.precision:
+            notes.append(f"The turns ran out before the precision of {self.precision:g} was met.")
+        if self.rules.turn.third_farkle_penalty:
+            notes.append(
+                "Turns follow one another, and the third-farkle penalty is paid."
+                if self.long_run
+                else "Each turn stands alone, with no penalty at stake; the long run pays it."
+            )
+        title = self._title(f"{counted(self.turns, 'turn')} of {self.strategy}")
+        return View(title, [*facts, ("Method", f"simulated, seed {self.seed}")], notes=notes)
+
+
+def simulate(
+    solver: Solver,
+    strategy: Strategy,
+    turns: float | None,
+    seed: int | None,
+    workers: int | None,
+    precision: float | None,
+    long_run: bool,
+    pure: bool,
+) -> Simulation:
+    limit = None if turns is None else whole("turns", turns, 1, MAX_SAMPLES)
+    if precision is not None and not 0 < precision < math.inf:
+        raise InputError(f"the precision must be a number above 0, not {shown(precision)}")
+    seed, workers = choose_seed(seed), choose_workers(workers)
+    result = functools.partial(
+        Simulation, solver.rules, name_of(strategy), seed, long_run, precision
+    )
+    try:
+        player, plan = _player(solver, strategy, long_run, pure)
+    except NoBestPlayError:
+        return result(_Tally(0, Distribution.tally(np.zeros(0, np.int64)), None), solver, None)
+
+    def precise(tally: _Tally) -> bool:
+        margin = tally.mean().margin  # NaN, which also stops, where no turn has finished
+        return tally.turns >= TURNS_BEFORE_STOPPING and not margin > (precision or 0)
+
+    default = min(DEFAULT_TURNS, DEFAULT_CHUNKS * player.chunk)
+    penalty = solver.rules.turn.third_farkle_penalty if long_run else None
+    tally = run_batch(
+        functools.partial(_play_chunk, player, penalty),
+        _Tally.merged,
+        samples=limit or (PRECISION_CHUNKS * player.chunk if precision else default),
+        chunk=player.chunk,
+        seed=seed,
+        workers=workers if plan else 1,
+        enough=precise if precision else None,
+    )
+    return result(tally, solver, plan)
+
+
+def _player(
+    solver: Solver, strategy: Strategy, long_run: bool, pure: bool
+) -> tuple[Player, Plan | None]:
+    if callable(strategy) and not pure:
+        return StatePlayer(solver.rules, strategy, 10 * MOST_ROLLS_UNBOUNDED), None
+    plans = [compile_strategy(solver, strategy)]
+    if long_run and strategy == "optimal":
+        plans = [Plan(solver.table, play.policy()) for play in solver.long_run.plays]
+    return KernelPlayer(plans, MOST_ROLLS_UNBOUNDED if solver.unbounded else MOST_ROLLS), plans[0]
+
+
+def _play_chunk(player: Player, penalty: int | None, rng: Words, count: int) -> _Tally:
+    if penalty is None:
+        rows = banked_rows(player.ends(rng, count))
+        return _Tally(count, Distribution.tally(rows, player.step), None)
+    log = player.log(rng, count, True)
+    log = log[np.isin(status_of(log[:, END]), (BANKED, FARKLED))]
+    points = rewards(log[:, END], log[:, STREAK], player.step, penalty)
+    return _Tally(count, Distribution.tally(points), streak_moments(points, log[:, STREAK]))
+
+
+def single_turns(
+    solver: Solver, strategy: Strategy, turns: float, seed: int | None, long_run: bool, pure: bool
+) -> "pd.DataFrame":
+    """The same turns that `simulate` plays with this seed, a row each."""
+    import pandas as pd
+
+    count, seed = whole("turns", turns, 1, MAX_SAMPLES), choose_seed(seed)
+    require_room(f"a table of {count:,} turns", size=count * 160, fix="use simulate for totals")
+    player, _ = _player(solver, strategy, long_run, pure)
+    chunks: list[Ints] = run_batch(
+        lambda rng, size: [player.log(rng, size, long_run)],
+        list.__iadd__,
+        samples=count,
+        chunk=player.chunk,
+        seed=seed,
+        workers=1,
+    )
+    log = np.concatenate(chunks)
+    ends, status = log[:, END], status_of(log[:, END])
+    endings = np.select([status == BANKED, status == FARKLED], [0, 1], 2)
+    frame = pd.DataFrame(
+        {
+            "points": rewards(ends, log[:, STREAK], player.step, 0),
+            "ending": pd.Categorical.from_codes(
+                endings, pd.Index(["bank", "farkle", "unfinished"])
+            ),
+            "turn_score": row_of(ends) * player.step,
+            "rolls": log[:, ROLLS],
+            "hot_dice": log[:, HOT_DICE],
+        }
+    )
+    if long_run:
+        penalty = solver.rules.turn.third_farkle_penalty
+        frame["points"] = rewards(ends, log[:, STREAK], player.step, penalty)
+        frame["farkles_before"] = log[:, STREAK]
+    frame.attrs = {"seed": seed, "strategy": name_of(strategy), "rules": solver.rules.to_dict()}
+    return frame.rename_axis("turn")

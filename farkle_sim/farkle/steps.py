@@ -1,0 +1,43 @@
+"""A row, a hand and a status in one integer: where a turn stands, or one step of it.
+
+Taking a step is then one addition. The readers work on numbers in kernels and on whole arrays.
+"""
+
+from typing import TypeVar
+
+from ..core.arrays import Ints
+from ..core.kernel import shared
+
+PLAYING, BANKED, FARKLED, UNDECIDED = 0, 1, 2, 3
+
+_HAND_SHIFT, _ROW_SHIFT = 2, 16
+MAX_HANDS = 1 << (_ROW_SHIFT - _HAND_SHIFT)
+MAX_ROW = (1 << (63 - _ROW_SHIFT)) - 1
+
+N = TypeVar("N", int, Ints)
+
+
+@shared
+def pack(row: int, hand: int, status: int) -> int:
+    return (row << _ROW_SHIFT) | (hand << _HAND_SHIFT) | status
+
+
+@shared
+def row_of(packed: N) -> N:
+    return packed >> _ROW_SHIFT
+
+
+@shared
+def hand_of(packed: N) -> N:
+    return (packed >> _HAND_SHIFT) & (MAX_HANDS - 1)
+
+
+@shared
+def status_of(packed: N) -> N:
+    return packed & ((1 << _HAND_SHIFT) - 1)
+
+
+@shared
+def after(turn: int, step: int) -> int:
+    """The rows add up, and the step's hand and status replace the turn's."""
+    return (row_of(turn) << _ROW_SHIFT) + step

@@ -1,0 +1,138 @@
+"""Ways to play a turn, and how each becomes a policy that the kernels can run."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Ints
+from ..core.errors import InputError, shown, unknown
+from ..core.limits import whole
+from ..core.model import spelling
+from .hands import Hands
+from .optimum import optimum
+from .policy import NEVER, Lines, Policy, weighing_policy
+from .reach import chase
+from .result import ENDLESS
+from .solver import Solver
+from .table import Table
+from .tabulate import Function, tabulate
+from .tail import MAX_TURN_SCORE, unbounded_hands
+
+EXAMPLES = ("optimal", "keep-everything", "bank-at-300", "bank-at-300+best-keep", "reach-2000")
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """Bank from a fixed turn score: one number, or one for each of 1, 2, ... dice left to roll.
+
+    None is never. `keep` is `"everything"` for the most points of each roll, or `"best"` for the
+    keep that would be worth most if play after it were perfect.
+    """
+
+    bank_at: int | Sequence[int | None] | None
+    keep: Literal["everything", "best"] = "everything"
+
+    def __post_init__(self) -> None:
+        if self.keep not in ("everything", "best"):
+            raise InputError(unknown("way to keep", str(self.keep), ("everything", "best")))
+        if isinstance(self.bank_at, Mapping):
+            raise InputError("give thresholds as a list, for 1, 2, ... dice left")
+        several = isinstance(self.bank_at, Sequence | np.ndarray)
+        scores = tuple(
+            None if score is None else whole("a threshold", score, 0, MAX_TURN_SCORE)
+            for score in np.atleast_1d(np.array(self.bank_at, object))
+        )
+        object.__setattr__(self, "bank_at", scores if several else scores[0])
+
+    def __str__(self) -> str:
+        scores = self.bank_at if isinstance(self.bank_at, Sequence) else [self.bank_at]
+        listed = ",".join("never" if score is None else str(score) for score in scores)
+        return f"bank-at-{listed}" + ("+best-keep" if self.keep == "best" else "")
+
+    def _by_dice(self, dice: int) -> Sequence[int | None]:
+        if not isinstance(self.bank_at, Sequence):
+            return [self.bank_at] * dice
+        if len(self.bank_at) != dice:
+            raise InputError(
+                f"{dice} dice need one threshold or {dice}, for 1 to {dice} dice left; "
+                f"{shown(str(self))} has {len(self.bank_at)}"
+            )
+        return self.bank_at
+
+
+Strategy = str | Thresholds | Function
+
+
+class Plan(NamedTuple):
+    """A compiled strategy."""
+
+    table: Table
+    policy: Policy
+
+
+class NoBestPlayError(InputError):
+    """The strategy rests on best play, and the rules are unbounded."""
+
+
+def normalised(strategy: Strategy) -> Strategy:
+    """Read a strategy's name. `optimal`, `keep-everything` and `reach-N` stay text."""
+    if isinstance(strategy, Thresholds) or callable(strategy):
+        return strategy
+    if not isinstance(strategy, str):
+        raise InputError(f"a strategy is a name, Thresholds or a function, not {shown(strategy)}")
+    name = str(spelling(re.sub(r"(?<=\d)_(?=\d)|(?<=,)\s+", "", strategy)))
+    if name in ("optimal", "keep-everything") or re.fullmatch(r"reach-[1-9]\d{0,14}", name):
+        return name
+    one = r"(?:\d{1,15}|never)"
+    if match := re.fullmatch(rf"bank-at-({one}(?:,{one})*)(\+best-keep)?", name):
+        scores = [None if score == "never" else int(score) for score in match[1].split(",")]
+        keep: Literal["everything", "best"] = "best" if match[2] else "everything"
+        return Thresholds(scores if len(scores) > 1 else scores[0], keep)
+    raise InputError(unknown("strategy", strategy, EXAMPLES))
+
+
+def name_of(strategy: Strategy) -> str:
+    return getattr(strategy, "__name__", None) or str(strategy)
+
+
+def compile_strategy(solver: Solver, strategy: Strategy) -> Plan:
+    """`strategy` has been `normalised`."""
+    rules = solver.rules
+    if callable(strategy):
+        return Plan(*tabulate(rules, strategy))
+    if isinstance(strategy, Thresholds):
+        bank_row = _bank_rows(solver, strategy)
+        if strategy.keep == "best":
+            return Plan(_bounded(solver.table), solver.best.policy(bank_row))
+        table = solver.greedy_table
+        flat = np.zeros((1, len(bank_row)))
+        lines = Lines(np.zeros(1, np.int64), flat + table.step, flat)
+        return Plan(table, weighing_policy(table, bank_row, flat[:0], lines))
+    if strategy == "optimal":
+        return Plan(_bounded(solver.table), solver.best_policy)
+    if strategy == "keep-everything":
+        table = _bounded(solver.greedy_table)
+        return Plan(table, optimum(table, rules.turn.minimum).policy())
+    goal = max(int(strategy.removeprefix("reach-")), rules.turn.minimum)
+    return Plan(solver.table, chase(solver.table, goal).policy())
+
+
+def _bounded(table: Table) -> Table:
+    if unbounded_hands(table)[-1]:
+        raise NoBestPlayError(ENDLESS)
+    return table
+
+
+def _bank_rows(solver: Solver, thresholds: Thresholds) -> Ints:
+    """[hand] the rules' minimum and forced rolls come before the player's thresholds."""
+    rules, table = solver.rules, solver.table
+    hands, scores = Hands.of(rules.dice_set), thresholds._by_dice(rules.dice_count)
+    rows = np.full(hands.full + 1, NEVER)
+    for hand in range(1, hands.full + 1):
+        score = scores[hands.size(hand) - 1]
+        if score is not None and table.can_bank[hand]:
+            rows[hand] = -(-max(score, rules.turn.minimum) // table.step)
+    return rows

@@ -1,0 +1,92 @@
+"""Rules of thumb for keeping: the rolls from which best play leaves scoring dice behind."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.errors import TooLargeError
+from .forward import outcome_seconds
+from .scoring import scorer
+from .solver import Solver
+from .state import State, referee
+from .steps import hand_of, row_of
+from .table import classify, owners
+
+MOST_TIPS = 24
+MOST_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Tip:
+    dice: int  # rolled
+    scoring: tuple[int, ...]  # the dice of the roll that could be kept
+    keep: tuple[int, ...]
+    low: int  # the turn scores, before this roll, at which that is right
+    high: int
+
+
+def tips(solver: Solver) -> list[Tip]:
+    """The tips that gain most, in the order that a player looks them up. Like dice only."""
+    table, policy = solver.table, solver.best_policy
+    unlike = len(referee(solver.rules).hands.kinds) > 1
+    if unlike or not solver.best.exact or outcome_seconds(table, policy) > MOST_SECONDS:
+        return []
+    try:
+        visits = solver.best_outcome.visits
+    except TooLargeError:
+        return []
+    steps = policy.decisions.reshape(len(policy.listing), -1)[: len(visits)]
+    gain = visits[: len(steps), owners(table.first_class)] * table.chance * _edge(solver, steps)
+    found = [
+        tip
+        for roll in np.argsort(-gain.sum(axis=0))[: 2 * MOST_TIPS]
+        for tip in _tips_for_class(solver, roll, steps[:, roll], gain[:, roll])
+    ]
+    chosen = [tip for _, tip in sorted(found, key=lambda pair: -pair[0])[:MOST_TIPS]]
+    return sorted(chosen, key=lambda tip: (-tip.dice, len(tip.scoring), tip.scoring, tip.low))
+
+
+def _edge(solver: Solver, steps: Ints) -> Floats:
+    """[row, class] how much best play gains over taking the richest keep."""
+    greedy, best = solver.greedy_table, solver.best
+    scores = np.diff(greedy.first_choice) > 0
+
+    def worth(gained: Ints, hand: Ints) -> Floats:
+        to = np.arange(len(steps))[:, None] + gained
+        return np.where(to >= best.bank_row[hand], to * greedy.step, best.exact_worth(hand, to))
+
+    edge = np.zeros(steps.shape)
+    richest = worth(greedy.move_rows[greedy.choice], greedy.move_hand[greedy.choice])
+    edge[:, scores] = worth(row_of(steps[:, scores]), hand_of(steps[:, scores])) - richest
+    return edge * (edge > 1e-9)
+
+
+def _tips_for_class(
+    solver: Solver, roll: int, steps: Ints, gain: Floats
+) -> Iterator[tuple[float, Tip]]:
+    """A class may be several rolls to the eye, and its best keep may change with the score.
+
+    Each tip comes with its gain.
+    """
+    table, judge = solver.table, referee(solver.rules)
+    hand = int(owners(table.first_class)[roll])
+    faces, chances = judge.hands.rolls(hand)
+    classes, _, _ = classify(scorer(solver.rules, judge.hands.full), judge.hands, hand, faces)
+    members = classes == roll - table.first_class[hand]
+    examples, shares = {}, defaultdict[tuple[int, ...], float](float)
+    for example, chance in zip(faces[members].tolist(), chances[members], strict=True):
+        keeps = State(judge, hand, roll=tuple(example)).keeps
+        places = sorted({place for keep in keeps for place in keep.places})
+        scoring = tuple(example[place] for place in places)
+        examples[scoring] = {(k.points, judge.hand_after(hand, k)): k.faces for k in keeps}
+        shares[scoring] += chance / table.chance[roll]
+    for step, run in itertools.groupby(range(len(steps)), lambda row: int(steps[row])):
+        rows = [row for row in run if gain[row] > 0]
+        for scoring, keeps_by_move in examples.items() if rows else ():
+            keep = keeps_by_move[row_of(step) * table.step, hand_of(step)]
+            worth = float(gain[rows].sum() * shares[scoring])
+            yield worth, Tip(hand, scoring, keep, rows[0] * table.step, rows[-1] * table.step)

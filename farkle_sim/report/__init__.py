@@ -1,0 +1,1 @@
+"""The report: the results of every game, assembled into one page."""

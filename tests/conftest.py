@@ -1,0 +1,54 @@
+import json
+from pathlib import Path
+
+import matplotlib
+import pytest
+from hypothesis import HealthCheck, settings
+
+from farkle_sim.cli import run
+
+matplotlib.use("Agg")
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def cases(file, kind):
+    return json.loads((Path(__file__).parent / "cases" / f"{file}.json").read_text())[kind]
+
+
+class Command:
+    """Runs `farkle-sim` in this process."""
+
+    def __init__(self, capsys):
+        self.capsys = capsys
+
+    def run(self, *arguments):
+        with pytest.raises(SystemExit) as stop:
+            run([str(argument) for argument in arguments])
+        return stop.value.code, *self.capsys.readouterr()
+
+    def text(self, *arguments):
+        status, out, err = self.run(*arguments)
+        assert status == 0, err
+        return out
+
+    def json(self, *arguments):
+        return json.loads(self.text(*arguments, "--json"), parse_constant=pytest.fail)
+
+    def error(self, *arguments):
+        status, out, err = self.run(*arguments)
+        assert (status, out) == (2, "")
+        assert len(err) < 600
+        return err
+
+
+@pytest.fixture
+def cli(capsys):
+    return Command(capsys)

@@ -1,0 +1,37 @@
+import re
+
+import pandas as pd
+import pytest
+
+import farkle_sim as fs
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    return fs.write_report(tmp_path_factory.mktemp("report"), quick=True)
+
+
+def test_the_page_stands_alone_and_its_links_lead_to_files(report):
+    page = report.page.read_text()
+    sources = re.findall(r'src="([^"]*)"', page)
+    assert len(sources) >= 5 and all(source.startswith("data:image/png") for source in sources)
+    links = {report.page.parent / link for link in re.findall(r'href="([^"#]+)"', page)}
+    assert links == {file for file in report.files if file.suffix != ".png"} - {report.page}
+    assert all(file.stat().st_size for file in report.files)
+
+
+def test_each_preset_has_a_card(report):
+    for preset in fs.Farkle.presets():
+        card = (report.page.parent / "farkle" / f"card-{preset}.html").read_text()
+        assert f"{fs.Farkle(preset).solve().expected:.2f}" in card
+
+
+@pytest.mark.parametrize("name", ["presets", "habits"])
+def test_simulated_figures_stand_beside_exact_ones(report, name):
+    table = pd.read_csv(report.page.parent / "farkle" / f"{name}.csv")
+    gaps = (table["simulated"] - table["exact"]).abs() / table["stderr"]
+    assert len(table) >= 7 and gaps.between(1e-9, 4).all()
+
+
+def test_findings_quote_the_solver(report):
+    assert any(f"{fs.Farkle().solve().expected:.2f}" in finding for finding in report.findings)

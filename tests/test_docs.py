@@ -1,0 +1,37 @@
+"""The manual's examples run."""
+
+import doctest
+import re
+import shlex
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import farkle_sim as fs
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+TEXT = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if ">>>" in p.read_text("utf-8")], ids=str)
+def test_python_examples(page):
+    assert doctest.testfile(str(page), module_relative=False, encoding="utf-8").failed == 0
+
+
+@pytest.mark.parametrize("line", re.findall(r"^farkle-sim (.*)", TEXT, re.MULTILINE))
+def test_commands(cli, line, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert cli.text(*shlex.split(line, comments=True))
+
+
+@pytest.mark.parametrize("block", re.findall(r"```toml\n(.*?)```", TEXT, re.DOTALL))
+def test_rule_files_load(block):
+    rules = fs.Farkle(tomllib.loads(block)).rules
+    are_defaults = rules.set({"name": "not-farkle"}) == fs.Farkle().rules
+    assert are_defaults == block.startswith("format")
+
+
+def test_every_public_name_loads():
+    assert all(getattr(fs, name).__name__ == name for name in fs.__all__)
