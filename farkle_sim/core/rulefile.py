@@ -106,7 +106,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def _versioned(data: dict[str, Any]) -> dict[str, Any]:
     version = data.pop("format", FORMAT)
-    if version != FORMAT:
+    if version not in (FORMAT, str(FORMAT)):
         raise InputError(f"its format is {shown(version)}, and this release reads format {FORMAT}")
     return data
 

@@ -92,7 +92,7 @@ class Advice(TurnResult):
         if not self._choices:
             return View(title, [("Farkle", "nothing scores, and the turn is lost")])
         best = self._choices[0]
-        within = f", each value to within {self._error:,.2g}" if self._error else ""
+        within = f", each value to within {number(max(self._error, 0.01))}" if self._error else ""
         facts = [
             ("Best", f"keep {_kept(best)}, then {_then(best)}"),
             ("Value", self._text(best.value)),

@@ -142,9 +142,14 @@ class Simulation(TurnResult):
         if not self.turns:
             title = self._title(f"No turns of {self.strategy}")
             return View(title, [("Mean", f"unbounded: {ENDLESS}")])
+        title = self._title(f"{counted(self.turns, 'turn')} of {self.strategy}")
+        method = ("Method", f"simulated, seed {self.seed}")
+        if self.unfinished == self.turns:
+            return View(title, [("Unfinished", "every turn hit the cap on rolls"), method])
         mean, notes = self._tally.mean(), []
+        stderr = number(mean.stderr, 2 if mean.stderr > 0.1 else 4)
         facts = [
-            ("Mean", f"{number(mean.value)} points a turn (standard error {mean.stderr:,.2g})"),
+            ("Mean", f"{number(mean.value)} points a turn (standard error {stderr})"),
             ("95% interval", f"{number(mean.low)} to {number(mean.high)}"),
         ]
         facts += [] if self.exact is None else [("Exact", number(self.exact))]
@@ -159,8 +164,7 @@ class Simulation(TurnResult):
                 if self.long_run
                 else "Each turn stands alone, with no penalty at stake; the long run pays it."
             )
-        title = self._title(f"{counted(self.turns, 'turn')} of {self.strategy}")
-        return View(title, [*facts, ("Method", f"simulated, seed {self.seed}")], notes=notes)
+        return View(title, [*facts, method], notes=notes)
 
 
 def simulate(
