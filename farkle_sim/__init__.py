@@ -13,35 +13,48 @@ if TYPE_CHECKING:
     from .core.errors import InputError, TooLargeError
     from .farkle.game import Farkle
     from .farkle.rules import Rules
+    from .farkle.shop.shopper import Shopper
+    from .farkle.shop.state import Buy, ShopState, Use
+    from .farkle.shop_game import ShopGame
     from .farkle.state import Action, Keep, State
     from .farkle.strategies import Thresholds
     from .report.page import write_report
 
 _HOMES = {
     "Action": "farkle.state",
+    "Buy": "farkle.shop.state",
     "Die": "core.dice",
     "Distribution": "core.distribution",
     "Farkle": "farkle.game",
     "InputError": "core.errors",
     "Keep": "farkle.state",
     "Rules": "farkle.rules",
+    "ShopGame": "farkle.shop_game",
+    "ShopState": "farkle.shop.state",
+    "Shopper": "farkle.shop.shopper",
     "State": "farkle.state",
     "Thresholds": "farkle.strategies",
     "TooLargeError": "core.errors",
+    "Use": "farkle.shop.state",
     "write_report": "report.page",
 }
 
 __all__ = [
     "Action",
+    "Buy",
     "Die",
     "Distribution",
     "Farkle",
     "InputError",
     "Keep",
     "Rules",
+    "ShopGame",
+    "ShopState",
+    "Shopper",
     "State",
     "Thresholds",
     "TooLargeError",
+    "Use",
     "write_report",
 ]
 

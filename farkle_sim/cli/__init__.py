@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ..core.errors import InputError
-from . import farkle, report
+from . import farkle, report, shop
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -18,6 +18,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(farkle.app)
+app.add_typer(shop.app, name="shop")
 app.add_typer(report.app)
 
 

@@ -8,6 +8,7 @@ from ..core.errors import InputError, shown
 from .options import (
     JsonOption,
     OutOption,
+    PrecisionOption,
     RulesOption,
     SeedOption,
     SetOption,
@@ -46,6 +47,9 @@ StrategyOption = Annotated[
         help="optimal, keep-everything, bank-at-300, bank-at-350,300,450,1050,3100,never, "
         "bank-at-300+best-keep, reach-2000, or your own as FILE.py:FUNCTION.",
     ),
+]
+TurnScoreOption = Annotated[
+    int, counting("--turn-score", metavar="POINTS", help="In hand before this roll.")
 ]
 ReachOption = Annotated[
     int | None, counting("--reach", metavar="POINTS", help="Play to bank at least this much.")
@@ -153,9 +157,7 @@ def solve(
 @app.command()
 def advise(
     roll: RollArgument,
-    turn_score: Annotated[
-        int, counting("--turn-score", metavar="POINTS", help="In hand before this roll.")
-    ] = 0,
+    turn_score: TurnScoreOption = 0,
     reach: ReachOption = None,
     farkles: Annotated[
         int | None, counting("--farkles", help="Farkles in a row so far; plays for the long run.")
@@ -191,10 +193,7 @@ def evaluate(
 def simulate(
     strategy: StrategyOption = "optimal",
     turns: Annotated[int | None, counting("--turns", help="Turns to play; 1e6 by default.")] = None,
-    precision: Annotated[
-        float | None,
-        typer.Option(metavar="POINTS", help="Stop once the 95% interval is within this much."),
-    ] = None,
+    precision: PrecisionOption = None,
     long_run: Annotated[
         bool, typer.Option("--long-run", help="Play turns in a row, with the farkle penalty.")
     ] = False,

@@ -44,6 +44,10 @@ OutOption = Annotated[
     Path | None, typer.Option("--out", metavar="DIR", help="Write tables and plots here.")
 ]
 SeedOption = Annotated[int | None, counting("--seed", help="The same seed gives the same result.")]
+PrecisionOption = Annotated[
+    float | None,
+    typer.Option(metavar="POINTS", help="Stop once the 95% interval is within this much."),
+]
 WorkersOption = Annotated[int | None, counting("--workers", help="Cores to use; all by default.")]
 
 
@@ -66,6 +70,7 @@ def named_or_loaded(strategy: str) -> str | Callable[..., Any]:
         return strategy
     if not Path(file).is_file():
         raise InputError(f"cannot read {file}: no such file")
+    sys.path.insert(0, str(Path(file).resolve().parent))  # as `python FILE.py` would
     try:
         found = {key: item for key, item in runpy.run_path(file).items() if callable(item)}
     except Exception as error:

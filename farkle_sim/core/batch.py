@@ -1,12 +1,13 @@
 """Running a simulation in chunks on all cores, with a result that depends on the seed alone."""
 
 import contextlib
+import operator
 import os
 import secrets
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from .arrays import Words
 from .limits import whole
@@ -57,6 +58,19 @@ def run_batch(
             total = merge(total, more)
             advance(chunk)
         return total
+
+
+@contextlib.contextmanager
+def parallel(workers: int) -> Iterator[Callable[[Sequence[Callable[[], Any]]], list[Any]]]:
+    """Yield a function that runs short jobs on threads, and returns their results in order."""
+    if workers == 1:
+        yield lambda jobs: [job() for job in jobs]
+        return
+    pool = ThreadPoolExecutor(workers)
+    try:
+        yield lambda jobs: list(pool.map(operator.call, jobs))
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _in_order(

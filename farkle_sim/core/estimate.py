@@ -1,14 +1,18 @@
 """What a simulation found, with its uncertainty."""
 
 import math
+import numbers
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from .arrays import Array, Floats
 from .distribution import Distribution
+from .errors import InputError, shown
 
 Z95 = 1.959963984540054
+FEWEST_UNUSUAL = 500
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,21 @@ class Estimate:
     def margin(self) -> float:
         """Half the width of the interval."""
         return (self.high - self.low) / 2
+
+
+def stop_at(precision: float | None) -> Callable[[Distribution, Estimate], bool] | None:
+    """The test of whether a mean is known to within `precision` points, if one is given."""
+    if precision is None:
+        return None
+    if not isinstance(precision, numbers.Real) or not 0 < precision < math.inf:
+        raise InputError(f"the precision must be a number above 0, not {shown(precision)}")
+
+    def precise(counts: Distribution, mean: Estimate) -> bool:
+        # While nearly every result is the same, the standard error says nothing of the rest.
+        unusual = counts.weights.sum() - counts.weights.max(initial=0)
+        return bool(unusual >= FEWEST_UNUSUAL and mean.margin <= precision)
+
+    return precise
 
 
 def cycle_moments(rewards: Array, lengths: Array) -> Floats:

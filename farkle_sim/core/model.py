@@ -31,6 +31,25 @@ def spelling(value: object) -> object:
     return "-".join(value.lower().replace("_", " ").split()) if isinstance(value, str) else value
 
 
+def key_spelling(value: object) -> object:
+    """The same for a key, or a value that names one: `Extra Die` is `extra_die`."""
+    return _key(value) if isinstance(value, str) else value
+
+
+class FrozenDict(dict[str, Any]):
+    """A dict that is as fixed and hashable as the object that holds it."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FrozenDict, (dict(self),)
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        raise TypeError("this table cannot be changed")
+
+
+Table = AfterValidator(lambda table: FrozenDict(table))
 Whole = Annotated[int, BeforeValidator(_not_a_switch)]
 Real = Annotated[float, BeforeValidator(_not_a_switch)]
 Points = Annotated[Whole, Field(ge=0, le=MAX_POINTS)]
@@ -61,9 +80,11 @@ class Model(pydantic.BaseModel):
 
         A number in a key counts from 1 into a list: `scoring.triples.1` is three 1s.
         """
+        if not isinstance(changes, Mapping):
+            raise InputError(f"changes are a dict of settings, not {shown(changes)}")
         data = self.to_dict()
         for key, value in changes.items():
-            data = _with(data, [_key(part) for part in key.split(".")], tidy(value), key)
+            data = _with(data, [_key(part) for part in str(key).split(".")], tidy(value), key)
         return self.read(data)
 
 
@@ -73,6 +94,8 @@ def tidy(value: Any, depth: int = 0) -> Any:
         raise InputError(f"settings are nested more than {MAX_NESTING} deep")
     if isinstance(value, Model):
         return value.to_dict()
+    if hasattr(value, "tolist"):  # numpy and pandas
+        value = value.tolist()
     if isinstance(value, list | tuple):
         return [tidy(item, depth + 1) for item in value]
     if not isinstance(value, Mapping):
@@ -127,7 +150,7 @@ def _with(data: Any, path: list[str], value: object, key: str) -> Any:
 
 
 def _keys(annotation: Any, prefix: str = "") -> Iterator[str]:
-    """Every dotted key that a type allows, leaving out places in lists."""
+    """Every dotted key that a type allows, less places in lists and users' own keys."""
     if isinstance(annotation, type) and issubclass(annotation, Model):
         for name, field in annotation.model_fields.items():
             yield prefix + name
@@ -141,7 +164,7 @@ def _explain(model: type[Model], fault: Mapping[str, Any]) -> str:
     path = [part for part in fault["loc"] if not str(part).startswith("<")]
     key = ".".join(str(part + 1) if isinstance(part, int) else part for part in path)
     if fault["type"] == "extra_forbidden":
-        return _unknown_key(model, [part for part in path if isinstance(part, str)])
+        return _unknown_key(model, [part for part in path if isinstance(part, str)], key)
     if fault["type"] == "missing":
         return f"{key} is missing"
     problem = {
@@ -164,12 +187,13 @@ def _explain(model: type[Model], fault: Mapping[str, Any]) -> str:
     return f"{key} {problem}, not {shown(fault['input'])}"
 
 
-def _unknown_key(model: type[Model], path: list[str]) -> str:
+def _unknown_key(model: type[Model], path: list[str], key: str) -> str:
     known = list(dict.fromkeys(_keys(model)))
-    *parents, name = path
+    name, table = path[-1], ""
+    for part in path[:-1]:  # a key of the user's choosing, such as a perk's, is no level here
+        table = deeper if (deeper := f"{table}.{part}".lstrip(".")) in known else table
     misplaced = [key for key in known if key.rpartition(".")[2] == name]
     if misplaced:
-        return f"unknown key {shown('.'.join(path))}; did you mean {misplaced[0]!r}?"
-    table = ".".join(parents)
+        return f"unknown key {shown(key)}; did you mean {misplaced[0]!r}?"
     beside = [key.rpartition(".")[2] for key in known if key.rpartition(".")[0] == table]
-    return unknown(f"[{table}] key" if table else "key", name, beside)
+    return unknown(f"[{key.rpartition('.')[0]}] key" if table else "key", name, beside)

@@ -4,7 +4,7 @@ import contextlib
 import io
 import textwrap
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import matplotlib as mpl
@@ -52,6 +52,11 @@ def styled(ax: Axes | None, title: str, x: str, y: str) -> Iterator[Axes]:
         ax.xaxis.set_major_formatter(THOUSANDS)
         ax.yaxis.set_major_formatter(THOUSANDS)
         yield ax
+
+
+def legend(ax: Axes, marks: Iterable[Any], names: Iterable[str]) -> None:
+    """matplotlib would leave out a name that begins with an underscore."""
+    ax.legend(list(marks), [f" {name}" for name in names])
 
 
 def as_percent(ax: Axes) -> None:

@@ -9,7 +9,13 @@ from contextvars import ContextVar
 
 PATIENCE_SECONDS = 0.5
 
-_inside_a_bar = ContextVar("inside_a_bar", default=False)
+_open_bar: ContextVar[Callable[[float], None] | None] = ContextVar("open_bar", default=None)
+
+
+def still_working(amount: float = 0) -> None:
+    """Let the open bar show itself, though none of the work that it counts is finished."""
+    if advance := _open_bar.get():
+        advance(0)
 
 
 @contextlib.contextmanager
@@ -17,8 +23,8 @@ def progress(label: str, total: float | None) -> Iterator[Callable[[float], None
     """Yield a function that reports more work done. Of nested bars only the outermost shows."""
     watched = sys.stderr.isatty() or "ipykernel" in sys.modules
     on_main_thread = threading.current_thread() is threading.main_thread()
-    if _inside_a_bar.get() or not (watched and on_main_thread):
-        yield lambda amount: None
+    if _open_bar.get() or not (watched and on_main_thread):
+        yield still_working
         return
 
     from rich.console import Console
@@ -32,10 +38,10 @@ def progress(label: str, total: float | None) -> Iterator[Callable[[float], None
         if time.monotonic() - began > PATIENCE_SECONDS:
             bar.start()
 
-    token = _inside_a_bar.set(True)
+    token = _open_bar.set(advance)
     try:
         yield advance
     finally:
-        _inside_a_bar.reset(token)
+        _open_bar.reset(token)
         if bar.live.is_started:
             bar.stop()

@@ -1,5 +1,6 @@
 """Reading and writing rule files: presets, `extends` and the format version."""
 
+import functools
 import re
 import tomllib
 from collections.abc import Mapping
@@ -38,11 +39,20 @@ class RuleBook(Generic[M]):
         text = (self.folder / f"{preset}.toml").read_text(encoding="utf-8")
         return text.partition("\n")[0].removeprefix("# ")
 
-    def load(self, source: str | PathLike[str] | Mapping[str, object]) -> M:
+    def load(self, source: str | PathLike[str] | Mapping[str, object] | M) -> M:
         """The rules of a preset, a file, or a dict laid out like a file."""
+        if isinstance(source, self.model):
+            return source
+        if not isinstance(source, str | PathLike | Mapping):
+            raise InputError(f"rules are a preset's name, a file or a dict, not {shown(source)}")
         if isinstance(source, Mapping):
             return self.model.read(self._extended(_versioned(tidy(source)), Path("custom"), ()))
-        return self._load(self._find(source, Path()), ())
+        path = self._find(source, Path())
+        return self._preset(path) if path.parent == self.folder else self._load(path, ())
+
+    @functools.cache  # noqa: B019 - there is one book for each game, and it lasts
+    def _preset(self, path: Path) -> M:
+        return self._load(path, ())
 
     def _find(self, source: str | PathLike[str], beside: Path) -> Path:
         if isinstance(source, str) and spelling(source) in self.presets():

@@ -79,7 +79,8 @@ class Advice(TurnResult):
     def _tables(self) -> dict[str, Any]:
         rows = zip(self._rows(), self._choices, strict=True)
         table = [row | {"keep": _kept(choice)} for row, choice in rows]
-        return {"choices": [{k: v for k, v in row.items() if k != "dice_names"} for row in table]}
+        columns = [name for name in Choice.__annotations__ if name != "dice_names"]
+        return {"choices": {name: [row[name] for row in table] for name in columns}}
 
     def _text(self, value: float) -> str:
         if value == math.inf:
@@ -126,6 +127,8 @@ Bounds = Callable[[int, int], tuple[float, float]]  # of rolling a hand at a tur
 
 
 def advise(solver: Solver, state: State, reach: int | None, farkles: int | None) -> Advice:
+    if not state.roll:
+        raise InputError("advice needs a roll")
     if reach is not None and farkles is not None:
         raise InputError("play either for a number of points or for the long run, not both")
     loss, goal = 0.0, "the points that this turn banks"

@@ -53,7 +53,7 @@ class Card(TurnResult):
             vars(tip) | {"scoring": spaced(tip.scoring), "keep": spaced(tip.keep)}
             for tip in self._tips
         ]
-        return {"keeps": rows}
+        return {"keeps": rows or dict.fromkeys(Tip.__annotations__, ())}
 
     def _pages(self) -> dict[str, str]:
         return {"card": card_page(self._view())}
@@ -74,7 +74,9 @@ class Card(TurnResult):
         if rows:
             columns = ["Dice rolled", "Scoring dice", "Keep", "If you held"]
             grids.append(Grid("What to keep: the most points, except", columns, rows, labels=3))
-        notes.append("Only the exceptions that gain most are listed; `advise` knows every roll.")
+            notes.append("Only the exceptions that gain most are listed; `advise` knows them all.")
+        else:
+            notes.append("This card has no table of keeps for these dice; ask `advise`.")
         return View(self._title("Farkle card"), facts, grids, notes)
 
 

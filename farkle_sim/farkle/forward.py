@@ -1,5 +1,6 @@
 """The exact outcome of a policy, found by pushing chance up the score axis."""
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from ..core.progress import progress
 from .policy import Policy, decide, list_decisions, steady_row
 from .steps import BANKED, FARKLED, PLAYING, hand_of, row_of, status_of
 from .sweep import sweep_seconds
-from .table import Table, owners
+from .table import BANK, FARKLE, Table, owners
 from .tail import most_gain
 
 NEGLIGIBLE = 1e-16  # the pass stops once no more than this chance is still rolling
@@ -24,14 +25,22 @@ WEIGHING_COST = 3  # times that of a row of the sweep
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    distribution: Distribution  # of points banked; a farkle banks 0
+    step: int
+    ended: Floats  # [row, ending] the chance of that end, with that row in hand
     visits: Floats  # [row, hand] the chance of rolling from there
     error: float  # the most that turns left unplayed could add to the mean
+
+    @functools.cached_property
+    def distribution(self) -> Distribution:
+        """Of points banked, in a turn with no effects. A farkle banks 0."""
+        rows = np.flatnonzero(self.ended[:, BANK])
+        chances = np.append(self.ended[rows, BANK], self.ended[:, FARKLE].sum())
+        return Distribution.of(np.append(rows * self.step, 0), chances)
 
 
 class _Flow(NamedTuple):
     visits: Floats  # [row, hand]
-    banked: Floats  # [row] row 0 holds the farkles
+    ended: Floats  # [row, ending]
     dropped: Floats  # [row] where the policy is undecided
 
 
@@ -53,11 +62,14 @@ def outcome_seconds(table: Table, policy: Policy) -> float:
     return WEIGHING_COST * sweep_seconds(table, min(rows, steady_row(table, policy)))
 
 
-def outcome(table: Table, policy: Policy, most_seconds: float = MAX_SECONDS) -> Outcome:
+def outcome(
+    table: Table, policy: Policy, most_seconds: float = MAX_SECONDS, hand: int = -1
+) -> Outcome:
+    """Of a turn that begins with `hand`, by default the last."""
     steady, hands = _steady(table, policy), len(table.can_bank)
     longest = int(max(np.max(table.move_rows, initial=0), row_of(policy.decisions).max()))
-    flow = _Flow(np.zeros((1, hands)), np.zeros(1), np.zeros(1))
-    flow.visits[0, -1] = 1
+    flow = _Flow(np.zeros((1, hands)), np.zeros((1, table.farkle_ending.max() + 1)), np.zeros(1))
+    flow.visits[0, hand] = 1
     row, rolling, seconds = 0, 1.0, 0.0
     with progress("Following every turn", -math.log(NEGLIGIBLE)) as advance:
         while rolling > NEGLIGIBLE:
@@ -69,31 +81,30 @@ def outcome(table: Table, policy: Policy, most_seconds: float = MAX_SECONDS) -> 
                     f"this strategy is still rolling {rolling:.2%} of its turns at a turn score "
                     f"of {row * table.step:,}, too far to follow exactly; simulate it instead"
                 )
-            flow = _with_room(flow, end + longest)
+            top = (end + longest) * int(np.max(table.move_times, initial=1))
+            flow = _with_room(flow, top)
             seconds += cost * _push(table, policy, steady, flow, row, end) / hands
-            row, before, rolling = end, rolling, float(flow.visits[end : end + longest].sum())
+            row, before, rolling = end, rolling, float(flow.visits[end:top].sum())
             advance(math.log(before / max(rolling, NEGLIGIBLE)))
 
     unplayed = flow.dropped
-    unplayed[row : row + longest] += flow.visits[row : row + longest].sum(axis=1)
+    unplayed[row:top] += flow.visits[row:top].sum(axis=1)
     rows = np.flatnonzero(unplayed)
     error = unplayed[rows] @ (rows * float(table.step) + most_gain(table)) if len(rows) else 0
-    rows = np.flatnonzero(flow.banked)
-    banked = Distribution(rows * table.step, flow.banked[rows])
-    return Outcome(banked, flow.visits[:row], float(error))
+    return Outcome(table.step, flow.ended[:top], flow.visits[:row], float(error))
 
 
 def _with_room(flow: _Flow, rows: int) -> _Flow:
-    have, hands = flow.visits.shape
+    have = len(flow.visits)
     if rows <= have:
         return flow
     rows = max(rows, have + have // 2)
     require_room(
         f"following turns over {rows:,} turn scores",
-        size=rows * (hands + 2) * 8,
+        size=rows * sum(part[0].nbytes for part in flow),
         fix="use rounder points or fewer dice, or simulate instead",
     )
-    larger = _Flow(np.zeros((rows, hands)), np.zeros(rows), np.zeros(rows))
+    larger = _Flow(*(np.zeros((rows, *part.shape[1:])) for part in flow))
     for new, old in zip(larger, flow, strict=True):
         new[:have] = old
     return larger
@@ -116,29 +127,29 @@ def _push(table: Table, policy: Policy, steady: _Steady, flow: _Flow, low: int, 
     """Roll every hand that is reached in these rows. Returns how many there were."""
     reached = 0
     for row in range(low, high):
-        for hand in range(len(table.can_bank)):
+        for hand in range(len(table.can_bank) - 1, -1, -1):  # a rescue leads to an earlier hand
             chance = flow.visits[row, hand]
             if chance == 0:
                 continue
             reached += 1
             if row >= steady.row:
                 for i in range(steady.first[hand], steady.first[hand + 1]):
-                    _take(flow, row, steady.step[i], chance * steady.chance[i])
+                    _take(table, flow, row, steady.step[i], chance * steady.chance[i])
             else:
                 for roll in range(table.first_class[hand], table.first_class[hand + 1]):
                     step = decide(table, policy, row, hand, roll)
-                    _take(flow, row, step, chance * table.chance[roll])
+                    _take(table, flow, row, step, chance * table.chance[roll])
     return reached
 
 
 @inlined
-def _take(flow: _Flow, row: int, step: int, chance: float) -> None:
+def _take(table: Table, flow: _Flow, row: int, step: int, chance: float) -> None:
     to, status = row + row_of(step), status_of(step)
     if status == PLAYING:
         flow.visits[to, hand_of(step)] += chance
     elif status == BANKED:
-        flow.banked[to] += chance
+        flow.ended[to, table.bank_ending[hand_of(step)]] += chance
     elif status == FARKLED:
-        flow.banked[0] += chance
+        flow.ended[row, table.farkle_ending[hand_of(step)]] += chance
     else:
         flow.dropped[row] += chance

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from ..core.arrays import Ints
 from ..core.batch import MAX_SAMPLES
-from ..core.errors import InputError, shown
 from ..core.limits import whole
 from .advice import Advice, advise
 from .card import Card
@@ -39,9 +38,7 @@ class Farkle:
     def __init__(
         self, rules: str | PathLike[str] | Rules | Mapping[str, object] = RULE_BOOK.default
     ) -> None:
-        if not isinstance(rules, str | PathLike | Rules | Mapping):
-            raise InputError(f"rules are a preset's name, a file or a dict, not {shown(rules)}")
-        self._solver = Solver(rules if isinstance(rules, Rules) else RULE_BOOK.load(rules))
+        self._solver = Solver(RULE_BOOK.load(rules))
 
     @staticmethod
     def presets() -> list[str]:

@@ -4,7 +4,6 @@ import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from ..core.arrays import Array, Ints, Words
 from ..core.batch import choose_seed, run_batch
 from ..core.distribution import Distribution
 from ..core.estimate import Estimate
+from ..core.model import FrozenDict
 from ..core.multisets import multisets, ways
 from ..core.result import Method, Plot
 from ..core.streams import Urns, dice_urns, roll_dice
@@ -181,7 +181,7 @@ def odds(rules: Rules, sampled: SampledOdds | None = None) -> Odds:
         hot = Fraction(weights[best.hot[rolls]].sum(), total)
         table.append(RollOdds(dice, scores.fraction(0), hot, mean))
     kinds = _group_chances(rules, sets.counts[rolls], weights)
-    return Odds(rules, tuple(table), scores, MappingProxyType(kinds), sampled)
+    return Odds(rules, tuple(table), scores, FrozenDict(kinds), sampled)
 
 
 def _group_chances(rules: Rules, counts: Ints, weights: Array) -> dict[str, Fraction]:

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..core.arrays import Array, Floats, Ints
 from ..core.cache import stored
-from .coarse import Posts, solve_posts, tail_post
-from .policy import NEVER, TIE, Lines, Policy, weighing_policy
+from .coarse import SECONDS_TO_SPEND, Posts, solve_posts, tail_post
+from .policy import TIE, Lines, Policy, weighing_policy
 from .sweep import Payoffs, sweep, sweep_seconds
-from .table import Table, digest
+from .table import NEVER, Table, digest
 from .tail import Tail, tail
 
 # Past either of these, the answer is a pair of bounds instead.
@@ -98,24 +98,31 @@ class Optimum:
         low, high = self.bank_rows
         return low + (high - low) // 2
 
+    @property
+    def lines(self) -> Lines:
+        step, posts = self.table.step, self.posts
+        return Lines(
+            first_row=(posts.score // step).astype(np.int64),
+            slope=(1 - posts.risk[..., None]) * step,
+            offset=(posts.floor + posts.risk * posts.score[:, None])[..., None],
+        )
+
     def policy(self, bank_row: Ints | None = None) -> Policy:
         """Best play, or the best keeps for a player who banks from these rows instead."""
-        step, posts = self.table.step, self.posts
-        lines = Lines(
-            first_row=(posts.score // step).astype(np.int64),
-            slope=(1 - posts.risk) * step,
-            offset=posts.floor + posts.risk * posts.score[:, None],
-        )
         rows = self.bank_row if bank_row is None else bank_row
-        return weighing_policy(self.table, rows, self.rolled, lines)
+        return weighing_policy(self.table, rows, self.rolled, self.lines)
 
 
-def optimum(table: Table, minimum: int, loss: float = 0) -> Optimum:
-    """Solve a turn in which banking needs `minimum` and a farkle costs a further `loss`."""
+def optimum(table: Table, minimum: int, loss: float = 0, *, hurry: bool = False) -> Optimum:
+    """Solve a turn in which banking needs `minimum` and a farkle costs a further `loss`.
+
+    In a `hurry`, settle for bounds wherever they are the quicker.
+    """
     lines = tail(table, loss)
     rows = math.ceil(max(lines.start, minimum) / table.step)
     seconds = sweep_seconds(table, rows)
-    exact = seconds <= EXACT_SECONDS and rows * len(table.can_bank) * 8 <= EXACT_BYTES
+    quick = seconds <= (SECONDS_TO_SPEND if hurry else EXACT_SECONDS)
+    exact = quick and rows * len(table.can_bank) * 8 <= EXACT_BYTES
 
     def solve() -> dict[str, Array]:
         if exact:
@@ -134,11 +141,10 @@ def optimum(table: Table, minimum: int, loss: float = 0) -> Optimum:
 
 
 def _swept(table: Table, lines: Tail, rows: int, minimum: int, loss: float) -> Floats:
-    scores = np.arange(rows)[:, None] * float(table.step)
+    scores = np.arange(rows) * float(table.step)
     payoffs = Payoffs(
-        bank=np.where(scores >= minimum, scores, -np.inf),
-        farkle=np.full_like(scores, -loss),
-        slope=(1 - lines.risk * lines.rolls_on)[:, None] * table.step,
-        offset=(lines.gain * lines.rolls_on)[:, None],
+        ending=np.array([np.where(scores >= minimum, scores, -np.inf), 0 * scores - loss]),
+        slope=(1 - lines.risk * lines.rolls_on) * table.step,
+        offset=lines.gain * lines.rolls_on,
     )
-    return sweep(table, payoffs)[:, :, 0]
+    return sweep(table, payoffs)

@@ -11,13 +11,23 @@ from .steps import BANKED, FARKLED, PLAYING, after, hand_of, row_of, status_of
 from .table import Table
 
 SIDE_BY_SIDE = 1024
+NO_LANES, NO_LOG = np.zeros(0, np.int8), np.zeros((0, 2), np.int64)
 
 
 @kernel
 def play_turns(
-    table: Table, urns: Urns, policy: Policy, most_rolls: int, rng: Words, turns: Ints, log: Ints
+    table: Table,
+    urns: Urns,
+    policy: Policy,
+    most_rolls: int,
+    rng: Words,
+    turns: Ints,
+    lanes: Ints,
+    log: Ints,
 ) -> None:
     """Play each of the packed `turns` to its end. If `log` has rows, count rolls and hot dice.
+
+    Each turn follows its own one of the policy's `lanes`, or the first if none are given.
 
     One random number picks the class of a whole roll. A turn on its own is a chain of look-ups
     and a branch that no processor can predict, so turns go side by side, a roll of each at a
@@ -34,7 +44,8 @@ def play_turns(
             for i in range(count):
                 turn = playing[i]
                 row, hand = row_of(turns[turn]), hand_of(turns[turn])
-                step = decide(table, policy, row, hand, draw(urns, hand, rng))
+                lane = lanes[turn] if len(lanes) else 0
+                step = decide(table, policy, row, hand, draw(urns, hand, rng), lane)
                 turns[turn] = after(turns[turn], step)
                 playing[uintp(still)] = turn
                 still += status_of(step) == PLAYING

@@ -7,9 +7,10 @@ from typing import Protocol
 import numpy as np
 
 from ..core.arrays import Ints, Words
+from ..core.progress import still_working
 from ..core.streams import dice_urns, roll_dice, stream, urns
 from .penalty import STREAKS, in_a_row
-from .play import play_turns
+from .play import NO_LANES, NO_LOG, play_turns
 from .rules import Rules
 from .state import State, referee
 from .steps import BANKED, FARKLED, MAX_ROW, PLAYING, pack, row_of, status_of
@@ -19,7 +20,6 @@ from .tabulate import Function
 END, ROLLS, HOT_DICE, STREAK = range(4)  # the fields of a logged turn
 
 ROLLS_A_CHUNK = 2**21
-_NO_LOG = np.zeros((0, 2), np.int64)
 
 
 class Player(Protocol):
@@ -47,10 +47,10 @@ class KernelPlayer:
         trial = self._logged(stream(0, 0), 0, 16)[:, ROLLS].mean()
         self.chunk = max(ROLLS_A_CHUNK >> int(np.ceil(np.log2(max(trial, 4)))), 1)
 
-    def ends(self, rng: Words, count: int, streak: int = 0, log: Ints = _NO_LOG) -> Ints:
+    def ends(self, rng: Words, count: int, streak: int = 0, log: Ints = NO_LOG) -> Ints:
         table, policy = self._plans[min(streak, len(self._plans) - 1)]
         turns = np.full(count, pack(0, len(table.can_bank) - 1, PLAYING))
-        play_turns(table, self._urns, policy, self._most_rolls, rng, turns, log)
+        play_turns(table, self._urns, policy, self._most_rolls, rng, turns, NO_LANES, log)
         return turns
 
     def log(self, rng: Words, count: int, in_streaks: bool) -> Ints:
@@ -66,7 +66,7 @@ class KernelPlayer:
 class StatePlayer:
     """Rolls each die, and asks the function at every roll. It may be random or keep notes."""
 
-    step, chunk = 1, 1024
+    step, chunk = 1, 256
 
     def __init__(self, rules: Rules, function: Function, most_rolls: int) -> None:
         self._referee, self._function, self._most_rolls = referee(rules), function, most_rolls
@@ -83,6 +83,7 @@ class StatePlayer:
         for _ in range(count):
             turns.append((*self._turn(rng), streak))
             streak = (streak + 1) % STREAKS * (in_streaks and status_of(turns[-1][END]) == FARKLED)
+            still_working()
         return np.array(turns, np.int64)
 
     def _turn(self, rng: Words) -> tuple[int, int, int]:

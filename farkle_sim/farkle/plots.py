@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from ..core.plotting import COLOURS, INK, as_percent, styled
+from ..core.plotting import COLOURS, INK, as_percent, legend, styled
 from ..core.view import counted
 from .hands import Hands
 from .optimum import Optimum
-from .policy import NEVER
+from .table import NEVER
 
 if TYPE_CHECKING:
     from .odds import RollOdds
@@ -37,9 +37,8 @@ def banking_plot(ax: Axes | None, best: Optimum, hands: Hands, title: str) -> Ax
     drawn = [boldest[size] for size in sorted({*sizes[: len(COLOURS) - 1], sizes[-1]})]
     finite = sorted(int(bank_row[hand]) for hand in drawn if bank_row[hand] < NEVER) or [0]
     # The highest threshold is often so far out that it would squash all the others.
-    last_row = max(
-        int(1.25 * min(finite[-1], 2 * finite[max(len(finite) - 2, 0)], finite[:5][-1])), 8
-    )
+    far = len(finite) > 1 and finite[-1] > 4 * finite[-2]
+    last_row = max(int(1.25 * finite[-2 if far else -1]), 8)
     rows = np.unique(np.linspace(0, last_row, 400).astype(np.int64)).tolist()
     with styled(ax, title, "Turn score in hand", "Points gained by rolling on") as ax:
         lowest = highest = 0.0
@@ -71,7 +70,7 @@ def reach_plot(ax: Axes | None, curves: Mapping[str, Any]) -> Axes:
             ax.plot(curve["points"], curve["chance"], "o-" if few else "-", label=name)
         as_percent(ax)
         ax.set_xlim(left=0)
-        ax.legend(ax.lines, list(curves))
+        legend(ax, ax.lines, curves)
     return ax
 
 

@@ -8,9 +8,8 @@ from numpy import uintp
 from ..core.arrays import Floats, Ints
 from ..core.kernel import inlined, kernel
 from .steps import BANKED, FARKLED, PLAYING, UNDECIDED, pack
-from .table import Table
+from .table import NEVER, Table, landing
 
-NEVER = 2**62  # a row that no turn reaches
 TIE = 1e-13  # worths this close, as a share, are equal
 
 UNLISTED = -NEVER
@@ -18,27 +17,43 @@ MOST_LISTED = 2**20
 
 
 class Lines(NamedTuple):
-    """The worth of rolling a hand, as `slope * row + offset`."""
+    """The worth of a hand, as `slope * row + offset`."""
 
     first_row: Ints  # [line] where each begins to hold
-    slope: Floats  # [line, hand]
-    offset: Floats  # [line, hand]
+    slope: Floats  # [line, hand, lane]
+    offset: Floats  # [line, hand, lane]
 
 
 class Policy(NamedTuple):
-    """A listed decision takes one look-up. Any other is weighed: the move of most worth wins."""
+    """A listed decision takes one look-up. Any other is weighed: the move of most worth wins.
+
+    A policy from a sweep of several problems has a lane for each, and their `ending` payoffs,
+    which say when to bank. With no `ending`, a bank is worth its points, and `bank_row` says when.
+    """
 
     listing: Ints  # [row, hand] add the class of a roll to find its decision; or UNLISTED
     decisions: Ints  # packed: rows gained, the hand left, and how the turn then stands
     bank_row: Ints  # [hand] bank from this row up
-    rolled: Floats  # [row, hand] the worth of rolling
+    rolled: Floats  # [row, hand, lane] the worth of rolling
     lines: Lines  # the same past those rows; with no lines, nothing is weighed
+    ending: Floats  # [ending, row, lane]
+
+
+def one_line(slope: Floats, offset: Floats) -> Lines:
+    """From [hand] or [hand, lane] arrays."""
+    shape = (1, len(slope), -1)
+    return Lines(np.zeros(1, np.int64), slope.reshape(shape), offset.reshape(shape))
+
+
+def unlisted_policy(bank_row: Ints, rolled: Floats, lines: Lines, ending: Floats) -> Policy:
+    nothing = np.zeros((0, len(bank_row)), np.int64), np.zeros(0, np.int64)
+    return Policy(*nothing, bank_row, rolled, lines, ending)
 
 
 def weighing_policy(table: Table, bank_row: Ints, rolled: Floats, lines: Lines) -> Policy:
-    """A policy that weighs its moves, with the rows that most turns stay within listed."""
+    """A policy of one lane, with the rows that most turns stay within listed."""
     hands, classes = len(bank_row), len(table.chance)
-    policy = Policy(np.zeros((0, hands), np.int64), np.zeros(0, np.int64), bank_row, rolled, lines)
+    policy = unlisted_policy(bank_row, rolled.reshape(-1, hands, 1), lines, np.zeros((0, 0, 1)))
     rows = min(max(20_000 // table.step, 400), MOST_LISTED // classes)
     listing = np.repeat(np.arange(rows) * classes, hands).reshape(rows, hands)
     return policy._replace(
@@ -46,62 +61,85 @@ def weighing_policy(table: Table, bank_row: Ints, rolled: Floats, lines: Lines) 
     )
 
 
+def greedy_policy(table: Table, bank_row: Ints) -> Policy:
+    """Take the most points, and bank from these rows."""
+    flat = np.zeros(len(bank_row))
+    return weighing_policy(table, bank_row, np.zeros(0), one_line(flat + table.step, flat))
+
+
 def listed_policy(listing: Ints, decisions: Ints) -> Policy:
     """A policy that is undecided wherever it is not listed."""
     hands = listing.shape[1]
-    nothing = np.zeros((0, hands))
+    nothing = np.zeros((0, hands, 1))
     no_lines = Lines(np.zeros(0, np.int64), nothing, nothing)
-    return Policy(listing, decisions, np.full(hands, NEVER), nothing, no_lines)
+    return Policy(listing, decisions, np.full(hands, NEVER), nothing, no_lines, nothing)
 
 
 def steady_row(table: Table, policy: Policy) -> int:
     """A row from which the policy decides every roll the same way for ever."""
-    if len(policy.lines.first_row) == 0:
+    if len(policy.lines.first_row) == 0 or (table.move_times > 1).any():
         return NEVER
     rolled = (policy.bank_row == NEVER) & (np.diff(table.first_class) > 0)
     slopes = np.unique(np.append(policy.lines.slope[-1, rolled], table.step))
     offsets = np.append(policy.lines.offset[-1, rolled], 0)
     spread = np.ptp(offsets) + float(np.max(table.move_rows, initial=0)) * table.step
     lines_cross = spread / np.diff(slopes).min(initial=np.inf)
-    last_threshold = policy.bank_row[policy.bank_row < NEVER].max(initial=0)
-    return int(min(max(policy.lines.first_row[-1], last_threshold, lines_cross + 1), NEVER))
+    turning = np.concatenate((policy.bank_row, table.move_from, table.move_until))
+    last_threshold = turning[turning < NEVER].max(initial=0)
+    last_line = max(policy.lines.first_row[-1], len(policy.rolled))
+    return int(min(max(last_line, last_threshold, lines_cross + 1), NEVER))
 
 
 @inlined
-def decide(table: Table, policy: Policy, row: int, hand: int, roll: int) -> int:
+def decide(table: Table, policy: Policy, row: int, hand: int, roll: int, lane: int = 0) -> int:
     """The decision for a class of roll."""
     if row < len(policy.listing):
         place = policy.listing[uintp(row), uintp(hand)]
         if place != UNLISTED:
             decision: int = policy.decisions[uintp(place + roll)]
             return decision
-    return _weigh(table, policy, row, hand, roll)
+    return _weigh(table, policy, row, hand, roll, lane)
 
 
 @inlined
-def _weigh(table: Table, policy: Policy, row: int, hand: int, roll: int) -> int:
+def _weigh(table: Table, policy: Policy, row: int, hand: int, roll: int, lane: int) -> int:
     """Among equal moves: one that banks, then the first, which keeps the fewest dice."""
     if len(policy.lines.first_row) == 0:
         return pack(0, hand, UNDECIDED)
-    line_here = _line_at(policy.lines, row, 0)
-    gained, left, status, most = 0, hand, FARKLED, 0.0
-    for choice in range(table.first_choice[roll], table.first_choice[roll + 1]):
-        move = uintp(table.choice[uintp(choice)])
-        to, next_hand = row + table.move_rows[move], uintp(table.move_hand[move])
-        banks = to >= policy.bank_row[next_hand]
-        if banks:
-            worth = float(to * table.step)
-        elif to < len(policy.rolled):
-            worth = policy.rolled[uintp(to), next_hand]
-        else:
-            line = _line_at(policy.lines, to, line_here)
-            worth = policy.lines.slope[line, next_hand] * to + policy.lines.offset[line, next_hand]
-        edge = TIE * abs(most)
-        breaks_tie = banks and status == PLAYING and worth >= most - edge
-        if status == FARKLED or worth > most + edge or breaks_tie:
-            gained, left, most = to - row, table.move_hand[move], worth
-            status = BANKED if banks else PLAYING
-    return pack(gained, left, status)
+    line = _line_at(policy.lines, row, 0)
+    decision, most = pack(0, hand, FARKLED), -np.inf
+    for choice in range(uintp(table.first_choice[roll]), uintp(table.first_choice[roll + 1])):
+        move = uintp(table.choice[choice])
+        to, left = landing(table, row, move), table.move_hand[move]
+        if to >= 0:
+            worth, banks = worth_at(table, policy, line, to, left, lane, table.move_banks[move])
+            # To win, a move must clear the best by `edge`; to bank is worth two edges more.
+            edge = TIE * abs(worth)
+            worth += 2 * edge * banks
+            wins = worth - edge > most
+            decision = pack(to - row, left, BANKED if banks else PLAYING) if wins else decision
+            most = worth if wins else most
+    return decision
+
+
+@inlined
+def worth_at(
+    table: Table, policy: Policy, line: int, row: int, hand: int, lane: int, may_bank: bool
+) -> tuple[float, bool]:
+    """What it is worth to land here, and whether to bank. `line` is one at or below the row."""
+    at, left, k = uintp(row), uintp(hand), uintp(lane)
+    if row < policy.ending.shape[1]:
+        rolled = policy.rolled[at, left, k]
+        banked = policy.ending[uintp(table.bank_ending[left]), at, k]
+        banks = may_bank & (banked + TIE * abs(banked) >= rolled)
+        return banked if banks else rolled, banks
+    banks = may_bank & (row >= policy.bank_row[left])
+    if banks and policy.ending.size == 0:
+        return float(row * table.step), True
+    if row < len(policy.rolled):
+        return policy.rolled[at, left, k], banks
+    line = _line_at(policy.lines, row, line)
+    return policy.lines.slope[line, left, k] * row + policy.lines.offset[line, left, k], banks
 
 
 @inlined

@@ -10,10 +10,10 @@ from ..core.arrays import Floats
 from ..core.limits import require_room
 from ..core.result import Method, Plot
 from ..core.view import Grid, View, percent
-from .policy import NEVER, Lines, Policy, weighing_policy
+from .policy import Policy, one_line, weighing_policy
 from .result import TurnResult
 from .sweep import Payoffs, sweep, sweep_seconds
-from .table import Table
+from .table import NEVER, Table
 from .tail import least_risk
 
 
@@ -30,7 +30,7 @@ class Chase:
         return min(float(self.rolled[row, hand] if row < len(self.rolled) else self.safe[hand]), 1)
 
     def policy(self) -> Policy:
-        lines = Lines(np.zeros(1, np.int64), 0 * self.safe[None], self.safe[None])
+        lines = one_line(0 * self.safe, self.safe)
         bank_row = np.where(self.table.can_bank, len(self.rolled), NEVER)
         return weighing_policy(self.table, bank_row, self.rolled, lines)
 
@@ -44,9 +44,8 @@ def chase(table: Table, points: int) -> Chase:
         fix="aim for fewer points, or use rounder points or fewer dice",
     )
     safe = 1 - least_risk(table)
-    there = np.where(table.can_bank, 1, safe)[:, None]
-    payoffs = Payoffs(np.full((goal, 1), -np.inf), np.zeros((goal, 1)), 0 * there, there)
-    return Chase(table, sweep(table, payoffs)[:, :, 0], safe)
+    there = np.where(table.can_bank, 1, safe)
+    return Chase(table, sweep(table, Payoffs(np.zeros((2, goal)), 0 * there, there)), safe)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,7 +80,7 @@ class Reach(TurnResult):
     def _plots(self) -> dict[str, Plot]:
         from .plots import reach_plot
 
-        return {"reach": lambda ax: reach_plot(ax, {self.rules.name: self._curve})}
+        return {"reach": lambda ax: reach_plot(ax, {self.rules.label: self._curve})}
 
     def _view(self) -> View:
         points, chance = self._curve.values()

@@ -11,6 +11,7 @@ from ..core.errors import InputError, shown
 from ..core.limits import whole
 from ..core.model import Model, Name, Points, Whole, spelling
 from ..core.rulefile import RuleBook, to_toml
+from .shop_rules import ShopRules
 
 MOST_ALIKE = 6
 
@@ -80,6 +81,7 @@ class Rules(Model):
     scoring: Scoring
     turn: TurnRules
     match: MatchRules
+    shop: ShopRules
 
     @model_validator(mode="after")
     def _dice_fit(self) -> Self:
@@ -126,6 +128,12 @@ class Rules(Model):
         if count > self.dice_count:
             raise InputError(f"these rules list {self.dice_count} unlike dice, not {count}")
         return self.set({"dice": self.dice_set[:count]})
+
+    def turn_rules(self) -> Self:
+        """Only what a plain turn depends on, so that games that differ elsewhere share tables."""
+        default = RULE_BOOK.load(RULE_BOOK.default)
+        same = {"name": default.name, "match": default.match, "shop": default.shop}
+        return self.model_copy(update=same)
 
     def to_toml(self) -> str:
         """A complete rule file that loads as these rules."""

@@ -16,7 +16,7 @@ from .groups import spaced
 from .result import TurnResult
 from .rules import Rules
 from .scoring import best_keeps, score_rolls
-from .state import Keep, Roll, list_keeps
+from .state import Keep, Roll, list_keeps, referee
 
 MOST_SHOWN = 40
 
@@ -50,7 +50,8 @@ class Score(TurnResult):
         return {"points": self.points, "keeps": keeps, "roll": self.roll}
 
     def _tables(self) -> dict[str, Any]:
-        return {"keeps": [row | {"keep": spaced(row["keep"])} for row in self._data()["keeps"]]}
+        rows = [row | {"keep": spaced(row["keep"])} for row in self._data()["keeps"]]
+        return {"keeps": rows or dict.fromkeys(("keep", "points", "dice_left", "hot"), ())}
 
     def _view(self) -> View:
         title = f"Rolled {spaced(self.roll)} ({self.rules.label})"
@@ -74,13 +75,17 @@ class Score(TurnResult):
 
 
 def score(rules: Rules, roll: Roll) -> Score:
-    faces = tuple(sorted(die.face for die in parse_roll(roll)))
+    rolled = parse_roll(roll)
+    if any(die.name for die in rolled):
+        referee(rules).read_roll(roll)  # names do not change the score, but a wrong one is a slip
+    faces = tuple(sorted(die.face for die in rolled))
     return Score(rules, faces, list_keeps(rules, faces, [1] * len(faces)))
 
 
 def score_many(rules: Rules, rolls: ArrayLike) -> Ints:
     try:
         faces = np.asarray(rolls)
+        faces = np.array(faces.tolist()) if faces.dtype == object else faces
     except ValueError:
         raise InputError("every roll must have the same number of dice") from None
     if faces.ndim != 2 or not 1 <= faces.shape[1] <= MAX_DICE:

@@ -10,8 +10,8 @@ import numpy as np
 from ..core.arrays import Floats, Ints, Words
 from ..core.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
 from ..core.distribution import Distribution
-from ..core.errors import InputError, TooLargeError, shown
-from ..core.estimate import Estimate
+from ..core.errors import TooLargeError
+from ..core.estimate import Estimate, stop_at
 from ..core.limits import require_room, whole
 from ..core.result import Method, Plot
 from ..core.view import View, counted, number, percent
@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 
 # Under bounded rules every turn ends by itself, and the cap on rolls is only a backstop.
 MOST_ROLLS, MOST_ROLLS_UNBOUNDED = 10**7, 1000
-DEFAULT_TURNS, DEFAULT_CHUNKS, PRECISION_CHUNKS = 10**6, 64, 2**16
-TURNS_BEFORE_STOPPING = 1000
+DEFAULT_TURNS, DEFAULT_CHUNKS, PRECISION_CHUNKS = 10**6, 64, 2**11
+DEFAULT_TURNS_BY_STATE = 10_000
 EXACT_BESIDE_SECONDS = 2
 
 
@@ -117,11 +117,16 @@ class Simulation(TurnResult):
         turn = self._exact_turn
         return fixed_rate(turn.mean, turn.chance(0), penalty) if turn else None
 
+    @property
+    def _precision_met(self) -> bool:
+        precise = stop_at(self.precision)
+        return precise is None or precise(self.distribution, self._tally.mean())
+
     def _data(self) -> dict[str, Any]:
         figures = "mean stderr interval exact farkle seed turns unfinished strategy long_run"
         data = {figure: getattr(self, figure) for figure in figures.split()}
         if self.precision is not None:
-            data["precision_met"] = self._tally.mean().margin <= self.precision
+            data["precision_met"] = self._precision_met
         return data if self.turns else data | {"expected": None, "reason": ENDLESS}
 
     def _tables(self) -> dict[str, Any]:
@@ -156,7 +161,7 @@ class Simulation(TurnResult):
         facts.append(("Farkles", f"{percent(self.farkle)} of turns"))
         if self.unfinished:
             facts.append(("Unfinished", f"{counted(self.unfinished, 'turn')}, left out above"))
-        if self.precision is not None and not mean.margin <= self.precision:
+        if not self._precision_met:
             notes.append(f"The turns ran out before the precision of {self.precision:g} was met.")
         if self.rules.turn.third_farkle_penalty:
             notes.append(
@@ -178,8 +183,7 @@ def simulate(
     pure: bool,
 ) -> Simulation:
     limit = None if turns is None else whole("turns", turns, 1, MAX_SAMPLES)
-    if precision is not None and not 0 < precision < math.inf:
-        raise InputError(f"the precision must be a number above 0, not {shown(precision)}")
+    precise, long_run = stop_at(precision), bool(long_run)
     seed, workers = choose_seed(seed), choose_workers(workers)
     result = functools.partial(
         Simulation, solver.rules, name_of(strategy), seed, long_run, precision
@@ -189,11 +193,7 @@ def simulate(
     except NoBestPlayError:
         return result(_Tally(0, Distribution.tally(np.zeros(0, np.int64)), None), solver, None)
 
-    def precise(tally: _Tally) -> bool:
-        margin = tally.mean().margin  # NaN, which also stops, where no turn has finished
-        return tally.turns >= TURNS_BEFORE_STOPPING and not margin > (precision or 0)
-
-    default = min(DEFAULT_TURNS, DEFAULT_CHUNKS * player.chunk)
+    default = min(DEFAULT_TURNS, DEFAULT_CHUNKS * player.chunk) if plan else DEFAULT_TURNS_BY_STATE
     penalty = solver.rules.turn.third_farkle_penalty if long_run else None
     tally = run_batch(
         functools.partial(_play_chunk, player, penalty),
@@ -202,7 +202,7 @@ def simulate(
         chunk=player.chunk,
         seed=seed,
         workers=workers if plan else 1,
-        enough=precise if precision else None,
+        enough=precise and (lambda tally: precise(tally.points, tally.mean())),
     )
     return result(tally, solver, plan)
 
@@ -211,11 +211,21 @@ def _player(
     solver: Solver, strategy: Strategy, long_run: bool, pure: bool
 ) -> tuple[Player, Plan | None]:
     if callable(strategy) and not pure:
-        return StatePlayer(solver.rules, strategy, 10 * MOST_ROLLS_UNBOUNDED), None
+        return StatePlayer(
+            solver.rules, strategy, MOST_ROLLS_UNBOUNDED * (1 if _endless(solver) else 10)
+        ), None
     plans = [compile_strategy(solver, strategy)]
     if long_run and strategy == "optimal":
         plans = [Plan(solver.table, play.policy()) for play in solver.long_run.plays]
     return KernelPlayer(plans, MOST_ROLLS_UNBOUNDED if solver.unbounded else MOST_ROLLS), plans[0]
+
+
+def _endless(solver: Solver) -> bool:
+    """`State` can play dice that are too many to tabulate."""
+    try:
+        return solver.unbounded
+    except TooLargeError:
+        return False
 
 
 def _play_chunk(player: Player, penalty: int | None, rng: Words, count: int) -> _Tally:

@@ -13,10 +13,9 @@ from ..core.result import Method, Plot
 from ..core.view import Grid, View, counted, number, percent
 from .forward import outcome_seconds
 from .hands import Hands
-from .policy import NEVER
 from .result import ENDLESS, TurnResult
 from .solver import Solver
-from .table import farkle_chance
+from .table import NEVER, farkle_chance
 
 # A summary shows the spread of scores, and `save` writes it, only where it costs less than this.
 SUMMARY_SECONDS, SAVE_SECONDS = 2, 60

@@ -55,6 +55,12 @@ class Referee:
     def __reduce__(self) -> tuple[object, ...]:
         return referee, (self.rules,)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Referee) and (self is other or self.rules == other.rules)
+
+    def __hash__(self) -> int:
+        return self.hands.full  # cheap, since every `State` asks
+
     def _keeps(self, hand: int, roll: tuple[int, ...]) -> tuple[Keep, ...]:
         return list_keeps(self.rules, roll, self.hands.die_strides(hand))
 
@@ -121,7 +127,7 @@ def list_keeps(rules: Rules, roll: Sequence[int], strides: Sequence[int]) -> tup
 class State:
     """A moment in a turn: dice to roll (`outcomes`), a roll to act on (`actions`), or `done`."""
 
-    _referee: Referee = field(repr=False, compare=False)
+    _referee: Referee = field(repr=False)
     _hand: int
     turn_score: int = 0
     roll: tuple[int, ...] = ()

@@ -18,7 +18,7 @@ N = TypeVar("N", int, Ints)
 
 
 @shared
-def pack(row: int, hand: int, status: int) -> int:
+def pack(row: int, hand: N, status: int) -> N:
     return (row << _ROW_SHIFT) | (hand << _HAND_SHIFT) | status
 
 

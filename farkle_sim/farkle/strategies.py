@@ -13,11 +13,11 @@ from ..core.limits import whole
 from ..core.model import spelling
 from .hands import Hands
 from .optimum import optimum
-from .policy import NEVER, Lines, Policy, weighing_policy
+from .policy import Policy, greedy_policy
 from .reach import chase
 from .result import ENDLESS
 from .solver import Solver
-from .table import Table
+from .table import NEVER, Table
 from .tabulate import Function, tabulate
 from .tail import MAX_TURN_SCORE, unbounded_hands
 
@@ -29,7 +29,7 @@ class Thresholds:
     """Bank from a fixed turn score: one number, or one for each of 1, 2, ... dice left to roll.
 
     None is never. `keep` is `"everything"` for the most points of each roll, or `"best"` for the
-    keep that would be worth most if play after it were perfect.
+    keep worth most: its points if it is then banked, and otherwise what perfect play makes of it.
     """
 
     bank_at: int | Sequence[int | None] | None
@@ -40,12 +40,16 @@ class Thresholds:
             raise InputError(unknown("way to keep", str(self.keep), ("everything", "best")))
         if isinstance(self.bank_at, Mapping):
             raise InputError("give thresholds as a list, for 1, 2, ... dice left")
-        several = isinstance(self.bank_at, Sequence | np.ndarray)
+        given = np.array(self.bank_at, object)
         scores = tuple(
-            None if score is None else whole("a threshold", score, 0, MAX_TURN_SCORE)
-            for score in np.atleast_1d(np.array(self.bank_at, object))
+            None
+            if str(score) in ("None", "<NA>")
+            else whole("a threshold", score, 0, MAX_TURN_SCORE)
+            for score in given.ravel()
         )
-        object.__setattr__(self, "bank_at", scores if several else scores[0])
+        if not scores:
+            raise InputError("give at least one threshold")
+        object.__setattr__(self, "bank_at", scores if given.ndim else scores[0])
 
     def __str__(self) -> str:
         scores = self.bank_at if isinstance(self.bank_at, Sequence) else [self.bank_at]
@@ -86,6 +90,8 @@ def normalised(strategy: Strategy) -> Strategy:
     name = str(spelling(re.sub(r"(?<=\d)_(?=\d)|(?<=,)\s+", "", strategy)))
     if name in ("optimal", "keep-everything") or re.fullmatch(r"reach-[1-9]\d{0,14}", name):
         return name
+    if re.search(r",0\d", name):
+        raise InputError(f"{shown(strategy)}: commas part the thresholds, so write 1,000 as 1000")
     one = r"(?:\d{1,15}|never)"
     if match := re.fullmatch(rf"bank-at-({one}(?:,{one})*)(\+best-keep)?", name):
         scores = [None if score == "never" else int(score) for score in match[1].split(",")]
@@ -94,7 +100,7 @@ def normalised(strategy: Strategy) -> Strategy:
     raise InputError(unknown("strategy", strategy, EXAMPLES))
 
 
-def name_of(strategy: Strategy) -> str:
+def name_of(strategy: object) -> str:
     return getattr(strategy, "__name__", None) or str(strategy)
 
 
@@ -107,10 +113,7 @@ def compile_strategy(solver: Solver, strategy: Strategy) -> Plan:
         bank_row = _bank_rows(solver, strategy)
         if strategy.keep == "best":
             return Plan(_bounded(solver.table), solver.best.policy(bank_row))
-        table = solver.greedy_table
-        flat = np.zeros((1, len(bank_row)))
-        lines = Lines(np.zeros(1, np.int64), flat + table.step, flat)
-        return Plan(table, weighing_policy(table, bank_row, flat[:0], lines))
+        return Plan(solver.greedy_table, greedy_policy(solver.greedy_table, bank_row))
     if strategy == "optimal":
         return Plan(_bounded(solver.table), solver.best_policy)
     if strategy == "keep-everything":

@@ -7,19 +7,19 @@ from numpy import uintp
 
 from ..core.arrays import Floats
 from ..core.kernel import inlined, kernel
+from ..core.lanes import LANES, add_times, aligned, filled, larger, load, store
 from ..core.progress import progress
-from .table import Table
+from .table import Table, landing
 
-SECONDS_A_CHOICE = 1e-9  # for estimates only
+SECONDS_A_CHOICE = 1e-9  # for estimates only; a full set of lanes costs about as much as one
 
 
 class Payoffs(NamedTuple):
-    """What each end of a turn is worth, in each of a batch of problems `k`."""
+    """What each end of a turn is worth. For `LANES` problems at once, each has a last axis more."""
 
-    bank: Floats  # [row, k] minus infinity where banking is not allowed
-    farkle: Floats  # [row, k]
-    slope: Floats  # [hand, k] past the last row, a hand is worth slope * row + offset
-    offset: Floats  # [hand, k]
+    ending: Floats  # [ending, row] minus infinity where it is not allowed
+    slope: Floats  # [hand] past the last row, a hand is worth slope * row + offset
+    offset: Floats  # [hand]
 
 
 def sweep_seconds(table: Table, rows: float) -> float:
@@ -27,86 +27,80 @@ def sweep_seconds(table: Table, rows: float) -> float:
 
 
 def sweep(table: Table, payoffs: Payoffs) -> Floats:
-    """[row, hand, k] the worth of rolling a hand, with best play after it.
+    """[row, hand] the worth of rolling a hand, with best play after it; then lanes, if any.
 
-        rolled[row, hand] = sum over classes of chance * max over moves of worth[row + rows, next]
-        worth[row, hand] = max(rolled[row, hand], bank[row])
+        rolled[row, hand] = sum over classes of chance * max over moves of worth
+        worth = max(rolled[to, left], ending[bank_ending[left], to]) where the move lands
 
-    Turn scores only rise, so each row needs only the rows above it.
+    Turn scores only rise, so each row needs only the rows above it. A move that leaves the score
+    as it is spends a use, and so leads to an earlier hand of the same row.
     """
-    rows, problems = payoffs.bank.shape
-    rolled = np.empty((rows, len(table.can_bank), problems))
+    _, rows, *lanes = payoffs.ending.shape
+    assert lanes in ([], [LANES])
+    rolled, worth = (
+        aligned(rows, len(table.can_bank), *lanes),
+        aligned(len(table.move_hand), *lanes),
+    )
     # Short calls keep the progress bar moving and let Ctrl-C through.
-    block = max(1, int(0.05 / sweep_seconds(table, problems)))
+    block = max(1, int(0.05 / sweep_seconds(table, 1)))
     with progress("Solving", rows) as advance:
         for top in range(rows, 0, -block):
-            _sweep_rows(table, payoffs, max(top - block, 0), top, rolled)
+            run = _sweep_lanes if lanes else _sweep_one
+            run(table, payoffs, max(top - block, 0), top, rolled, worth)
             advance(block)
     return rolled
 
 
+# Two kernels, each with one signature: numba's cache can mix up two that are saved at once.
 @kernel
-def _sweep_rows(table: Table, payoffs: Payoffs, low: int, high: int, rolled: Floats) -> None:
-    problems = rolled.shape[2]
-    worth = np.empty((len(table.move_hand), problems))
-    best = np.empty(problems)
-    for row in range(high - 1, low - 1, -1):
+def _sweep_one(
+    table: Table, pay: Payoffs, low: int, top: int, rolled: Floats, worth: Floats
+) -> None:
+    _sweep_rows(table, pay, low, top, rolled, worth)
+
+
+@kernel
+def _sweep_lanes(
+    table: Table, pay: Payoffs, low: int, top: int, rolled: Floats, worth: Floats
+) -> None:
+    _sweep_rows(table, pay, low, top, rolled, worth)
+
+
+@inlined
+def _sweep_rows(
+    table: Table, payoffs: Payoffs, low: int, top: int, rolled: Floats, worth: Floats
+) -> None:
+    for row in range(top - 1, low - 1, -1):
         for hand in range(len(table.can_bank)):
-            _price_moves(table, payoffs, rolled, row, hand, worth)
-            if problems == 1:  # loops of length one cost three times their work
-                rolled[row, hand, 0] = _roll_one(table, hand, worth, payoffs.farkle[row, 0])
-            else:
-                _roll_many(table, hand, worth, payoffs.farkle[row], best, rolled[row, hand])
+            farkle = load(payoffs.ending, (table.farkle_ending[hand], row))
+            for move in range(uintp(table.first_move[hand]), uintp(table.first_move[hand + 1])):
+                store(worth, (move,), _worth(table, payoffs, rolled, row, move, farkle))
+            store(rolled, (row, hand), _roll(table, hand, worth, farkle))
 
 
 @inlined
-def _price_moves(
-    table: Table, payoffs: Payoffs, rolled: Floats, row: int, hand: int, worth: Floats
-) -> None:
-    for move in range(table.first_move[hand], table.first_move[hand + 1]):
-        to, left = row + table.move_rows[move], table.move_hand[move]
-        if to >= len(rolled):
-            for k in range(worth.shape[1]):
-                worth[move, k] = payoffs.slope[left, k] * to + payoffs.offset[left, k]
-        elif table.can_bank[left]:
-            for k in range(worth.shape[1]):
-                worth[move, k] = _larger(rolled[to, left, k], payoffs.bank[to, k])
-        else:
-            for k in range(worth.shape[1]):
-                worth[move, k] = rolled[to, left, k]
+def _worth(
+    table: Table, payoffs: Payoffs, rolled: Floats, row: int, move: int, like: float
+) -> float:
+    to, left = landing(table, row, move), uintp(table.move_hand[move])
+    if to < 0:
+        return filled(like, -np.inf)
+    if to >= len(rolled):
+        return add_times(load(payoffs.offset, (left,)), to, load(payoffs.slope, (left,)))
+    worth = load(rolled, (to, left))
+    if table.move_banks[move]:
+        return larger(worth, load(payoffs.ending, (table.bank_ending[left], to)))
+    return worth
 
 
 @inlined
-def _roll_one(table: Table, hand: int, worth: Floats, farkle: float) -> float:
-    total = 0.0
-    for roll in range(uintp(table.first_class[hand]), uintp(table.first_class[hand + 1])):
+def _roll(table: Table, hand: int, worth: Floats, farkle: float) -> float:
+    first_roll, last_roll = uintp(table.first_class[hand]), uintp(table.first_class[hand + 1])
+    total = filled(farkle, 0.0 if first_roll < last_roll else -np.inf)
+    for roll in range(first_roll, last_roll):
         first, end = uintp(table.first_choice[roll]), uintp(table.first_choice[roll + uintp(1)])
-        best = farkle if first == end else -np.inf
-        for choice in range(first, end):
-            best = _larger(best, worth[uintp(table.choice[choice]), 0])
-        total += table.chance[roll] * best
+        best = load(worth, (table.choice[first],)) if first < end else farkle
+        for choice in range(first + uintp(1), end):
+            best = larger(best, load(worth, (table.choice[choice],)))
+        total = add_times(total, table.chance[roll], best)
     return total
-
-
-@inlined
-def _roll_many(
-    table: Table, hand: int, worth: Floats, farkle: Floats, best: Floats, total: Floats
-) -> None:
-    for k in range(len(total)):
-        total[k] = 0.0
-    for roll in range(table.first_class[hand], table.first_class[hand + 1]):
-        first, end = table.first_choice[roll], table.first_choice[roll + 1]
-        for k in range(len(total)):
-            best[k] = farkle[k] if first == end else -np.inf
-        for choice in range(first, end):
-            move = table.choice[choice]
-            for k in range(len(total)):
-                best[k] = _larger(best[k], worth[move, k])
-        for k in range(len(total)):
-            total[k] += table.chance[roll] * best[k]
-
-
-@inlined
-def _larger(a: float, b: float) -> float:
-    """`max` without its care for NaN, so that it is one instruction."""
-    return a if a > b else b

@@ -20,6 +20,9 @@ from .scoring import Keeps, Scorer, find_keeps, room_for_keeps, scorer
 MAX_SUBSETS = 10**9  # eight dice that all differ have 8.2e8; twenty like dice have 2.3e8
 ROLLS_AT_ONCE = 20_000
 
+NEVER = 2**62  # a row that no turn reaches
+BANK, FARKLE = 0, 1
+
 
 class Table(NamedTuple):
     """For each hand, the classes of roll that it makes, and the moves that each class offers.
@@ -27,6 +30,9 @@ class Table(NamedTuple):
     Rolls that offer the same moves are one class; a class that offers none is a farkle. A move
     leads to a hand, some rows up. Row `r` stands for the turn score `r * step`. A hand's classes
     and moves, and a class's choices, are each a run that a `first_` array marks out.
+
+    A turn has one of several endings: `BANK` or `FARKLE`, or with effects, a pair for each set
+    of uses left. The fields from `move_banks` on matter only with effects; see `landing`.
     """
 
     step: int
@@ -38,6 +44,21 @@ class Table(NamedTuple):
     first_move: Ints  # [hand]
     move_hand: Ints  # [move]
     move_rows: Ints  # [move]
+    move_banks: Bools  # [move] whether the turn may end after it
+    move_times: Ints  # [move]
+    move_from: Ints  # [move] it is open from this row,
+    move_until: Ints  # [move] and up to this one
+    bank_ending: Ints  # [hand]
+    farkle_ending: Ints  # [hand]
+
+
+@inlined
+def landing(table: Table, row: int, move: int | np.uintp) -> int:
+    """The row that a move leads to, or -1 if it is not open."""
+    if not table.move_from[move] <= row < table.move_until[move]:
+        return -1
+    to: int = (row + table.move_rows[move]) * table.move_times[move]
+    return to
 
 
 class HandTable(NamedTuple):
@@ -57,6 +78,7 @@ def assemble(parts: Sequence[HandTable], step: int, can_bank: Bools) -> Table:
     """Lay the parts of hands 0, 1, ... end to end."""
     first_move = starts([len(part.move_hand) for part in parts])
     choice = [part.choice + first for part, first in zip(parts, first_move, strict=False)]
+    move_hand = np.concatenate([part.move_hand for part in parts])
     return Table(
         step,
         can_bank,
@@ -65,8 +87,11 @@ def assemble(parts: Sequence[HandTable], step: int, can_bank: Bools) -> Table:
         starts(np.concatenate([part.choices for part in parts])),
         np.concatenate(choice).astype(np.int32),
         first_move,
-        np.concatenate([part.move_hand for part in parts]),
+        move_hand,
         np.concatenate([part.move_points for part in parts]) // step,
+        can_bank[move_hand],
+        *(np.full(len(move_hand), plain) for plain in (1, 0, NEVER)),
+        *(np.full(len(parts), ending) for ending in (BANK, FARKLE)),
     )
 
 

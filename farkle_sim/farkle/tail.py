@@ -89,6 +89,11 @@ def most_gain(table: Table) -> float:
     return float(_gain(table, everything, everything * 1.0, 0).max())
 
 
+def safe_gain(table: Table, rolls_on: Bools) -> Floats:
+    """[hand] the points gathered by rolling these hands, which cannot farkle, and no others."""
+    return _gain(table, rolls_on, np.ones(len(rolls_on)), 0) * rolls_on
+
+
 def _gain(table: Table, rolls_on: Bools, kept: Floats, loss: float) -> Floats:
     """gain = E[max over moves of kept * points + gain of the next hand], by policy iteration."""
     hands, mover = len(rolls_on), owners(table.first_move)

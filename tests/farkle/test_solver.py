@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from farkle_sim import Farkle, InputError, TooLargeError
+from farkle_sim.core.lanes import LANES
 from farkle_sim.farkle import optimum
 from farkle_sim.farkle.sweep import Payoffs, sweep
 from farkle_sim.farkle.table import turn_table
@@ -86,12 +87,11 @@ def test_long_run_matches_value_iteration(game, penalty):
 
 def test_a_batch_of_problems_equals_each_alone():
     table, rng = turn_table(Farkle().rules), np.random.default_rng(1)
-    bank, farkle = np.sort(rng.random((90, 5)), axis=0), rng.random((90, 5)) / 3
-    batch = Payoffs(bank, farkle, rng.random((7, 5)) / 90, rng.random((7, 5)))
+    batch = Payoffs(rng.random((2, 90, LANES)), rng.random((7, LANES)) / 90, rng.random((7, LANES)))
     together = sweep(table, batch)
-    for k in range(5):
-        alone = sweep(table, Payoffs(*(part[:, k : k + 1].copy() for part in batch)))
-        assert np.array_equal(alone[:, :, 0], together[:, :, k])
+    for k in range(LANES):
+        alone = sweep(table, Payoffs(*(part[..., k].copy() for part in batch)))
+        assert np.array_equal(alone, together[..., k])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,195 @@
+"""What carries over between turns: holdings, and how buying and ending a turn change them."""
+
+import functools
+import itertools
+import math
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ...core.dice import MAX_DICE
+from ...core.errors import InputError, TooLargeError, unknown
+from ...core.model import key_spelling
+from ..effects import Kit, Stock
+from ..hands import Hands
+from ..rules import Rules
+
+MAX_HOLDINGS = 2000
+DICE_LOST_IN_PAIRS_ABOVE = 6
+
+
+def perk_names(perks: str | Iterable[str]) -> list[str]:
+    """From `["a", "b"]` or `"a, b"`. `extra_die:2` is two copies."""
+    names: list[str] = []
+    for text in [perks] if isinstance(perks, str) else perks:
+        for item in filter(None, map(str.strip, str(text).split(","))):
+            counted = re.fullmatch(r"(.+):(\d{1,3})", item)
+            names += [counted[1]] * int(counted[2]) if counted else [item]
+    return names
+
+
+class Holding(NamedTuple):
+    extra_dice: int
+    stock: Stock
+
+
+class Ware(NamedTuple):
+    """A perk for sale."""
+
+    key: str
+    price: int
+    banks: int
+    dice: int
+    stock: Stock  # what one copy adds
+    limit: int
+
+    @property
+    def only_banks(self) -> bool:
+        return not (self.dice or any(self.stock))
+
+
+class Economy:
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.shop = rules, rules.shop
+        # Sorted, so that the order of a file's perks never matters.
+        owned = [
+            (key, e) for key in sorted(self.shop.stocked) for e in self.shop.perks[key].effects
+        ]
+        held = [(key, effect) for key, effect in owned if not effect.at_once]
+        self.owners = [key for key, _ in held]
+        self.kit = Kit(tuple(effect for _, effect in held))
+        self.wares = [
+            Ware(
+                key,
+                self.shop.prices[key],
+                sum(effect.banks or 0 for owner, effect in owned if owner == key),
+                sum(effect.add_dice or 0 for owner, effect in owned if owner == key),
+                tuple((effect.uses or 1) * (owner == key) for owner, effect in held),
+                self.shop.perks[key].limit,
+            )
+            for key in self.shop.stocked
+        ]
+        self.most_extra = self.shop.max_extra_dice * any(ware.dice for ware in self.wares)
+        self.empty = Holding(0, (0,) * len(held))
+        self._check()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Economy) and (self is other or self.rules == other.rules)
+
+    def __hash__(self) -> int:
+        return hash((self.shop.banks, len(self.wares)))  # cheap, since every `ShopState` asks
+
+    def _check(self) -> None:
+        dice = self.rules.dice_count
+        if dice + self.most_extra > MAX_DICE:
+            raise InputError(
+                f"too many dice: {dice} and {self.most_extra} extra (limit {MAX_DICE}); "
+                "lower shop.max_extra_dice"
+            )
+        if len(Hands.of(self.rules.dice_set).kinds) > 1:
+            raise InputError("the ten-bank game needs dice that are all alike")
+        if self.rules.turn.third_farkle_penalty:
+            raise InputError(
+                "the ten-bank game has no third-farkle penalty; set turn.third_farkle_penalty=0"
+            )
+        count = (self.most_extra + 1) * math.prod(map(len, self._counts()))
+        if count > MAX_HOLDINGS:
+            raise TooLargeError(
+                f"these perks can be held in {count:,} ways (limit {MAX_HOLDINGS:,}); "
+                "sell fewer, or lower their limits or uses"
+            )
+
+    def _counts(self) -> list[range]:
+        return [
+            range(sum(ware.stock[i] * ware.limit for ware in self.wares) + 1)
+            for i in range(len(self.kit.effects))
+        ]
+
+    @functools.cached_property
+    def holdings(self) -> list[Holding]:
+        """Every holding, the empty one first. A purchase never leads to an earlier one."""
+        stocks = list(itertools.product(*self._counts()))
+        return [Holding(extra, stock) for extra in range(self.most_extra + 1) for stock in stocks]
+
+    @functools.cached_property
+    def number(self) -> dict[Holding, int]:
+        return {holding: n for n, holding in enumerate(self.holdings)}
+
+    def bought(self, holding: Holding, ware: Ware) -> Holding | None:
+        """The holding with one more copy, or None if that is more than may be held."""
+        stock = tuple(map(sum, zip(holding.stock, ware.stock, strict=True)))
+        more = Holding(holding.extra_dice + ware.dice, stock)
+        return more if more in self.number else None
+
+    def copies(self, holding: Holding, ware: Ware) -> int:
+        """How many are held, counting one that is partly used."""
+        if not any(ware.stock):
+            return holding.extra_dice // ware.dice if ware.dice else 0
+        return max(-(-n // each) for n, each in zip(holding.stock, ware.stock, strict=True) if each)
+
+    def held(self, holding: Holding) -> tuple[str, ...]:
+        return tuple(ware.key for ware in self.wares for _ in range(self.copies(holding, ware)))
+
+    def label(self, holding: Holding) -> str:
+        """The perks held, with the uses left of any that has several."""
+        uses = zip(self.owners, self.kit.effects, holding.stock, strict=True)
+        counts = [f"({key}: {n} left)" for key, e, n in uses if n and (e.uses_per_game or 1) > 1]
+        return " ".join([*self.held(holding), *counts]) or "nothing"
+
+    def ware(self, name: str) -> Ware:
+        """By its key or its name, in any case."""
+        for key in self.shop.perks:
+            if key_spelling(name) in (key, key_spelling(self.shop.title(key))):
+                if key not in self.shop.stocked:
+                    raise InputError(f"the perk {key} is not for sale under these rules")
+                return self.wares[self.shop.stocked.index(key)]
+        raise InputError(unknown("perk", name, self.shop.perks))
+
+    def holding_of(self, names: Iterable[str]) -> Holding:
+        holding = self.empty
+        for ware in map(self.ware, names):
+            if ware.only_banks:
+                raise InputError(f"{ware.key} is not held; count it among the banks left")
+            more = self.bought(holding, ware)
+            if more is None:
+                most = "shop.max_extra_dice" if ware.dice else "its limit"
+                raise InputError(f"that is more {ware.key} than {most} lets a player hold")
+            holding = more
+        return holding
+
+    def after_using(self, stock: Stock, names: Iterable[str]) -> Stock:
+        for ware in map(self.ware, names):
+            limited = zip(self.kit.effects, ware.stock, stock, strict=True)
+            spent = [bool(effect.uses and each and n) for effect, each, n in limited]
+            if not any(spent):
+                raise InputError(f"{ware.key} has no use left to spend; name it as held too")
+            stock = tuple(n - one for n, one in zip(stock, spent, strict=True))
+        return stock
+
+    def after_turn(self, began: Holding, left: Stock, banked: bool) -> Holding:
+        """Uses a turn come back, and extra dice wear out."""
+        effects = self.kit.effects
+        stock = tuple(began.stock[i] if e.uses_per_turn else left[i] for i, e in enumerate(effects))
+        lost = banked * (1 + (began.extra_dice > DICE_LOST_IN_PAIRS_ABOVE))
+        return Holding(0 if self.shop.dice_expire else max(began.extra_dice - lost, 0), stock)
+
+    def banks_spent(self, banked: bool) -> int:
+        return int(banked or self.shop.farkle_costs_bank)
+
+    @property
+    def turns(self) -> int | None:
+        """The most that a game can last: the limit, or else its banks if each turn spends one."""
+        ends = self.shop.farkle_costs_bank and not any(ware.banks for ware in self.wares)
+        return self.shop.turns or (self.shop.banks if ends else None)
+
+    @functools.cached_property
+    def most_banks(self) -> int:
+        """Enough to follow any sensible purchase from a state that play reaches."""
+        gifts = [ware for ware in self.wares if ware.banks]
+        if all(self.can_wait(ware) for ware in gifts):
+            return self.shop.banks + max((ware.banks for ware in gifts), default=0)
+        return max(self.shop.banks, self.shop.turns or 0) + max(ware.banks for ware in gifts)
+
+    def can_wait(self, ware: Ware) -> bool:
+        """Banks alone are never better bought before the last one, if only banking spends them."""
+        return ware.only_banks and not self.shop.farkle_costs_bank

@@ -1,0 +1,142 @@
+"""Best play of the whole game: sizing the job, solving it, and playing by the result."""
+
+import functools
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ...core.cache import stored
+from ...core.errors import InputError, TooLargeError
+from ...core.lanes import LANES
+from ...core.limits import MAX_SECONDS
+from ..effect_table import effect_step
+from ..result import ENDLESS
+from ..sweep import sweep_seconds
+from ..table import Table, owners
+from ..tail import most_gain, unbounded_hands
+from .economy import Economy
+from .induction import Solved, induct
+from .ledger import Axis
+from .planner import Batch, Planner
+from .stages import Stages, dice_table
+from .turn import TurnSolver
+
+NO_LIMIT = (
+    "with no turn limit a farkle costs nothing, so a patient player banks only ever larger turns"
+)
+RARE = 4e-5  # over a whole game, the most chance of passing the horizon of a turn
+TIE = 4e-6  # worths closer than this share of a plain turn's are equal
+ROUNDING_SAVES_SECONDS = 120
+WORTH_STORING_SECONDS = 0.5
+
+
+def why_unbounded(economy: Economy) -> str | None:
+    """The reason that the game has no best score, where that is quick to see."""
+    if unbounded_hands(dice_table(economy, 0))[-1]:
+        return ENDLESS
+    if economy.turns is not None:
+        return None
+    if economy.shop.farkle_costs_bank or not _reaches_hot_dice(dice_table(economy, 0)):
+        raise InputError("this game can only be solved under a turn limit; set shop.turn_limit")
+    return NO_LIMIT
+
+
+def _reaches_hot_dice(table: Table) -> bool:
+    reached = np.zeros(len(table.can_bank), np.bool_)
+    mover, full = owners(table.first_move), len(reached) - 1
+    for hand in range(full, 0, -1):
+        if hand == full or reached[hand]:
+            reached[table.move_hand[mover == hand]] = True
+    return bool(reached[full])
+
+
+class EndlessError(InputError):
+    """The game is unbounded, for the reason in the message."""
+
+
+def solve_seconds(economy: Economy, grain: int | None = None) -> float:
+    """A rough cost of solving. It stops counting once past the limit, so a refusal is quick."""
+    turns = economy.turns or 0
+    states = sum(min(left, economy.most_banks) for left in range(1, turns + 1))
+    stocks = len(economy.holdings) // (economy.most_extra + 1)
+    seconds = 0.0
+    for extra in range(economy.most_extra + 1):
+        table = dice_table(economy, extra)
+        if unbounded_hands(table)[-1]:
+            raise EndlessError(f"with {extra} extra dice, {ENDLESS}")
+        gain, step = most_gain(table), effect_step(table, economy.kit)
+        # Totals matter up to about the price of all that could be worth buying.
+        spend = sum(
+            ware.price * (economy.most_extra // ware.dice if ware.dice else ware.limit)
+            for ware in economy.wares
+            if ware.price < 50 * gain
+        )
+        columns = 1 + (2.5 if economy.shop.dice_expire else 0.6) * spend / (grain or table.step)
+        a_sweep = 1.3 * stocks * sweep_seconds(table, 100 + 14 * gain / step)
+        seconds += a_sweep * (turns + states * columns / LANES)
+        if seconds > MAX_SECONDS:
+            fix = f"lower shop.max_extra_dice to {extra - 1}, or " if extra else ""
+            raise TooLargeError(
+                f"this game is too large to solve exactly: it needs at least {seconds / 60:,.0f} "
+                f"minutes (limit {MAX_SECONDS // 60}); {fix}lower shop.turn_limit or shop.banks. "
+                "The strategy 'strong' can be simulated at any cap"
+            )
+    return seconds
+
+
+class Optimal(Planner):
+    """Where totals are too finely spaced, it plays as if they were rounded down."""
+
+    def __init__(self, economy: Economy, workers: int) -> None:
+        if reason := why_unbounded(economy):
+            raise EndlessError(reason)
+        self._seconds = solve_seconds(economy)
+        stages, plain = Stages(economy, eager=False), dice_table(economy, 0)
+        finer = plain.step / stages.grain
+        self.exact = finer <= 2 or self._seconds * finer <= ROUNDING_SAVES_SECONDS
+        grain = stages.grain if self.exact else plain.step
+        super().__init__(stages, Axis(grain), TIE * max(most_gain(plain), 1), None)
+        self._seconds *= plain.step / grain
+        self._turns, self._workers = economy.turns or 0, workers
+        self.solvers = [TurnSolver(stage, RARE / max(self._turns, 20)) for stage in stages.all]
+        self.solved = self._solve(self.axis)
+
+    def _solve(self, axis: Axis) -> Solved:
+        def solve() -> Solved:
+            return induct(self.stages, self.solvers, self._turns, axis, self.tie, self._workers)
+
+        if self._seconds < WORTH_STORING_SECONDS:
+            return solve()
+        key = f"{self.economy.rules.set({'name': 'any'}).to_dict()} {axis}"
+        return Solved.of(stored(__package__, key, lambda: solve().arrays()))
+
+    @functools.cached_property
+    def _ceiling(self) -> Solved:
+        return self.solved if self.exact else self._solve(self.axis._replace(up=True))
+
+    def bounds(self, left: int) -> tuple[float, float]:
+        """On the expected final total under that turn limit. They are equal where it is exact."""
+        return self.start(left), float(self._ceiling.worth[left][self.economy.shop.banks, 0, 0])
+
+    def worth(self, left: int) -> Floats:
+        return self.solved.worth[left]
+
+    def plans(self, left: int) -> Ints:
+        """A richer player follows the plan of the last total solved, which is within a tie."""
+        width, stage = self.solved.width[left], self.stages.stage_of[None, :, None]
+        banks = np.minimum(np.arange(width.shape[1]), left)[:, None, None]
+        column = np.minimum(np.arange(width.max()), width[stage, banks] - 1)
+        return np.ravel_multi_index((stage, banks, column), (*width.shape, width.max()))
+
+    def batches(self, left: int, plans: Ints) -> Iterator[Batch]:
+        width, later = self.solved.width[left], self.ahead(left - 1)
+        stages, banks, columns = np.unravel_index(plans, (*width.shape, width.max()))
+        for stage, places in itertools.groupby(range(len(plans)), stages.__getitem__):
+            solver, run = self.solvers[stage], list(places)
+            for start in range(0, len(run), LANES):
+                some = run[start : start + LANES]
+                totals = columns[some] * self.axis.grain
+                policy = functools.partial(solver.policy, later, banks[some], totals)
+                yield Batch(solver.stage, np.arange(len(some)), policy)

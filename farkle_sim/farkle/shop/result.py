@@ -1,0 +1,23 @@
+"""What the results of this game share."""
+
+from dataclasses import dataclass
+
+from ...core.view import counted
+from ..result import TurnResult
+from ..rules import Rules
+
+SWITCHES = ("dice_expire", "insured_must_roll", "farkle_costs_bank", "hot_dice_returns_six")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ShopResult(TurnResult):
+    def _title(self, subject: str) -> str:
+        return f"{subject} ({self.rules.label}: {limits(self.rules)})"
+
+
+def limits(rules: Rules) -> str:
+    """What every figure of this game must be quoted with."""
+    shop = rules.shop
+    turns = counted(shop.turns, "turn") if shop.turns else "no turn limit"
+    extra = counted(shop.max_extra_dice, "extra die", "extra dice")
+    return f"{turns}, {counted(shop.banks, 'bank')}, up to {extra}"

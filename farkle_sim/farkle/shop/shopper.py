@@ -1,0 +1,85 @@
+"""The simplest strategy: fixed thresholds and a shopping list."""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.arrays import Ints
+from ..forward import outcome
+from ..policy import Policy, greedy_policy
+from ..strategies import Thresholds
+from ..table import NEVER
+from .economy import Economy, perk_names
+from .ledger import Ahead, Axis, ahead
+from .menu import MOST_WAYS, Ends, Menu
+from .stages import Stage, Stages
+
+CASUAL_THRESHOLDS = (500, 500, 500, 500, 500, None)
+
+
+@dataclass(frozen=True)
+class Shopper:
+    """Keep the most points of each roll, bank from `bank_at`, and buy down a list.
+
+    `bank_at` is one turn score, or one for each of 1, 2, ... dice left; the last also serves for
+    more dice, and None is never. In the shop the player buys the first perk on the list that they
+    lack and can afford, again and again. Name a perk twice to hold two. Banks are bought only on
+    the last one.
+    """
+
+    bank_at: int | Sequence[int | None] | None
+    buy: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "bank_at", Thresholds(self.bank_at).bank_at)
+        object.__setattr__(self, "buy", tuple(perk_names(self.buy)))
+
+    def __str__(self) -> str:
+        return f"{Thresholds(self.bank_at)}, buying {', '.join(self.buy) or 'nothing'}"
+
+
+def casual(economy: Economy) -> Shopper:
+    """Bank at 500 unless there are six dice to roll; hold one of each perk, banks first."""
+    wares = sorted(economy.wares, key=lambda ware: (not ware.banks, ware.price))
+    return Shopper(CASUAL_THRESHOLDS, [ware.key for ware in wares])
+
+
+class ByList(Menu):
+    """Playing it needs no table of worths, and so no turn limit."""
+
+    def __init__(self, economy: Economy, shopper: Shopper) -> None:
+        stages, wanted = Stages(economy, eager=True), list(map(economy.ware, shopper.buy))
+        super().__init__(stages, Axis(stages.grain), 1e-7, wanted)
+        self._scores = list(np.atleast_1d(np.array(shopper.bank_at, object)))
+        self._prices = Axis(math.gcd(*(ware.price for ware in wanted)) or 1)
+        self._policy = functools.cache(self._greedy)
+        self._guide = functools.cache(self._buying)
+
+    def _greedy(self, stage: Stage) -> Policy:
+        minimum, step = self.economy.rules.turn.minimum, stage.table.step
+        rows = [NEVER if s is None else -(-max(s, minimum) // step) for s in self._scores]
+        by_dice = np.array([0, *rows])
+        return greedy_policy(stage.table, by_dice[np.minimum(stage.dice_left, len(rows))])
+
+    def ways(self, stage: Stage) -> int:
+        return 1
+
+    def policy(self, stage: Stage, way: int) -> tuple[Policy, int]:
+        return self._policy(stage), 0
+
+    def ends(self, stage: Stage, way: int, hand: int) -> Ends:
+        ended = outcome(stage.table, self._policy(stage), 20, hand).ended
+        rows, endings = np.nonzero(ended)
+        return Ends(ended[rows, endings], endings.copy(), rows.copy())
+
+    def plans(self, left: int) -> Ints:
+        return self.stages.stage_of[None, :, None] * MOST_WAYS
+
+    def _buying(self, left: int) -> Ahead:
+        return ahead(self._worth[0], self.offers(left), self._prices, self.tie)
+
+    def guide(self, left: int) -> Ahead:
+        return self._guide(min(left, 2))  # the list looks no further ahead

@@ -1,0 +1,185 @@
+"""Simulated games, as a result."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...core.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
+from ...core.distribution import Distribution
+from ...core.errors import TooLargeError
+from ...core.estimate import Estimate, stop_at
+from ...core.limits import whole
+from ...core.result import Method, Plot
+from ...core.view import Grid, View, counted, number, percent
+from ..strategies import name_of
+from .games import Tally, pace, play_games
+from .optimal import EndlessError, Optimal
+from .planner import Planner
+from .replay import play_by_state
+from .result import ShopResult
+from .shopper import ByList
+from .solver import ShopSolver, ShopStrategy
+
+MOST_GAMES_A_CHUNK = 2**21
+ROLLS_A_CHUNK = 2**29
+DEFAULT_GAMES, DEFAULT_GAMES_BY_STATE = 100_000, 1000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ShopSimulation(ShopResult):
+    """Simulated games. Unfinished ones are counted apart, and left out of the scores."""
+
+    strategy: str
+    seed: int
+    exact: float | None  # what `mean` estimates, where that is known
+    reason: str | None  # why no game was played
+    _tally: Tally
+
+    @property
+    def method(self) -> Method:
+        return "unbounded" if self.reason else "simulated"
+
+    @property
+    def games(self) -> int:
+        return self._tally.games
+
+    @property
+    def distribution(self) -> Distribution:
+        """Of final totals."""
+        return self._tally.totals
+
+    @property
+    def unfinished(self) -> int:
+        return self.games - int(self.distribution.weights.sum())
+
+    @property
+    def mean(self) -> float:
+        return Estimate.of_mean(self.distribution).value
+
+    @property
+    def stderr(self) -> float:
+        return Estimate.of_mean(self.distribution).stderr
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Holds the true mean in 95% of runs."""
+        estimate = Estimate.of_mean(self.distribution)
+        return estimate.low, estimate.high
+
+    @property
+    def purchases(self) -> dict[str, float]:
+        """Copies of each perk bought in a game, on average."""
+        bought = self._tally.purchases.sum(axis=0) / max(self.games, 1)
+        return dict(zip(self.rules.shop.stocked, bought.tolist(), strict=True))
+
+    def _data(self) -> dict[str, Any]:
+        figures = "mean stderr interval exact seed games unfinished strategy purchases"
+        data = {figure: getattr(self, figure) for figure in figures.split()}
+        if self.reason:
+            return data | {"expected": None, "reason": self.reason}
+        finished = self.games > self.unfinished
+        shares = (0.05, 0.25, 0.5, 0.75, 0.95) if finished else ()
+        quantiles = {str(share): self.distribution.quantile(share) for share in shares}
+        return data | {"turns": self._tally.turns / self.games, "quantiles": quantiles}
+
+    def _tables(self) -> dict[str, Any]:
+        table = self.distribution.to_frame()
+        table.insert(1, "games", self.distribution.weights)
+        return {"final-scores": table}
+
+    def _plots(self) -> dict[str, Plot]:
+        from ...core.plotting import histogram
+
+        title = self._title(f"Final scores of {self.strategy}")
+        plots: dict[str, Plot] = {
+            "final-scores": lambda ax: histogram(ax, None, self.distribution, title=title)
+        }
+        return plots if self.games > self.unfinished else {}
+
+    def _view(self) -> View:
+        title = self._title(f"{counted(self.games, 'game')} of {self.strategy}")
+        if self.reason:
+            return View(title, [("Mean", f"unbounded: {self.reason}")])
+        facts, scores = [], self.distribution
+        if self.games > self.unfinished:
+            spread = (f"{scores.quantile(share):,}" for share in (0.05, 0.5, 0.95))
+            facts = [
+                ("Mean", f"{number(self.mean)} points (standard error {number(self.stderr)})"),
+                ("95% interval", " to ".join(map(number, self.interval))),
+                *([] if self.exact is None else [("Exact", number(self.exact))]),
+                ("Spread", "5% below {}, median {}, 5% above {}".format(*spread)),
+            ]
+        facts.append(("Length", f"{number(self._tally.turns / self.games, 1)} turns"))
+        if self.unfinished:
+            facts.append(("Unfinished", f"{counted(self.unfinished, 'game')}, with no score"))
+        rows = [
+            [self.rules.shop.title(key), number(copies), percent(buyers / self.games)]
+            for (key, copies), buyers in zip(
+                self.purchases.items(), self._tally.buyers, strict=True
+            )
+        ]
+        grid = Grid("Purchases", ["Perk", "Bought a game", "Games that buy it"], rows)
+        notes = ["This strategy is not proven best: its score is a floor under best play's."]
+        return View(
+            title,
+            [*facts, ("Method", f"simulated, seed {self.seed}")],
+            [grid] if rows else [],
+            notes if self.strategy == "strong" else [],
+        )
+
+
+def simulate(
+    solver: ShopSolver,
+    strategy: ShopStrategy,
+    games: float | None,
+    seed: int | None,
+    workers: int | None,
+    precision: float | None = None,
+) -> ShopSimulation:
+    count = None if games is None else whole("games", games, 1, MAX_SAMPLES)
+    precise = stop_at(precision)
+    seed, workers, chosen = choose_seed(seed), choose_workers(workers), solver.resolve(strategy)
+    result = functools.partial(ShopSimulation, solver.rules, name_of(chosen), seed)
+    exact, economy = None, solver.economy
+    if callable(chosen):
+        play, chunk = functools.partial(play_by_state, economy, chosen), 8
+        default = DEFAULT_GAMES_BY_STATE
+    else:
+        try:
+            planner = solver.planner(chosen, workers)
+            exact, chunk = _exact(planner), _chunk(planner)
+        except EndlessError as endless:
+            none = np.zeros((0, len(economy.wares)), np.int64)
+            nothing = Tally(0, Distribution.tally(none.ravel()), none, none.sum(axis=0), 0)
+            return result(None, str(endless), nothing)
+        play = functools.partial(play_games, planner, workers)
+        default = min(DEFAULT_GAMES, max(chunk // 8, 100))
+    tally = run_batch(
+        play,
+        Tally.merged,
+        samples=count or default * (1000 if precise else 1),
+        chunk=min(chunk, default) if precise else chunk,
+        seed=seed,
+        workers=1,  # a chunk is large, so that it shares its sweeps; its turns use the workers
+        enough=precise and (lambda tally: precise(tally.totals, Estimate.of_mean(tally.totals))),
+    )
+    return result(exact, None, tally)
+
+
+def _chunk(planner: Planner) -> int:
+    rolls = pace(planner.stages.all[-1]).rolls_a_turn * (planner.economy.turns or 20)
+    return int(np.clip(2 ** np.floor(np.log2(ROLLS_A_CHUNK / rolls)), 64, MOST_GAMES_A_CHUNK))
+
+
+def _exact(planner: Planner) -> float | None:
+    turns = planner.economy.turns
+    if turns and isinstance(planner, Optimal):
+        return planner.start(turns) if planner.exact else None
+    quick = planner.economy.most_extra <= 6 and planner.axis.grain >= planner.stages.base.step / 2
+    try:
+        by_list = isinstance(planner, ByList)
+        return planner.start(turns) if turns and turns <= 100 and quick and by_list else None
+    except TooLargeError:
+        return None

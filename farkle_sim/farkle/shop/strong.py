@@ -1,0 +1,149 @@
+"""A strong strategy for games too large to solve.
+
+Each stage gets a menu of ways to play its turn: best play for a bolder or a more careful player,
+and for one who must reach some score. Each way's outcomes are sampled once. Backward induction
+then picks a way and a basket for every state, as the exact solver does.
+"""
+
+import functools
+import itertools
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ...core.errors import InputError
+from ...core.lanes import LANES
+from ...core.streams import stream
+from ..effect_table import TurnShape, effect_table
+from ..effects import Kit
+from ..optimum import optimum
+from ..play import NO_LOG, play_turns
+from ..policy import Lines, Policy, one_line, unlisted_policy
+from ..result import ENDLESS
+from ..steps import BANKED, PLAYING, hand_of, pack, row_of, status_of
+from ..sweep import Payoffs, sweep, sweep_seconds
+from ..table import BANK, FARKLE, NEVER, Table, digest
+from ..tail import most_gain, safe_gain, unbounded_hands
+from .economy import Economy
+from .ledger import Axis
+from .menu import Ends, Menu
+from .optimal import EndlessError, why_unbounded
+from .stages import Stage, Stages
+
+SWEEP_SECONDS = 1.0  # a stage that would take longer is played like a plain turn
+ROLLS_TO_SAMPLE, FEWEST_TURNS = 200_000, 48
+MOST_ROLLS = 10**7
+
+# (what a farkle is worth, the least score worth banking), as shares of the stage's typical gain.
+_FIRST_WAYS = [(shift, 0.0) for shift in (0, -0.4, 0.25, 0.5, 0.8, 1.2, 1.8, 2.6)] + [
+    (0.0, floor) for floor in (0.4, 0.6, 0.8, 1, 1.25, 1.5, 2, 2.5)
+]
+_MORE_WAYS = list(itertools.product((-1.0, 0.4), np.linspace(0.35, 2.6, LANES).tolist()))
+
+
+class Strong(Menu):
+    def __init__(self, economy: Economy) -> None:
+        if reason := why_unbounded(economy):
+            raise EndlessError(reason)
+        stages = Stages(economy, eager=True)
+        grain = max(stages.grain, stages.base.step)
+        super().__init__(stages, Axis(grain), 1e-3 * grain, None)
+        self._menu = functools.cache(self._policies)
+
+    def ways(self, stage: Stage) -> int:
+        return sum(policy.lines.slope.shape[2] for policy in self._menu(stage).policies)
+
+    def policy(self, stage: Stage, way: int) -> tuple[Policy, int]:
+        return self._menu(stage).policies[way // LANES], way % LANES
+
+    def ends(self, stage: Stage, way: int, hand: int) -> Ends:
+        sampled = self._menu(stage).sampled
+        if (way, hand) not in sampled:
+            sampled[way, hand] = _sample(stage, *self.policy(stage, way), hand)
+        return sampled[way, hand]
+
+    def _policies(self, stage: Stage) -> "_StageMenu":
+        """Stages that differ only in how they end share a table, and so a menu."""
+        key = digest(stage.table), self.economy.rules.turn.minimum
+        if key not in _MENUS:
+            if len(_MENUS) >= 32:
+                _MENUS.clear()
+            _MENUS[key] = _StageMenu(_menu(stage, _plain(self.stages.base, stage.dice)))
+        return _MENUS[key]
+
+
+class _StageMenu:
+    def __init__(self, policies: list[Policy]) -> None:
+        self.policies = policies
+        self.sampled: dict[tuple[int, int], Ends] = {}
+
+
+_MENUS: dict[tuple[str, int], _StageMenu] = {}
+
+
+def _plain(base: Table, dice: int) -> Table:
+    """The turn with that many dice and no effects, cut from a larger table."""
+    table = effect_table(base, TurnShape(dice, dice, True), Kit(()), [()])
+    return table._replace(can_bank=np.append(table.can_bank[:-1], base.can_bank[-1]))
+
+
+def _menu(stage: Stage, plain: Table) -> list[Policy]:
+    table, minimum = stage.table, stage.economy.rules.turn.minimum
+    gain = max(most_gain(table), table.step)
+    if gain == np.inf or unbounded_hands(plain)[-1]:
+        raise EndlessError(f"with {stage.most.extra_dice} extra dice, {ENDLESS}")
+    rows = int((minimum + 6 * gain) / table.step) + 1
+    seconds = sweep_seconds(table, rows)
+    if seconds > SWEEP_SECONDS:
+        return [_like_a_plain_turn(stage, plain, minimum)]
+    ways = np.array(_FIRST_WAYS + _MORE_WAYS * (seconds < SWEEP_SECONDS / 30)) * gain
+    return [_swept(stage, rows, minimum, *some.T) for some in ways.reshape(-1, LANES, 2)]
+
+
+def _swept(stage: Stage, rows: int, minimum: int, farkle: Floats, floor: Floats) -> Policy:
+    table = stage.table
+    scores = np.arange(rows)[:, None] * float(table.step)
+    ending = np.empty((len(stage.slopes), rows, LANES))
+    ending[BANK::2] = np.where(scores >= np.maximum(floor, minimum), scores, -np.inf)
+    ending[FARKLE::2] = farkle
+    rolls = stage.dice_left[:, None] > 0
+    slope = np.repeat(rolls * float(table.step), LANES, axis=1)
+    offset = np.where(rolls, safe_gain(table, stage.safe)[:, None], farkle)
+    rolled = sweep(table, Payoffs(ending, slope, offset))
+    return unlisted_policy(np.where(stage.safe, NEVER, 0), rolled, one_line(slope, offset), ending)
+
+
+def _like_a_plain_turn(stage: Stage, plain: Table, minimum: int) -> Policy:
+    """Best play for points, except that a player with a rescue in hand rolls on."""
+    best, dice = optimum(plain, minimum, hurry=True), stage.dice_left
+    finer = plain.step // stage.table.step
+    rescues = [effect.rescue and not effect.min_turn_score for effect in stage.kit.effects]
+    covered = np.repeat([any(itertools.compress(s, rescues)) for s in stage.stocks], stage.dice + 1)
+    never = (covered | (best.bank_row[dice] == NEVER)) & (dice > 0)
+    bank_row = np.where(never, NEVER, best.bank_row[dice] % NEVER * finer)
+    first_row, slope, offset = best.lines
+    lines = Lines(first_row * finer, *(part.take(dice, axis=1) for part in (slope / finer, offset)))
+    rolled = np.repeat(best.rolled.take(dice, axis=1), finer, axis=0)[:, :, None].copy()
+    return unlisted_policy(bank_row, rolled, lines, np.zeros((0, 0, 1)))
+
+
+def _sample(stage: Stage, policy: Policy, lane: int, hand: int) -> Ends:
+    """Always from one seed, so that the strategy is the same on every run."""
+    table = stage.table
+
+    def play(count: int, log: Ints) -> Ints:
+        turns, lanes = np.full(count, pack(0, hand, PLAYING)), np.full(count, lane, np.int8)
+        play_turns(table, stage.urns, policy, MOST_ROLLS, stream(0, 0), turns, lanes, log)
+        return turns
+
+    log = np.zeros((FEWEST_TURNS, 2), np.int64)
+    turns = play(FEWEST_TURNS, log)
+    if (count := int(ROLLS_TO_SAMPLE / log[:, 0].mean())) > FEWEST_TURNS:
+        turns = play(count, NO_LOG)
+    if (status_of(turns) == PLAYING).any():
+        raise InputError(f"a turn of {stage.dice} dice runs past {MOST_ROLLS:,} rolls")
+    hands, banked = hand_of(turns), status_of(turns) == BANKED
+    endings = np.where(banked, table.bank_ending[hands], table.farkle_ending[hands])
+    ends, counts = np.unique(row_of(turns) * len(stage.slopes) + endings, return_counts=True)
+    rows, endings = np.divmod(ends, len(stage.slopes))
+    return Ends(counts / len(turns), endings, rows)

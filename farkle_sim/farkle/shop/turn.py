@@ -1,0 +1,94 @@
+"""Best play within one turn of the game, given what the rest of the game is worth."""
+
+import functools
+import math
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ...core.lanes import LANES
+from ...core.limits import require_room
+from ..policy import Policy, one_line, unlisted_policy
+from ..sweep import Payoffs, sweep, sweep_seconds
+from ..table import BANK, NEVER
+from ..tail import most_gain, safe_gain
+from .ledger import Ahead, end_worths
+from .stages import Stage
+
+
+class TurnSolver:
+    """Sweeps a stage up to a row that no strategy passes with more than the chance `rare`.
+
+    Past it, the player rolls what cannot farkle and banks the rest.
+    """
+
+    def __init__(self, stage: Stage, rare: float) -> None:
+        self.stage, self._rare = stage, rare
+
+    @functools.cached_property
+    def horizon(self) -> tuple[int, float]:
+        """That number of rows, and the best chance of passing them."""
+        table = self.stage.table
+        hands = len(table.can_bank)
+        rows = 32
+        while True:
+            self._check(rows)
+            passed = Payoffs(
+                np.zeros((len(self.stage.slopes), rows)), np.zeros(hands), np.ones(hands)
+            )
+            chance = float(sweep(table, passed)[0].max())
+            if chance <= self._rare:
+                return rows, chance
+            # The chance falls off about geometrically.
+            rows = math.ceil(rows * min(math.log(self._rare) / math.log(min(chance, 0.9)), 4) + 2)
+
+    def _check(self, rows: int) -> None:
+        require_room(
+            f"a turn of {self.stage.dice} dice over {rows:,} turn scores",
+            size=4 * rows * (len(self.stage.table.can_bank) + len(self.stage.slopes)) * LANES * 8,
+            seconds=sweep_seconds(self.stage.table, rows),
+            fix="use rounder points, fewer dice or a lower turn score",
+        )
+
+    @functools.cached_property
+    def _gain(self) -> Floats:
+        return safe_gain(self.stage.table, self.stage.safe)
+
+    def policy(self, ahead: Ahead, banks: Ints, totals: Ints, further: int = 0) -> Policy:
+        """Solve up to `LANES` states at once, over `further` rows than the horizon."""
+        stage, table, rows = self.stage, self.stage.table, self.horizon[0] + further
+        self._check(rows)
+        lanes = np.resize(banks, LANES), np.resize(totals, LANES)
+        ending = end_worths(stage.endings, ahead, np.arange(rows), *lanes)
+        slope = np.repeat(stage.slopes[table.bank_ending, None], LANES, axis=1)
+        last = ending[table.bank_ending, -1]
+        offset = last + slope * (self._gain[:, None] - (rows - 1) * table.step)
+        least = -(-stage.economy.rules.turn.minimum // table.step)
+        ending[BANK::2, :least] = -np.inf
+        if least > rows:  # the minimum is out of reach, so the last row is no guide
+            slope, offset = 0 * slope, ending[table.farkle_ending, -1]
+        payoffs = Payoffs(ending, slope * table.step, offset)
+        bank_row = np.where(stage.safe, NEVER, least * (stage.dice_left > 0))
+        lines = one_line(payoffs.slope, payoffs.offset)
+        return unlisted_policy(bank_row, sweep(table, payoffs), lines, ending)
+
+    @functools.cached_property
+    def _extremes(self) -> tuple[float, float]:
+        """The highest score at which a turn first passes the horizon, and its mean end at best."""
+        table, stage = self.stage.table, self.stage
+        longest = float(np.max(table.move_rows, initial=0))
+        landing = (self.horizon[0] + longest) * np.max(table.move_times, initial=1) * table.step
+        held = zip(stage.kit.effects, stage.most.stock, strict=True)
+        times = math.prod(float(e.factor) ** n for e, n in held if e.on == "hot_dice")
+        return landing, (landing + most_gain(table)) * times
+
+    def error(self, ahead: Ahead) -> float:
+        """The most that the horizon can move any state's worth.
+
+        Past it, the truth and the line that stands in for it both lie between nothing and the
+        richest ending.
+        """
+        ends = self.stage.endings
+        best_times = float((ends.times / ends.over)[ends.holding >= 0].max())
+        richest = (self._extremes[1] + ends.add.max()) * best_times
+        return self.horizon[1] * float(richest + np.ptp(ahead.worth))

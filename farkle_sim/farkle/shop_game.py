@@ -1,0 +1,185 @@
+"""`ShopGame`: every question about the ten-bank game, under one set of rules."""
+
+import dataclasses
+import functools
+from collections.abc import Iterable, Mapping
+from os import PathLike
+
+from ..core.batch import choose_seed
+from ..core.dice import parse_roll
+from ..core.errors import InputError
+from ..core.limits import whole
+from ..core.streams import stream
+from .effect_table import effect_step
+from .rules import RULE_BOOK, Rules
+from .shop.advice import ShopAdvice, advise
+from .shop.economy import perk_names
+from .shop.judge import act
+from .shop.replay import Replay, events
+from .shop.result import limits
+from .shop.simulation import ShopSimulation, simulate
+from .shop.solution import ShopSolution, solution
+from .shop.solver import ShopSolver, ShopStrategy
+from .shop.stages import dice_table
+from .shop.state import Phase, ShopState, between_turns
+from .shop.tables import ShopTables, purchases, thresholds
+from .shop_rules import MAX_TURNS
+from .state import Roll
+from .strategies import name_of
+from .tail import MAX_TURN_SCORE
+from .valuation.caps import Caps, by_cap
+from .valuation.perks import PerkValues, value_perks
+
+Perks = str | Iterable[str]
+
+
+class ShopGame:
+    """The ten-bank game, from a preset's name, a rule file, `Rules`, or a dict like a rule file.
+
+    A game never changes. It remembers what it has solved, so keep it to ask more.
+    """
+
+    def __init__(
+        self, rules: str | PathLike[str] | Rules | Mapping[str, object] = RULE_BOOK.default
+    ) -> None:
+        self._solver = ShopSolver(RULE_BOOK.load(rules))
+
+    @property
+    def rules(self) -> Rules:
+        return self._solver.rules
+
+    def set(self, changes: Mapping[str, object]) -> "ShopGame":
+        """The game with settings changed, such as `{"shop.prices.multiplier": 1500}`."""
+        return ShopGame(self.rules.set(changes))
+
+    def solve(self, *, workers: int | None = None) -> ShopSolution:
+        """The expected final total under best keeps, banking and purchases together."""
+        return solution(self._solver, "optimal", workers)
+
+    def evaluate(self, strategy: ShopStrategy) -> ShopSolution:
+        """The exact worth of a `Shopper`, or of `"casual"`."""
+        return solution(self._solver, strategy, None)
+
+    def simulate(
+        self,
+        strategy: ShopStrategy = "best",
+        games: float | None = None,
+        *,
+        seed: int | None = None,
+        workers: int | None = None,
+        precision: float | None = None,
+    ) -> ShopSimulation:
+        """Play whole games: by a name, a `Shopper`, or a function of `ShopState`."""
+        return simulate(self._solver, strategy, games, seed, workers, precision)
+
+    def replay(self, strategy: ShopStrategy = "best", *, seed: int | None = None) -> Replay:
+        """One game with real dice, as a readable log."""
+        solver, seed = self._solver, choose_seed(seed)
+        chosen = solver.resolve(strategy)
+        player = chosen if callable(chosen) else functools.partial(act, solver.planner(chosen))
+        log = tuple(events(solver.economy, player, stream(seed, 0)))
+        return Replay(self.rules, name_of(chosen), seed, log)
+
+    def state(
+        self,
+        *,
+        total: int = 0,
+        banks: int | None = None,
+        turns_left: int | None = None,
+        held: Perks = (),
+        used: Perks = (),
+        in_shop: bool = False,
+    ) -> ShopState:
+        """The start of a turn, by default the first; or else a visit to the shop.
+
+        `held` names each copy of each perk. `used` names each use that a held perk has spent.
+        """
+        economy, shop = self._solver.economy, self.rules.shop
+        most_banks = MAX_TURNS if any(ware.banks for ware in economy.wares) else shop.banks
+        banks = whole("banks left", shop.banks if banks is None else banks, 1, most_banks)
+        if turns_left is None or shop.turns is None:
+            if turns_left is not None:
+                raise InputError("turns left make sense only under a turn limit")
+            turns_left = shop.turns
+        else:
+            turns_left = whole("turns left (see shop.turn_limit)", turns_left, 1, shop.turns)
+        holding = economy.holding_of(perk_names(held))
+        uses = economy.after_using(holding.stock, perk_names(used))
+        holding = economy.after_turn(holding, uses, banked=False)._replace(
+            extra_dice=holding.extra_dice
+        )
+        phase: Phase = "shop" if in_shop else "roll"
+        total = whole("the total", total, 0, MAX_TURN_SCORE)
+        state = between_turns(economy, total, banks, turns_left, holding, phase)
+        return state if in_shop else dataclasses.replace(state, _uses=uses)
+
+    def advise(
+        self,
+        roll: Roll | None = None,
+        turn_score: int = 0,
+        *,
+        total: int = 0,
+        banks: int | None = None,
+        turns_left: int | None = None,
+        held: Perks = (),
+        used: Perks = (),
+        workers: int | None = None,
+    ) -> ShopAdvice:
+        """What to do with a roll, or with no roll what to buy, for the highest final total."""
+        state = self.state(
+            total=total,
+            banks=banks,
+            turns_left=turns_left,
+            held=held,
+            used=used,
+            in_shop=roll is None,
+        )
+        turn_score = whole("the turn score", turn_score, 0, MAX_TURN_SCORE)
+        if roll is None:
+            if turn_score:
+                raise InputError("there is no turn score in the shop; give the roll as well")
+            return advise(self._solver, state, None, workers)
+        faces, economy = [die.face for die in parse_roll(roll)], self._solver.economy
+        if len(faces) > state.dice:
+            raise InputError(
+                f"that roll has {len(faces)} dice, but the set has {state.dice}; "
+                "name each extra die among the perks held"
+            )
+        step = effect_step(dice_table(economy, min(economy.most_extra, 6)), economy.kit)
+        if turn_score % step:
+            raise InputError(
+                f"a turn score of {turn_score:,} cannot arise: all are multiples of {step}"
+            )
+        state = dataclasses.replace(state, dice=len(faces), turn_score=turn_score)
+        return advise(self._solver, state, faces, workers)
+
+    def tables(
+        self, held: Perks = (), total: int | None = None, *, workers: int | None = None
+    ) -> ShopTables:
+        """When to bank and what to buy. With no `total`, the player can afford anything."""
+        holding = self._solver.economy.holding_of(perk_names(held))
+        total = None if total is None else whole("the total", total, 0, MAX_TURN_SCORE)
+        best = self._solver.optimal(workers)
+        return ShopTables(
+            self.rules, total, best, holding, thresholds(best, total), purchases(best)
+        )
+
+    def value(
+        self, *, games: float = 20_000, seed: int | None = None, workers: int | None = None
+    ) -> PerkValues:
+        """What each perk is worth, for best and casual play, at this turn limit and half of it."""
+        return value_perks(self._solver, games, seed, workers)
+
+    def caps(
+        self,
+        caps: Iterable[int] | None = None,
+        *,
+        games: float | None = None,
+        seed: int | None = None,
+        workers: int | None = None,
+    ) -> Caps:
+        """The score under each cap on extra dice: by default every second one, up to 20 dice."""
+        return by_cap(self.rules, caps, games, seed, workers)
+
+    def __repr__(self) -> str:
+        return f"<ShopGame: {self.rules.label}, {limits(self.rules)}>"

@@ -1,0 +1,73 @@
+"""The `[shop]` table of a rule file: the ten-bank game and its perks."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+
+from ..core.errors import unknown
+from ..core.model import Model, Name, Points, Table, Whole, key_spelling
+from .effects import Effect
+
+MAX_TURNS = 1000
+MAX_PERKS = 24
+
+Key = Annotated[Name, BeforeValidator(key_spelling)]
+
+
+class Perk(Model):
+    name: Name | None = None
+    effects: Annotated[tuple[Effect, ...], Field(min_length=1, max_length=8)]
+    limit: Annotated[Whole, Field(ge=1, le=20)] = 1  # copies held at once
+
+
+class ShopRules(Model):
+    banks: Annotated[Whole, Field(ge=1, le=MAX_TURNS)]
+    turn_limit: Annotated[
+        Annotated[Whole, Field(ge=1, le=MAX_TURNS), Tag("<number>")]
+        | Annotated[Literal["none"], BeforeValidator(key_spelling), Tag("<word>")],
+        Discriminator(lambda value: "<word>" if str(value).isalpha() else "<number>"),
+    ]
+    max_extra_dice: Annotated[Whole, Field(ge=0, le=19)]
+    for_sale: tuple[Key, ...] | None = None  # every perk, unless listed
+    dice_expire: bool
+    insured_must_roll: bool
+    farkle_costs_bank: bool
+    hot_dice_returns_six: bool
+    prices: Annotated[dict[Key, Points], Table]
+    perks: Annotated[dict[Key, Perk], Field(max_length=MAX_PERKS), Table]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_prices(cls, data: Any) -> Any:
+        """A perk's price may be given beside its effects, and is then kept in `prices`."""
+        tables = ("perks", "prices")
+        if not (isinstance(data, dict) and all(isinstance(data.get(t), dict) for t in tables)):
+            return data
+        perks, prices = dict(data["perks"]), dict(data["prices"])
+        for key, perk in perks.items():
+            if isinstance(perk, dict) and "price" in perk:
+                perks[key] = dict(perk)
+                prices[key] = perks[key].pop("price")
+        limit = {"turn_limit": "none"} if data.get("turn_limit", 0) is None else {}
+        return data | limit | {"perks": perks, "prices": prices}
+
+    @model_validator(mode="after")
+    def _perks_are_known(self) -> Self:
+        for key in (*self.prices, *(self.for_sale or ())):
+            if key not in self.perks:
+                raise ValueError(unknown("perk", key, self.perks))
+        for key in self.perks.keys() - self.prices.keys():
+            raise ValueError(f"the perk {key} needs a price")
+        return self
+
+    @property
+    def stocked(self) -> tuple[str, ...]:
+        """The keys of the perks for sale."""
+        return tuple(key for key in self.perks if self.for_sale is None or key in self.for_sale)
+
+    @property
+    def turns(self) -> int | None:
+        return None if self.turn_limit == "none" else self.turn_limit
+
+    def title(self, key: str) -> str:
+        return self.perks[key].name or key

@@ -1,0 +1,1 @@
+"""What things are worth in the games made of turns."""

@@ -1,0 +1,54 @@
+"""The most that a player would pay for one copy of a perk, in a given visit to the shop."""
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ..shop.games import BANKS, HOLDING, TOTAL
+from ..shop.ledger import ahead, without
+from ..shop.planner import Planner
+from ..table import BANK
+
+
+def _other_shopping(planner: Planner, left: int, ware: int) -> Floats:
+    """[banks, holding, column] the worth of a visit in which this ware is not on sale."""
+    offers = without(planner.offers(left), ware)
+    return ahead(planner.worth(left), offers, planner.axis, planner.tie).worth[BANK]  # type: ignore[no-any-return]
+
+
+def break_even(planner: Planner, left: int, ware: int, visits: Ints) -> Floats:
+    """For each visit in which a copy can be held: the price at which it is as good as none.
+
+    The player shops for the other perks as usual, and cannot pay more than the total.
+    """
+    economy, grain = planner.economy, planner.axis.grain
+    worth, perk = _other_shopping(planner, left, ware), economy.wares[ware]
+    totals = np.arange(worth.shape[2]) * grain
+    prices = [np.zeros(0)]
+    states, place = np.unique(
+        visits[:, BANKS] * worth.shape[1] + visits[:, HOLDING], return_inverse=True
+    )
+    for state, (banks, holding) in enumerate(zip(*np.divmod(states, worth.shape[1]), strict=True)):
+        more = economy.bought(economy.holdings[holding], perk)
+        if more is None:
+            continue
+        have = visits[place == state, TOTAL]
+        none = worth[min(banks, len(worth) - 1), holding]
+        one = worth[min(banks + perk.banks, len(worth) - 1), economy.number[more]]
+        target = have + none[np.minimum(have // grain, len(none) - 1)]
+        # The least total that, with the copy, does as well. Within a column, money is one for one.
+        best_in_column = np.append((totals + grain + one)[:-1], np.inf)
+        column = np.searchsorted(np.maximum.accumulate(best_in_column), target, side="right")
+        least = np.maximum(target - one[column], totals[column])
+        prices.append(np.maximum(have - least, 0))
+    return np.concatenate(prices)
+
+
+def with_plenty(planner: Planner, left: int, ware: int) -> list[float]:
+    """For 1, 2, ... banks left: what a first copy adds, to a player who can afford anything."""
+    economy = planner.economy
+    worth, perk = _other_shopping(planner, left, ware)[:, :, -1], economy.wares[ware]
+    more = economy.number[economy.bought(economy.empty, perk) or economy.empty]
+    return [
+        float(worth[min(banks + perk.banks, len(worth) - 1), more] - worth[banks, 0])
+        for banks in range(1, min(left, economy.shop.banks) + 1)
+    ]
