@@ -3,7 +3,7 @@ from pathlib import Path
 
 import matplotlib
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from farkle_sim.cli import run
 
@@ -13,6 +13,7 @@ settings.register_profile(
     derandomize=True,
     deadline=None,
     max_examples=40,
+    phases=[Phase.generate],  # shrinking a failure would rerun slow twins for minutes
     database=None,
     suppress_health_check=list(HealthCheck),
 )

@@ -13,7 +13,9 @@ app = typer.Typer()
 @app.command()
 def report(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("results"),
-    quick: Annotated[bool, typer.Option("--quick", help="Use smaller simulations.")] = False,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Use a smaller game, and smaller simulations.")
+    ] = False,
     seed: Annotated[int, counting("--seed", help="The same seed gives the same report.")] = 1,
     workers: WorkersOption = None,
     as_json: JsonOption = False,

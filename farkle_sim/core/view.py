@@ -59,7 +59,7 @@ class View:
         from rich.console import Console
 
         page = io.StringIO()
-        self.show(Console(file=page, width=100, color_system=None, force_jupyter=False))
+        self.show(Console(file=page, width=120, color_system=None, force_jupyter=False))
         return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
 
     def html(self) -> str:

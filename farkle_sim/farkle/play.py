@@ -3,10 +3,10 @@
 import numpy as np
 from numpy import uintp
 
-from ..core.arrays import Ints, Words
-from ..core.kernel import kernel
+from ..core.arrays import Array, Ints, Words
+from ..core.kernel import inlined, kernel
 from ..core.streams import Urns, draw
-from .policy import Policy, decide
+from .policy import BLANK, Policy, decide, listed
 from .steps import BANKED, FARKLED, PLAYING, after, hand_of, row_of, status_of
 from .table import Table
 
@@ -33,28 +33,49 @@ def play_turns(
     and a branch that no processor can predict, so turns go side by side, a roll of each at a
     time: the look-ups overlap, and an ended turn drops out of `playing` without a branch.
     """
-    playing = np.empty(SIDE_BY_SIDE, uintp)
-    full = len(table.can_bank) - 1
+    playing, blanks = np.empty(SIDE_BY_SIDE, uintp), np.empty(SIDE_BY_SIDE, uintp)
+    rolls, steps = np.empty(SIDE_BY_SIDE, np.int64), np.empty(SIDE_BY_SIDE, np.int64)
     for first in range(0, len(turns), SIDE_BY_SIDE):
         count = min(SIDE_BY_SIDE, len(turns) - first)
         for i in range(count):
             playing[i] = first + i
         for _ in range(most_rolls):
-            still = 0
+            unlisted = 0
             for i in range(count):
-                turn = playing[i]
+                row, hand = row_of(turns[playing[i]]), hand_of(turns[playing[i]])
+                roll = rolls[i] = draw(urns, hand, rng)
+                step = steps[i] = listed(policy, row, hand, roll)
+                blanks[uintp(unlisted)] = i
+                unlisted += step == BLANK
+            for blank in blanks[:unlisted]:  # apart, so that the loop above stays small
+                turn = playing[blank]
                 row, hand = row_of(turns[turn]), hand_of(turns[turn])
                 lane = lanes[turn] if len(lanes) else 0
-                step = decide(table, policy, row, hand, draw(urns, hand, rng), lane)
-                turns[turn] = after(turns[turn], step)
-                playing[uintp(still)] = turn
-                still += status_of(step) == PLAYING
-                if len(log):
-                    log[turn, 0] += 1
-                    log[turn, 1] += row_of(step) > 0 and hand_of(step) == full
-            count = still
+                steps[blank] = decide(table, policy, row, hand, rolls[blank], lane)
+            if len(log):
+                _log(playing[:count], steps, len(table.can_bank) - 1, log)
+            count = _move_on(playing[:count], steps, turns)
             if count == 0:
                 break
+
+
+@inlined
+def _move_on(playing: Array, steps: Ints, turns: Ints) -> int:
+    """Take each step, and close up `playing`. Returns how many turns go on."""
+    still = 0
+    for i in range(len(playing)):
+        turn, step = playing[i], steps[i]
+        turns[turn] = after(turns[turn], step)
+        playing[uintp(still)] = turn
+        still += status_of(step) == PLAYING
+    return still
+
+
+@inlined
+def _log(playing: Array, steps: Ints, full: int, log: Ints) -> None:
+    for i in range(len(playing)):
+        log[playing[i], 0] += 1
+        log[playing[i], 1] += row_of(steps[i]) > 0 and hand_of(steps[i]) == full
 
 
 @kernel

@@ -13,6 +13,7 @@ from .table import NEVER, Table, landing
 TIE = 1e-13  # worths this close, as a share, are equal
 
 UNLISTED = -NEVER
+BLANK = 0  # a place in the list that is filled in when play first gets there
 MOST_LISTED = 2**20
 
 
@@ -50,15 +51,24 @@ def unlisted_policy(bank_row: Ints, rolled: Floats, lines: Lines, ending: Floats
     return Policy(*nothing, bank_row, rolled, lines, ending)
 
 
-def weighing_policy(table: Table, bank_row: Ints, rolled: Floats, lines: Lines) -> Policy:
-    """A policy of one lane, with the rows that most turns stay within listed."""
-    hands, classes = len(bank_row), len(table.chance)
-    policy = unlisted_policy(bank_row, rolled.reshape(-1, hands, 1), lines, np.zeros((0, 0, 1)))
+def one_lane(table: Table, policy: Policy, lane: int) -> Policy:
+    """A lane on its own, with a blank list for the rows that most turns stay within."""
+    hands, classes = len(policy.bank_row), len(table.chance)
     rows = min(max(20_000 // table.step, 400), MOST_LISTED // classes)
-    listing = np.repeat(np.arange(rows) * classes, hands).reshape(rows, hands)
-    return policy._replace(
-        listing=listing, decisions=list_decisions(table, policy, 0, rows).ravel()
+    first_row, *lines = policy.lines
+    slope, offset, rolled, ending = (
+        np.ascontiguousarray(part[..., lane : lane + 1])
+        for part in (*lines, policy.rolled, policy.ending)
     )
+    listing = np.repeat(np.arange(rows) * classes, hands).reshape(rows, hands)
+    blanks = np.zeros(rows * classes, np.int64)
+    return Policy(listing, blanks, policy.bank_row, rolled, Lines(first_row, slope, offset), ending)
+
+
+def weighing_policy(table: Table, bank_row: Ints, rolled: Floats, lines: Lines) -> Policy:
+    """A policy of one lane, that banks by `bank_row`."""
+    rolled = rolled.reshape(-1, len(bank_row), 1)
+    return one_lane(table, unlisted_policy(bank_row, rolled, lines, np.zeros((0, 0, 1))), 0)
 
 
 def greedy_policy(table: Table, bank_row: Ints) -> Policy:
@@ -91,14 +101,24 @@ def steady_row(table: Table, policy: Policy) -> int:
 
 
 @inlined
+def listed(policy: Policy, row: int, hand: int, roll: int) -> int:
+    """The decision for a class of roll if it is listed, and otherwise `BLANK`."""
+    if row >= len(policy.listing):
+        return BLANK
+    place = policy.listing[uintp(row), uintp(hand)]
+    decision: int = BLANK if place == UNLISTED else policy.decisions[uintp(place + roll)]
+    return decision
+
+
+@inlined
 def decide(table: Table, policy: Policy, row: int, hand: int, roll: int, lane: int = 0) -> int:
-    """The decision for a class of roll."""
-    if row < len(policy.listing):
-        place = policy.listing[uintp(row), uintp(hand)]
-        if place != UNLISTED:
-            decision: int = policy.decisions[uintp(place + roll)]
-            return decision
-    return _weigh(table, policy, row, hand, roll, lane)
+    """The decision for a class of roll. Threads that fill in one blank write the same thing."""
+    decision = listed(policy, row, hand, roll)
+    if decision == BLANK:
+        decision = _weigh(table, policy, row, hand, roll, lane)
+        if row < len(policy.listing) and policy.listing[row, hand] != UNLISTED:
+            policy.decisions[policy.listing[row, hand] + roll] = decision
+    return decision
 
 
 @inlined

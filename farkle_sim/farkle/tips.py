@@ -10,6 +10,7 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..core.errors import TooLargeError
 from .forward import outcome_seconds
+from .policy import list_decisions
 from .scoring import scorer
 from .solver import Solver
 from .state import State, referee
@@ -39,7 +40,7 @@ def tips(solver: Solver) -> list[Tip]:
         visits = solver.best_outcome.visits
     except TooLargeError:
         return []
-    steps = policy.decisions.reshape(len(policy.listing), -1)[: len(visits)]
+    steps = list_decisions(table, policy, 0, min(len(policy.listing), len(visits)))
     gain = visits[: len(steps), owners(table.first_class)] * table.chance * _edge(solver, steps)
     found = [
         tip

@@ -1,6 +1,5 @@
 """The report's section on one turn of Farkle."""
 
-import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,17 +9,15 @@ from ..farkle.game import Farkle
 from ..farkle.plots import cost_plot, reach_plot
 from ..farkle.solution import bank_text
 from ..farkle.strategies import Strategy, Thresholds
-from .section import Section, Settings, Topic
+from .section import Part, Section, Settings, Topic
 
 GOALS = (500, 1000, 2000, 5000)
-
-Part = tuple[Topic, list[str]]  # with its findings
 
 
 def section(settings: Settings) -> Section:
     games = {name: Farkle(name) for name in Farkle.presets()}
     lead = next(iter(games.values()))
-    seeds = itertools.count(settings.seed)  # one for each run, so that the checks are independent
+    seeds = settings.seeds()
     parts = [
         _presets(games, settings, seeds),
         _odds(lead, settings, seeds),
@@ -29,8 +26,7 @@ def section(settings: Settings) -> Section:
         _goals(games),
         _cards(games),
     ]
-    findings = [finding for _, found in parts for finding in found]
-    return Section("farkle", "One turn of Farkle", findings, [topic for topic, _ in parts])
+    return Section.of("farkle", "One turn of Farkle", parts)
 
 
 def _turns(settings: Settings) -> int:
@@ -38,9 +34,7 @@ def _turns(settings: Settings) -> int:
 
 
 def _checked(game: Farkle, strategy: Strategy, settings: Settings, seed: int, **how: Any) -> Any:
-    run = game.simulate(
-        strategy, _turns(settings), seed=seed % 2**64, workers=settings.workers, **how
-    )
+    run = game.simulate(strategy, _turns(settings), seed=seed, workers=settings.workers, **how)
     figures = {"exact": run.exact, "simulated": run.mean, "stderr": run.stderr}
     return run, figures | {"farkle": run.farkle, "turns": run.turns, "seed": run.seed}
 
@@ -92,7 +86,7 @@ def _presets(games: dict[str, Farkle], settings: Settings, seeds: Iterator[int])
 def _odds(game: Farkle, settings: Settings, seeds: Iterator[int]) -> Part:
     rows, samples = [], _turns(settings) // 5
     for dice in range(1, game.rules.dice_count + 3):
-        odds = game.odds(dice, samples=samples, seed=next(seeds) % 2**64, workers=settings.workers)
+        odds = game.odds(dice, samples=samples, seed=next(seeds), workers=settings.workers)
         keys = "dice farkle sampled_farkle stderr hot_dice mean_score samples seed"
         data = odds.to_dict()
         rows.append({key: data[key] for key in keys.split()})

@@ -9,10 +9,10 @@ from ..core.batch import choose_seed, choose_workers
 from ..core.output import OutputFolder
 from ..core.progress import progress
 from ..core.view import card_page, templates
-from . import farkle
+from . import farkle, shop
 from .section import Settings
 
-SECTIONS = (farkle.section,)
+SECTIONS = (shop.section, farkle.section)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What a game hands to the report."""
 
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,10 @@ class Settings:
     quick: bool
     seed: int
     workers: int | None
+
+    def seeds(self) -> Iterator[int]:
+        """One for each run, so that the checks of a section are independent."""
+        return (seed % 2**64 for seed in itertools.count(self.seed))
 
 
 @dataclass(frozen=True)
@@ -27,9 +32,17 @@ class Topic:
     cards: Mapping[str, View] = field(default_factory=dict)  # file: a printable page
 
 
+Part = tuple[Topic, list[str]]  # with its findings
+
+
 @dataclass(frozen=True)
 class Section:
     folder: str
     title: str
     findings: Sequence[str]
     topics: Sequence[Topic]
+
+    @classmethod
+    def of(cls, folder: str, title: str, parts: Sequence[Part]) -> "Section":
+        findings = [finding for _, found in parts for finding in found]
+        return cls(folder, title, findings, [topic for topic, _ in parts])

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import farkle_sim as fs
+from farkle_sim.report.shop import QUICK
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +32,19 @@ def test_simulated_figures_stand_beside_exact_ones(report, name):
     table = pd.read_csv(report.page.parent / "farkle" / f"{name}.csv")
     gaps = (table["simulated"] - table["exact"]).abs() / table["stderr"]
     assert len(table) >= 7 and gaps.between(1e-9, 4).all()
+
+
+def test_the_ten_bank_game_leads_with_a_verdict_on_each_perk(report):
+    perks = pd.read_csv(report.page.parent / "shop" / "perks.csv")
+    lead = perks.query("strategy == 'optimal' and turn_limit == turn_limit.max()")
+    game = fs.ShopGame().set(QUICK)
+    assert f"{game.solve().expected:,.0f}" in report.findings[0]
+    for row in lead.itertuples():
+        name = game.rules.shop.title(row.perk)
+        assert any(f.startswith(name) and row.verdict in f for f in report.findings)
+    switches = pd.read_csv(report.page.parent / "shop" / "switches.csv").set_index("switch")
+    expiring = game.set({"shop.dice_expire": True}).solve().expected
+    assert switches.loc["dice_expire", "expected"] == pytest.approx(expiring)
 
 
 def test_findings_quote_the_solver(report):

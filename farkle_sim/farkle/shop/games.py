@@ -5,10 +5,11 @@ Games in the same state then play side by side, and the sweep behind their turn 
 
 import functools
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import uintp
 
 from ...core.arrays import Ints, Words
 from ...core.batch import parallel
@@ -18,12 +19,12 @@ from ...core.kernel import kernel
 from ...core.progress import progress
 from ...core.streams import stream
 from ..play import NO_LOG, play_turns
-from ..policy import Policy
+from ..policy import Policy, one_lane
 from ..shop_rules import MAX_TURNS
-from ..steps import BANKED, FARKLED, MAX_ROW, PLAYING, hand_of, pack, row_of, status_of
+from ..steps import BANKED, MAX_ROW, PLAYING, hand_of, pack, row_of, status_of
 from ..table import BANK, Table
 from ..tail import most_gain
-from .ledger import LEAVE, Ahead, Axis, Offers, best_end, column_of
+from .ledger import LEAVE, Ahead, Axis, Offers, best_end, column_of, end
 from .planner import Batch, Planner
 from .stages import Endings, Stage
 
@@ -32,7 +33,8 @@ IN_SHOP = 1  # a flag; the one `ware + 1` places up says that the game has bough
 STUCK = -1  # as its banks: a turn of the game hit the cap on rolls
 
 ROLLS_A_JOB = 2**19
-POLICIES_AT_ONCE = 16
+ROLLS_WORTH_A_LIST = 30_000
+POLICIES_AT_ONCE = 8
 MOST_ROLLS, MOST_ROLLS_UNBOUNDED = 10**7, 1000
 
 
@@ -65,7 +67,7 @@ def play_games(
     """`watch` sees the turns left and the games that stand in the shop, before they buy."""
     economy = planner.economy
     limit = limit or economy.turns
-    games = np.zeros((count, 4), np.int64)
+    games, spare = np.zeros((2, count, 4), np.int64)
     games[:, BANKS] = economy.shop.banks
     purchases = np.zeros((limit or MAX_TURNS, len(economy.wares)), np.int64)
     streams = (stream(int(rng[0]), number) for number in itertools.count())
@@ -74,13 +76,15 @@ def play_games(
         for turn in range(len(purchases)):
             left = (limit or 2 * MAX_TURNS) - turn
             turns += len(games)
-            games = _take_turns(planner, left, games, each, streams.__next__)
+            sizes = _by_plan(games, planner.plans(left), planner.axis, spare)
+            games, spare = spare[: len(games)], games
+            _take_turns(planner, left, games, sizes, each, streams.__next__)
             if watch:
                 watch(left - 1, games[(games[:, FLAGS] & IN_SHOP > 0) & (games[:, BANKS] > 0)])
             _shop(games, planner.guide(left - 1), planner.offers(left - 1), purchases[turn])
             over = games[:, BANKS] <= 0 if left > 1 else np.ones(len(games), np.bool_)
             if over.any():
-                ended, games = games[over], games[~over]
+                ended, games = games.compress(over, axis=0), games.compress(~over, axis=0)
                 totals.append(ended[ended[:, BANKS] != STUCK, TOTAL])
                 flags.append(ended[:, FLAGS])
             advance(1)
@@ -96,26 +100,35 @@ def _take_turns(
     planner: Planner,
     left: int,
     games: Ints,
+    sizes: Ints,
     each: Callable[[Sequence[Callable[[], Any]]], list[Any]],
     next_stream: Callable[[], Words],
-) -> Ints:
-    """One turn of every game. Streams are dealt to jobs in order, whatever the workers."""
-    games, sizes = _by_plan(games, planner.plans(left), planner.axis)
+) -> None:
+    """One turn of each of the sorted games. Streams are dealt to jobs in order."""
     plans, later = np.flatnonzero(sizes), planner.guide(left - 1)
     batches, sizes, first = planner.batches(left, plans), sizes[plans], 0
     while wave := list(itertools.islice(batches, POLICIES_AT_ONCE)):
         jobs = []
-        for batch, policy in zip(wave, each([batch.policy for batch in wave]), strict=True):
-            lanes = np.repeat(batch.lanes.astype(np.int8), sizes[: len(batch.lanes)])
-            sizes, at_once = sizes[len(batch.lanes) :], pace(batch.stage).turns_a_job
-            for start in range(0, len(lanes), at_once):
-                some = lanes[start : start + at_once]
-                these = games[first + start : first + start + len(some)]
-                job = planner, batch, policy, later, these, some, next_stream()
+        for batch, shared in zip(wave, each([batch.policy for batch in wave]), strict=True):
+            these, sizes = np.split(sizes, [len(batch.lanes)])
+            for policy, lanes in _parts(batch, shared, these):
+                some, first = games[first : first + len(lanes)], first + len(lanes)
+                job = planner, batch.stage, policy, later, some, lanes, next_stream()
                 jobs.append(functools.partial(_play, *job))
-            first += len(lanes)
         each(jobs)
-    return games
+
+
+def _parts(batch: Batch, policy: Policy, sizes: Ints) -> Iterator[tuple[Policy, Ints]]:
+    """A batch's games as jobs, each with its games' lanes. A busy lane gets a list of its own."""
+    at_once = pace(batch.stage).turns_a_job
+    busy = sizes * pace(batch.stage).rolls_a_turn >= ROLLS_WORTH_A_LIST
+    busy &= len(policy.listing) == 0
+    for run in np.split(np.arange(len(sizes)), np.flatnonzero(busy[1:] | busy[:-1]) + 1):
+        own = one_lane(batch.stage.table, policy, batch.lanes[run[0]]) if busy[run[0]] else policy
+        lanes = np.repeat((batch.lanes[run] * (own is policy)).astype(np.int8), sizes[run])
+        yield from (
+            (own, lanes[start : start + at_once]) for start in range(0, len(lanes), at_once)
+        )
 
 
 class Pace(NamedTuple):
@@ -135,14 +148,13 @@ def pace(stage: Stage) -> Pace:
 
 def _play(
     planner: Planner,
-    batch: Batch,
+    stage: Stage,
     policy: Policy,
     later: Ahead,
     games: Ints,
     lanes: Ints,
     rng: Words,
 ) -> None:
-    stage = batch.stage
     turns = pack(0, planner.stages.first_hand, PLAYING)[games[:, HOLDING]]
     play_turns(stage.table, stage.urns, policy, pace(stage).most_rolls, rng, turns, lanes, NO_LOG)
     ends = stage.endings
@@ -152,48 +164,57 @@ def _play(
 
 
 @kernel
-def _by_plan(games: Ints, plans: Ints, axis: Axis) -> tuple[Ints, Ints]:
-    """A counting sort. Returns the games, and how many follow each plan."""
-    sizes, plan_of = np.zeros(plans.max() + 1, np.int64), np.empty(len(games), np.int32)
+def _by_plan(games: Ints, plans: Ints, axis: Axis, in_order: Ints) -> Ints:
+    """A counting sort of `games` into `in_order`. Returns how many follow each plan."""
+    sizes, plan_of = np.zeros(plans.max() + 1, np.int64), np.empty(len(games), np.uint32)
     for game in range(len(games)):
-        banks = min(games[game, BANKS], len(plans) - 1)
+        banks, holding = min(games[game, BANKS], len(plans) - 1), games[game, HOLDING]
         column = column_of(axis, games[game, TOTAL], plans.shape[2])
-        plan_of[game] = plans[banks, games[game, HOLDING], column]
-        sizes[plan_of[game]] += 1
-    place, in_order = np.cumsum(sizes) - sizes, np.empty_like(games)
-    for game, plan in enumerate(plan_of):
+        plan = plan_of[game] = uintp(plans[uintp(banks), uintp(holding), uintp(column)])
+        sizes[plan] += 1
+    places = np.cumsum(sizes) - sizes
+    for game in range(len(games)):
+        place = uintp(places[plan_of[game]])
+        places[plan_of[game]] += 1
         for field in range(4):
-            in_order[place[plan], field] = games[game, field]
-        place[plan] += 1
-    return in_order, sizes
+            in_order[place, field] = games[game, field]
+    return sizes
 
 
 @kernel
 def _settle(table: Table, ends: Endings, later: Ahead, turns: Ints, games: Ints) -> None:
-    for game, turn in enumerate(turns):
-        hand, status = hand_of(turn), status_of(turn)
-        ending = table.bank_ending[hand] if status == BANKED else table.farkle_ending[hand]
-        score, banks = row_of(turn) * ends.step, games[game, BANKS]
-        _, points, holding = best_end(ends, later, ending, score, banks, games[game, TOTAL])
+    no_choice = ends.holding.shape[2] == 1
+    for game in range(len(turns)):
+        hand, status = uintp(hand_of(turns[game])), status_of(turns[game])
+        farkle, bank = table.farkle_ending[hand], table.bank_ending[hand]
+        ending = farkle + (bank - farkle) * (status == BANKED)
+        score, banks = row_of(turns[game]) * ends.step, games[game, BANKS]
+        if no_choice:
+            points, holding = end(ends, ending, score, 0)
+        else:
+            _, points, holding = best_end(ends, later, ending, score, banks, games[game, TOTAL])
         games[game, TOTAL] += points
         games[game, HOLDING] = holding
-        ended = (status == BANKED) | (status == FARKLED)
-        games[game, BANKS] = banks - ends.banks_spent[ending % 2] if ended else STUCK
-        games[game, FLAGS] |= IN_SHOP * (ending % 2 == BANK)
+        banks -= ends.banks_spent[uintp(ending & 1)]
+        games[game, BANKS] = STUCK if status == PLAYING else banks
+        games[game, FLAGS] |= IN_SHOP * (ending & 1 == BANK)
 
 
 @kernel
 def _shop(games: Ints, guide: Ahead, offers: Offers, purchases: Ints) -> None:
     all_banks, _, width = guide.buy.shape
     for game in range(len(games)):
-        while games[game, FLAGS] & IN_SHOP and games[game, BANKS] > 0:
-            holding, column = games[game, HOLDING], column_of(guide.axis, games[game, TOTAL], width)
-            offer = guide.buy[min(games[game, BANKS], all_banks - 1), holding, column]
-            if offer == LEAVE:
+        total, banks = games[game, TOTAL], games[game, BANKS]
+        holding, flags = uintp(games[game, HOLDING]), games[game, FLAGS]
+        while flags & IN_SHOP and banks > 0:
+            column = uintp(column_of(guide.axis, total, width))
+            choice = guide.buy[uintp(min(banks, all_banks - 1)), holding, column]
+            if choice == LEAVE:
                 break
-            games[game, TOTAL] -= offers.price[offer]
-            games[game, BANKS] += offers.banks[offer]
-            games[game, HOLDING] = offers.holding[offer, holding]
-            games[game, FLAGS] |= 2 << offers.ware[offer]
-            purchases[offers.ware[offer]] += 1
-        games[game, FLAGS] &= ~IN_SHOP
+            offer = uintp(choice)
+            total, banks = total - offers.price[offer], banks + offers.banks[offer]
+            holding = uintp(offers.holding[offer, holding])
+            flags |= 2 << offers.ware[offer]
+            purchases[uintp(offers.ware[offer])] += 1
+        games[game, TOTAL], games[game, BANKS] = total, banks
+        games[game, HOLDING], games[game, FLAGS] = holding, flags & ~IN_SHOP

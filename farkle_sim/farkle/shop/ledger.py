@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uintp
 
 from ...core.arrays import Floats, Ints
 from ...core.kernel import inlined, kernel
@@ -117,32 +118,38 @@ def _visit(leave: Floats, offers: Offers, columns: Ints, tie: float) -> tuple[Fl
 
 @inlined
 def column_of(axis: Axis, total: int, width: int) -> int:
-    return min((total + axis.up * (axis.grain - 1)) // axis.grain, width - 1)
+    if total >= (width - 1) * axis.grain:  # most are, and it saves a division
+        return width - 1
+    return (total + axis.up * (axis.grain - 1)) // axis.grain
+
+
+@inlined
+def end(ends: Endings, ending: int, score: int, option: int) -> tuple[int, int]:
+    """The points that an option brings, and the holding after it, or -1 if there is no such one."""
+    span = len(ends.cut) - 1
+    while span and score < ends.cut[span]:
+        span -= 1
+    place = uintp(ending), uintp(span), uintp(option)
+    points = (score + ends.add[place]) * ends.times[place]
+    return points // ends.over[place] if ends.over[place] > 1 else points, ends.holding[place]
 
 
 @inlined
 def best_end(
     ends: Endings, ahead: Ahead, ending: int, score: int, banks: int, total: int
 ) -> tuple[float, int, int]:
-    """The worth of ending a turn this way, the points it brings, and the holding after it."""
-    span = len(ends.cut) - 1
-    while score < ends.cut[span]:
-        span -= 1
+    """The worth of the best option at an ending, its points, and the holding after it."""
     kind = ending % 2
     _, all_banks, _, width = ahead.worth.shape
     banks = min(banks - ends.banks_spent[kind], all_banks - 1)
-    most, best_points, best_holding = -np.inf, 0, 0
+    best = -np.inf, 0, 0
     for option in range(ends.holding.shape[2]):
-        holding = ends.holding[ending, span, option]
+        points, holding = end(ends, ending, score, option)
         if holding >= 0:
-            points = (score + ends.add[ending, span, option]) * ends.times[ending, span, option]
-            if ends.over[ending, span, option] > 1:
-                points //= ends.over[ending, span, option]
             column = column_of(ahead.axis, total + points, width)
             worth = points + ahead.worth[kind, banks, holding, column]
-            if worth > most:
-                most, best_points, best_holding = worth, points, holding
-    return most, best_points, best_holding
+            best = (worth, points, holding) if worth > best[0] else best
+    return best
 
 
 @kernel
@@ -152,6 +159,6 @@ def end_worths(ends: Endings, ahead: Ahead, rows: Ints, banks: Ints, totals: Int
     for ending in range(len(ends.holding)):
         for i, row in enumerate(rows):
             for lane in range(len(banks)):
-                end = best_end(ends, ahead, ending, row * ends.step, banks[lane], totals[lane])
-                worth[ending, i, lane] = end[0]
+                best = best_end(ends, ahead, ending, row * ends.step, banks[lane], totals[lane])
+                worth[ending, i, lane] = best[0]
     return worth

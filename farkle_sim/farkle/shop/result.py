@@ -6,8 +6,6 @@ from ...core.view import counted
 from ..result import TurnResult
 from ..rules import Rules
 
-SWITCHES = ("dice_expire", "insured_must_roll", "farkle_costs_bank", "hot_dice_returns_six")
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ShopResult(TurnResult):

@@ -35,8 +35,11 @@ class ShopSolution(ShopResult):
 
     @property
     def by_turn_limit(self) -> dict[int, float]:
-        """The expected final total under each limit up to the game's own."""
-        return {limit: sum(bounds) / 2 for limit, bounds in enumerate(self._curve, 1)}
+        """The expected final total under each limit up to the game's own.
+
+        Where it is bounded this is the lower bound, which the solver's strategy achieves.
+        """
+        return {limit: low for limit, (low, _) in enumerate(self._curve, 1)}
 
     @property
     def expected(self) -> float | None:

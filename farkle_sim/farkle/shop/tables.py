@@ -160,7 +160,9 @@ class ShopTables(ShopResult):
 
     def _view(self) -> View:
         turns, banks = len(self._best.solved.worth) - 1, self.rules.shop.banks
-        some_turns = {turns, -(-turns // 2), min(5, turns), min(2, turns), 1}
+        some_turns = {max(turns - 1, 1), -(-turns // 2), min(5, turns), min(2, turns), 1}
+        stage = self._best.stages.stage_of[self._best.economy.number[self._holding]]
+        highest = 2 * self._best.solvers[stage].horizon[0] * self._best.stages.step
 
         def shown(row: Row) -> bool:
             most = min(row["turns_left"], banks)
@@ -177,13 +179,13 @@ class ShopTables(ShopResult):
         dice = [n for n in dice if n == 1 or any(rows[n - 1]["bank"] for _, rows in banking)]
         cells = [[*at, *(ranges_text(rows[n - 1]["bank"]) for n in dice)] for at, rows in banking]
         buying = [
-            [*at, "; ".join(self._step(row) for row in rows if row["buy"] or row["from_total"])]
+            [*at, "; ".join(map(self._step, rows[not rows[0]["buy"] :])) or "nothing"]
             for at, rows in by_state(self._purchases)
         ]
         total = "enough to buy anything" if self.total is None else f"{self.total:,}"
         return View(
-            self._title("How to play the ten-bank game"),
-            [("Holding", self._held()), ("Total", total), ("Method", self.method)],
+            self._title(f"How to play, holding {self._held()}"),
+            [("Total", total), ("Method", self.method)],
             [
                 Grid(
                     "Bank at these turn scores, by dice left",
@@ -193,7 +195,10 @@ class ShopTables(ShopResult):
                 ),
                 Grid("What to buy, from each total up", ["Turns", "Banks", "Buy"], buying, 3),
             ],
-            ["Turns and banks are those left. With more dice than are shown, never bank."],
+            [
+                "Turns and banks are those left. With more dice than are shown, never bank. "
+                f"Turn scores are checked up to {highest:,}."
+            ],
         )
 
     def _step(self, row: Row) -> str:

@@ -15,7 +15,7 @@ from ...core.limits import whole
 from ...core.progress import progress
 from ...core.result import Method, Plot
 from ...core.streams import stream
-from ...core.view import Grid, View, number, percent
+from ...core.view import Grid, View, number
 from ..shop.games import play_games
 from ..shop.optimal import EndlessError, Optimal
 from ..shop.planner import Planner
@@ -28,6 +28,11 @@ MOST_GAMES = 10**6
 
 MATTERS = 0.01  # a perk matters if the score falls by this share without it
 BARGAIN = 1.5  # times the price, as a mean break-even price
+VERDICTS = (
+    f"A perk matters if its loss is {MATTERS:.0%} of the score or more. One that is worth its "
+    "price in under half of all visits is situational if it matters, and a trap if not. A bargain "
+    f"matters, is mostly worth its price, and breaks even at {BARGAIN} times that or more."
+)
 
 
 @dataclass(frozen=True)
@@ -49,10 +54,10 @@ class PerkValue:
     mean_turn: float  # after which it is bought
 
 
-def _verdict(score: float, loss: float, worth: float, price: int) -> str:
-    if loss >= MATTERS * score and loss > 0:
-        return "bargain" if worth >= BARGAIN * price else "fair"
-    return "fair" if worth >= price and loss >= 0 else "trap"
+def _verdict(score: float, loss: float, worth: float, share: float, price: int) -> str:
+    if not (loss >= MATTERS * score and loss > 0):
+        return "fair" if share >= 0.5 and loss >= 0 else "trap"
+    return "situational" if share < 0.5 else "bargain" if worth >= BARGAIN * price else "fair"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,7 +82,7 @@ class PerkValues(ShopResult):
 
     @property
     def verdicts(self) -> dict[str, str]:
-        """`bargain`, `fair` or `trap`, for best play under the game's own turn limit."""
+        """`bargain`, `fair`, `situational` or `trap`, for best play under the game's own limit."""
         return {row.perk: row.verdict for row in self._of("optimal")}
 
     def _data(self) -> dict[str, Any]:
@@ -155,10 +160,9 @@ class PerkValues(ShopResult):
         notes = [
             "Loss without: the fall in score if the perk leaves the full shop.",
             "Break-even: the most a player would pay for one copy, as a mean over the shop visits "
-            "that play reaches. Worth price: the share of visits where that is the price or more.",
+            "that play reaches. Worth price: the share of visits where that beats the price.",
             "Bought: copies a game. Gain alone: the rise in score if it is the only perk sold.",
-            f"A perk whose loss is under {percent(MATTERS)} of the score is a trap unless it "
-            f"breaks even. Any other is a bargain if it breaks even at {BARGAIN} times its price.",
+            VERDICTS,
         ]
         simulated = f"visits and purchases from {self.games:,} simulated games, seed {self.seed}"
         return View(
@@ -262,7 +266,8 @@ def _rows(
         loss, gain = score - scores(others)[case], scores((key,))[case] - scores(())[case]
         if case[0] == "optimal":  # more choice never hurts; less than nothing is cut-off error
             loss, gain = max(loss, 0), max(gain, 0)
-        verdict = _verdict(score, loss, found["break_even"], shop.prices[key])
+        worth = found["break_even"], found["worth_its_price"]
+        verdict = _verdict(score, loss, worth[0], worth[1], shop.prices[key])
         played = {name: figure for name, figure in found.items() if name != "by_turn"}
         rows.append(PerkValue(key, shop.prices[key], *case, verdict, score, loss, gain, **played))
     return rows
