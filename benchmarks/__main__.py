@@ -2,10 +2,10 @@
 
 import sys
 
-from . import farkle
+from . import farkle, shop
 
 # Memory comes first: a child's peak starts from that of this process, which the peers inflate.
-BENCHMARKS = [*farkle.COMMANDS, *farkle.IN_PROCESS]
+BENCHMARKS = [*farkle.COMMANDS, *shop.COMMANDS, *shop.IN_PROCESS, *farkle.IN_PROCESS]
 
 print("| job | farkle-sim | against | ratio |\n| --- | --- | --- | --- |")
 for benchmark in BENCHMARKS:

@@ -30,7 +30,7 @@ def test_commands(cli, line, tmp_path, monkeypatch):
 def test_rule_files_load(block):
     rules = fs.Farkle(tomllib.loads(block)).rules
     are_defaults = rules.set({"name": "not-farkle"}) == fs.Farkle().rules
-    assert are_defaults == block.startswith("format")
+    assert are_defaults == block.startswith("format")  # those that begin so list the defaults
 
 
 def test_every_public_name_loads():

@@ -42,6 +42,7 @@ HeldOption = Annotated[
     list[str] | None,
     typer.Option("--held", metavar="PERK,...", help="Perks in hand, as in multiplier,extra_die:2."),
 ]
+TotalOption = Annotated[int, counting("--total", metavar="POINTS", help="Banked, less spent.")]
 GamesOption = Annotated[int | None, counting("--games", help="Games to play.")]
 
 
@@ -127,7 +128,7 @@ def advise(
     roll: Annotated[
         list[str] | None, typer.Argument(metavar="[DICE]", help="The roll; none in the shop.")
     ] = None,
-    total: Annotated[int, counting("--total", metavar="POINTS", help="Banked, less spent.")] = 0,
+    total: TotalOption = 0,
     banks: Annotated[int | None, counting("--banks", help="Banks left.")] = None,
     turns_left: Annotated[
         int | None, counting("--turns-left", help="Counting the turn under way.")
@@ -154,9 +155,7 @@ def advise(
 @app.command()
 def tables(
     held: HeldOption = None,
-    total: Annotated[
-        int | None, counting("--total", metavar="POINTS", help="Enough for anything by default.")
-    ] = None,
+    total: TotalOption = 0,
     rules: RulesOption = None,
     changes: SetOption = None,
     workers: WorkersOption = None,

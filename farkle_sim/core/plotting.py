@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
 INK = "#333333"
 SIZE = (7.2, 4.2)
+TITLE_WIDTH = 60
 THOUSANDS = FuncFormatter(lambda value, _: f"{value:,.12g}")
 
 _STYLE: dict[Any, Any] = {
@@ -46,7 +47,10 @@ def styled(ax: Axes | None, title: str, x: str, y: str) -> Iterator[Axes]:
         ax.spines[["top", "right"]].set_visible(False)
         ax.grid(color="#E8E8E8", linewidth=0.8)
         ax.set_axisbelow(True)
-        ax.set_title(textwrap.fill(title, 70), parse_math=False)  # `wrap=True` would parse it
+        # A long title breaks before its assumptions. `wrap=True` would read `$` as mathematics.
+        lines = title.replace(" (", "\n(", len(title) > TITLE_WIDTH).splitlines()
+        wrapped = (textwrap.fill(line, TITLE_WIDTH) for line in lines)
+        ax.set_title("\n".join(wrapped), parse_math=False)
         ax.set_xlabel(x, parse_math=False)
         ax.set_ylabel(y, parse_math=False)
         ax.xaxis.set_major_formatter(THOUSANDS)
@@ -54,9 +58,9 @@ def styled(ax: Axes | None, title: str, x: str, y: str) -> Iterator[Axes]:
         yield ax
 
 
-def legend(ax: Axes, marks: Iterable[Any], names: Iterable[str]) -> None:
+def legend(ax: Axes, marks: Iterable[Any], names: Iterable[str], **where: Any) -> None:
     """matplotlib would leave out a name that begins with an underscore."""
-    ax.legend(list(marks), [f" {name}" for name in names])
+    ax.legend(list(marks), [f" {name}" for name in names], **where)
 
 
 def as_percent(ax: Axes) -> None:

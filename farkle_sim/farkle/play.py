@@ -7,11 +7,20 @@ from ..core.arrays import Array, Ints, Words
 from ..core.kernel import inlined, kernel
 from ..core.streams import Urns, draw
 from .policy import BLANK, Policy, decide, listed
-from .steps import BANKED, FARKLED, PLAYING, after, hand_of, row_of, status_of
+from .steps import BANKED, FARKLED, MAX_ROW, PLAYING, after, hand_of, row_of, status_of
 from .table import Table
 
 SIDE_BY_SIDE = 1024
 NO_LANES, NO_LOG = np.zeros(0, np.int8), np.zeros((0, 2), np.int64)
+
+# Under bounded rules every turn ends by itself, and the cap on rolls is only a backstop.
+MOST_ROLLS, MOST_ROLLS_UNBOUNDED = 10**7, 1000
+
+
+def roll_cap(table: Table, unbounded: bool, spare: int = 1) -> int:
+    """The rolls after which a turn is unfinished. No row overflows, even multiplied by `spare`."""
+    longest = int(np.max(table.move_rows, initial=1))
+    return min(MOST_ROLLS_UNBOUNDED if unbounded else MOST_ROLLS, MAX_ROW // longest // spare)
 
 
 @kernel

@@ -13,7 +13,7 @@ from .penalty import STREAKS, in_a_row
 from .play import NO_LANES, NO_LOG, play_turns
 from .rules import Rules
 from .state import State, referee
-from .steps import BANKED, FARKLED, MAX_ROW, PLAYING, pack, row_of, status_of
+from .steps import BANKED, FARKLED, MAX_ROW, PLAYING, pack, status_of
 from .strategies import Plan
 from .tabulate import Function
 
@@ -41,8 +41,7 @@ class KernelPlayer:
         table = plans[0].table
         self._urns = urns(table.chance, table.first_class)
         self.step = table.step
-        longest = max(np.max(table.move_rows, initial=1), row_of(plans[0].policy.decisions).max())
-        self._most_rolls = min(most_rolls, MAX_ROW // int(longest))  # so that no turn overflows
+        self._most_rolls = most_rolls
         # A trial with a fixed seed sizes the chunks, so that long turns do not hold up Ctrl-C.
         trial = self._logged(stream(0, 0), 0, 16)[:, ROLLS].mean()
         self.chunk = max(ROLLS_A_CHUNK >> int(np.ceil(np.log2(max(trial, 4)))), 1)

@@ -153,12 +153,10 @@ class ShopGame:
         state = dataclasses.replace(state, dice=len(faces), turn_score=turn_score)
         return advise(self._solver, state, faces, workers)
 
-    def tables(
-        self, held: Perks = (), total: int | None = None, *, workers: int | None = None
-    ) -> ShopTables:
-        """When to bank and what to buy. With no `total`, the player can afford anything."""
+    def tables(self, held: Perks = (), total: int = 0, *, workers: int | None = None) -> ShopTables:
+        """When to bank with that total, and what to buy with any."""
         holding = self._solver.economy.holding_of(perk_names(held))
-        total = None if total is None else whole("the total", total, 0, MAX_TURN_SCORE)
+        total = whole("the total", total, 0, MAX_TURN_SCORE)
         best = self._solver.optimal(workers)
         return ShopTables(
             self.rules, total, best, holding, thresholds(best, total), purchases(best)

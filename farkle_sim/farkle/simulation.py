@@ -17,7 +17,7 @@ from ..core.result import Method, Plot
 from ..core.view import View, counted, number, percent
 from .forward import outcome, outcome_seconds
 from .penalty import fixed_rate, rewards, streak_moments
-from .play import banked_rows
+from .play import MOST_ROLLS_UNBOUNDED, banked_rows, roll_cap
 from .players import END, HOT_DICE, ROLLS, STREAK, KernelPlayer, Player, StatePlayer
 from .result import ENDLESS, TurnResult
 from .solver import Solver
@@ -27,8 +27,6 @@ from .strategies import NoBestPlayError, Plan, Strategy, compile_strategy, name_
 if TYPE_CHECKING:
     import pandas as pd
 
-# Under bounded rules every turn ends by itself, and the cap on rolls is only a backstop.
-MOST_ROLLS, MOST_ROLLS_UNBOUNDED = 10**7, 1000
 DEFAULT_TURNS, DEFAULT_CHUNKS, PRECISION_CHUNKS = 10**6, 64, 2**11
 DEFAULT_TURNS_BY_STATE = 10_000
 EXACT_BESIDE_SECONDS = 2
@@ -217,7 +215,7 @@ def _player(
     plans = [compile_strategy(solver, strategy)]
     if long_run and strategy == "optimal":
         plans = [Plan(solver.table, play.policy()) for play in solver.long_run.plays]
-    return KernelPlayer(plans, MOST_ROLLS_UNBOUNDED if solver.unbounded else MOST_ROLLS), plans[0]
+    return KernelPlayer(plans, roll_cap(solver.table, solver.unbounded)), plans[0]
 
 
 def _endless(solver: Solver) -> bool:

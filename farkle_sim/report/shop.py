@@ -71,7 +71,7 @@ def _scores(game: ShopGame, settings: Settings, seeds: Iterator[int]) -> Part:
         {"scores": rows},
     )
     finding = (
-        f"With {limits(game.rules)}, best play ends with {_points(best.exact)} points on average. "
+        f"Best play ({limits(game.rules)}) ends with {_points(best.exact)} points on average. "
         f"Casual play ends with {_points(casual.exact)}."
     )
     return topic, [finding]
@@ -79,7 +79,8 @@ def _scores(game: ShopGame, settings: Settings, seeds: Iterator[int]) -> Part:
 
 def _perk_finding(row: PerkValue, name: str) -> str:
     verdict = {"bargain": "a bargain", "trap": "a trap"}.get(row.verdict, row.verdict)
-    alone = "adds nothing" if row.gain_alone < 0.5 else f"adds {_points(row.gain_alone)}"
+    slight = row.gain_alone < row.score / 1000
+    alone = "adds next to nothing" if slight else f"adds {_points(row.gain_alone)}"
     return (
         f"{name} is {verdict} at {row.price:,}. Without it best play loses "
         f"{_points(row.loss_without)} points. One copy breaks even at {_points(row.break_even)} on "
@@ -134,14 +135,14 @@ def _no_best_score(game: ShopGame, settings: Settings) -> Part:
     finding = (
         "The game as written has no best score, because a farkle spends no bank. With no shop, "
         f"best play scores {_listed([_points(patient[n]) for n in doublings])} in "
-        f"{_listed(list(map(str, doublings)))} turns. With the shop, a {longest}th turn still adds "
+        f"{_listed(list(map(str, doublings)))} turns. With the shop, turn {longest} still adds "
         f"{_points(full[longest] - full[longest - 1])}."
     )
     return topic, [finding]
 
 
 def _caps(game: ShopGame, settings: Settings, seeds: Iterator[int]) -> Part:
-    chosen = (0, 1, 4) if settings.quick else (0, 1, 2, 4, 6, 8, 10, 12, 14)
+    chosen = (0, 1, 4) if settings.quick else (0, 2, 4, 6, 10, 14)
     caps = game.caps(chosen, seed=next(seeds), workers=settings.workers)
     top, solved = caps.rows[-1], [row for row in caps.rows if row["optimal"]][-1]
     topic = Topic(

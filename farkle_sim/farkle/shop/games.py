@@ -21,9 +21,8 @@ from ...core.streams import stream
 from ..play import NO_LOG, play_turns
 from ..policy import Policy, one_lane
 from ..shop_rules import MAX_TURNS
-from ..steps import BANKED, MAX_ROW, PLAYING, hand_of, pack, row_of, status_of
+from ..steps import BANKED, PLAYING, hand_of, pack, row_of, status_of
 from ..table import BANK, Table
-from ..tail import most_gain
 from .ledger import LEAVE, Ahead, Axis, Offers, best_end, column_of, end
 from .planner import Batch, Planner
 from .stages import Endings, Stage
@@ -35,7 +34,6 @@ STUCK = -1  # as its banks: a turn of the game hit the cap on rolls
 ROLLS_A_JOB = 2**19
 ROLLS_WORTH_A_LIST = 30_000
 POLICIES_AT_ONCE = 8
-MOST_ROLLS, MOST_ROLLS_UNBOUNDED = 10**7, 1000
 
 
 class Tally(NamedTuple):
@@ -120,8 +118,8 @@ def _take_turns(
 
 def _parts(batch: Batch, policy: Policy, sizes: Ints) -> Iterator[tuple[Policy, Ints]]:
     """A batch's games as jobs, each with its games' lanes. A busy lane gets a list of its own."""
-    at_once = pace(batch.stage).turns_a_job
-    busy = sizes * pace(batch.stage).rolls_a_turn >= ROLLS_WORTH_A_LIST
+    at_once = max(int(ROLLS_A_JOB / batch.stage.rolls_a_turn), 1)
+    busy = sizes * batch.stage.rolls_a_turn >= ROLLS_WORTH_A_LIST
     busy &= len(policy.listing) == 0
     for run in np.split(np.arange(len(sizes)), np.flatnonzero(busy[1:] | busy[:-1]) + 1):
         own = one_lane(batch.stage.table, policy, batch.lanes[run[0]]) if busy[run[0]] else policy
@@ -129,21 +127,6 @@ def _parts(batch: Batch, policy: Policy, sizes: Ints) -> Iterator[tuple[Policy, 
         yield from (
             (own, lanes[start : start + at_once]) for start in range(0, len(lanes), at_once)
         )
-
-
-class Pace(NamedTuple):
-    rolls_a_turn: float  # roughly, for a bold player
-    turns_a_job: int
-    most_rolls: int
-
-
-@functools.lru_cache(maxsize=256)
-def pace(stage: Stage) -> Pace:
-    table = stage.table
-    longest = int(np.max(table.move_rows, initial=1))
-    most = MOST_ROLLS if (gain := most_gain(table)) < np.inf else MOST_ROLLS_UNBOUNDED
-    rolls = min(4 + 2 * gain / (longest * table.step), most)
-    return Pace(rolls, max(int(ROLLS_A_JOB / rolls), 1), min(most, MAX_ROW // longest // 2**10))
 
 
 def _play(
@@ -156,7 +139,7 @@ def _play(
     rng: Words,
 ) -> None:
     turns = pack(0, planner.stages.first_hand, PLAYING)[games[:, HOLDING]]
-    play_turns(stage.table, stage.urns, policy, pace(stage).most_rolls, rng, turns, lanes, NO_LOG)
+    play_turns(stage.table, stage.urns, policy, stage.most_rolls, rng, turns, lanes, NO_LOG)
     ends = stage.endings
     if (row_of(int(turns.max())) * ends.step + int(ends.add.max())) * int(ends.times.max()) > 2**52:
         raise TooLargeError("a turn's points overflow 64 bits; use smaller points or multipliers")

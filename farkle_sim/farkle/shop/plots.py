@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import PowerNorm
 from matplotlib.ticker import MaxNLocator
 
 from ...core.plotting import COLOURS, INK, THOUSANDS, legend, styled
@@ -47,8 +48,13 @@ def state_map(
         grid[bank - 1, turn - 1] = value
     with styled(ax, title, "Turns left", "Banks left") as ax:
         edges = np.arange(turns + 1) + 0.5, np.arange(banks + 1) + 0.5
-        mesh = ax.pcolormesh(*edges, grid, cmap="viridis")
-        ax.figure.colorbar(mesh, ax=ax, format=THOUSANDS).set_label(unit, parse_math=False)
+        # A last bank can be worth so much that an even scale would show nothing else.
+        lopsided = np.nanmax(grid) > 5 * np.nanmedian(grid) > 0
+        mesh = ax.pcolormesh(*edges, grid, cmap="viridis", norm=PowerNorm(0.3 if lopsided else 1))
+        ticks = MaxNLocator(6).tick_values(np.nanmin(grid), np.nanmax(grid))
+        ticks = np.append(ticks, float(f"{np.nanmedian(grid):.1g}")) if lopsided else ticks
+        bar = ax.figure.colorbar(mesh, ax=ax, format=THOUSANDS, ticks=ticks)
+        bar.set_label(unit, parse_math=False)
         ax.grid(visible=False)
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -74,7 +80,7 @@ def worth_plot(
         ax.invert_yaxis()
         ax.margins(x=0.12)
         ax.grid(axis="y", visible=False)
-        legend(ax, [*marks, price], [*worths, "price"])
+        legend(ax, [*marks, price], [*worths, "price"], loc="upper left", bbox_to_anchor=(1, 1))
     return ax
 
 

@@ -14,7 +14,7 @@ from ...core.limits import whole
 from ...core.result import Method, Plot
 from ...core.view import Grid, View, counted, number, percent
 from ..strategies import name_of
-from .games import Tally, pace, play_games
+from .games import Tally, play_games
 from .optimal import EndlessError, Optimal
 from .planner import Planner
 from .replay import play_by_state
@@ -169,7 +169,7 @@ def simulate(
 
 
 def _chunk(planner: Planner) -> int:
-    rolls = pace(planner.stages.all[-1]).rolls_a_turn * (planner.economy.turns or 20)
+    rolls = planner.stages.all[-1].rolls_a_turn * (planner.economy.turns or 20)
     return int(np.clip(2 ** np.floor(np.log2(ROLLS_A_CHUNK / rolls)), 64, MOST_GAMES_A_CHUNK))
 
 

@@ -13,8 +13,10 @@ from ...core.errors import TooLargeError
 from ...core.streams import Urns, urns
 from ..effect_table import TurnShape, effect_step, effect_table
 from ..effects import Firing, Kit, Stock
+from ..play import roll_cap
 from ..steps import MAX_HANDS
 from ..table import BANK, FARKLE, Table, farkle_chance, turn_table
+from ..tail import most_gain
 from .economy import Economy, Holding
 
 
@@ -61,6 +63,20 @@ class Stage:
     @functools.cached_property
     def urns(self) -> Urns:
         return urns(self.table.chance, self.table.first_class)
+
+    @functools.cached_property
+    def most_gain(self) -> float:
+        return most_gain(self.table)
+
+    @functools.cached_property
+    def most_rolls(self) -> int:
+        return roll_cap(self.table, self.most_gain == np.inf, spare=2**10)
+
+    @property
+    def rolls_a_turn(self) -> float:
+        """Roughly, for a bold player."""
+        richest = float(np.max(self.table.move_rows, initial=1)) * self.table.step
+        return min(4 + 2 * self.most_gain / richest, self.most_rolls)
 
     @property
     def dice_left(self) -> Ints:

@@ -23,7 +23,7 @@ from ..result import ENDLESS
 from ..steps import BANKED, PLAYING, hand_of, pack, row_of, status_of
 from ..sweep import Payoffs, sweep, sweep_seconds
 from ..table import BANK, FARKLE, NEVER, Table, digest
-from ..tail import most_gain, safe_gain, unbounded_hands
+from ..tail import safe_gain, unbounded_hands
 from .economy import Economy
 from .ledger import Axis
 from .menu import Ends, Menu
@@ -32,7 +32,6 @@ from .stages import Stage, Stages
 
 SWEEP_SECONDS = 1.0  # a stage that would take longer is played like a plain turn
 ROLLS_TO_SAMPLE, FEWEST_TURNS = 200_000, 48
-MOST_ROLLS = 10**7
 
 # (what a farkle is worth, the least score worth banking), as shares of the stage's typical gain.
 _FIRST_WAYS = [(shift, 0.0) for shift in (0, -0.4, 0.25, 0.5, 0.8, 1.2, 1.8, 2.6)] + [
@@ -89,7 +88,7 @@ def _plain(base: Table, dice: int) -> Table:
 
 def _menu(stage: Stage, plain: Table) -> list[Policy]:
     table, minimum = stage.table, stage.economy.rules.turn.minimum
-    gain = max(most_gain(table), table.step)
+    gain = max(stage.most_gain, table.step)
     if gain == np.inf or unbounded_hands(plain)[-1]:
         raise EndlessError(f"with {stage.most.extra_dice} extra dice, {ENDLESS}")
     rows = int((minimum + 6 * gain) / table.step) + 1
@@ -133,7 +132,7 @@ def _sample(stage: Stage, policy: Policy, lane: int, hand: int) -> Ends:
 
     def play(count: int, log: Ints) -> Ints:
         turns, lanes = np.full(count, pack(0, hand, PLAYING)), np.full(count, lane, np.int8)
-        play_turns(table, stage.urns, policy, MOST_ROLLS, stream(0, 0), turns, lanes, log)
+        play_turns(table, stage.urns, policy, stage.most_rolls, stream(0, 0), turns, lanes, log)
         return turns
 
     log = np.zeros((FEWEST_TURNS, 2), np.int64)
@@ -141,7 +140,7 @@ def _sample(stage: Stage, policy: Policy, lane: int, hand: int) -> Ends:
     if (count := int(ROLLS_TO_SAMPLE / log[:, 0].mean())) > FEWEST_TURNS:
         turns = play(count, NO_LOG)
     if (status_of(turns) == PLAYING).any():
-        raise InputError(f"a turn of {stage.dice} dice runs past {MOST_ROLLS:,} rolls")
+        raise InputError(f"a turn of {stage.dice} dice runs past {stage.most_rolls:,} rolls")
     hands, banked = hand_of(turns), status_of(turns) == BANKED
     endings = np.where(banked, table.bank_ending[hands], table.farkle_ending[hands])
     ends, counts = np.unique(row_of(turns) * len(stage.slopes) + endings, return_counts=True)

@@ -13,7 +13,6 @@ from ...core.result import Method, Plot
 from ...core.view import Grid, View, card_page
 from ..policy import TIE
 from .economy import Holding
-from .induction import PLENTY
 from .ledger import LEAVE
 from .optimal import Optimal
 from .result import ShopResult
@@ -38,7 +37,7 @@ def ranges_text(ranges: Ranges) -> str:
     return "; ".join(itertools.starmap(text, ranges)) or "never"
 
 
-def thresholds(best: Optimal, total: int | None) -> list[Row]:
+def thresholds(best: Optimal, total: int) -> list[Row]:
     """A row for each number of turns, banks and dice left, and each holding."""
     economy, rows = best.economy, []
     turns = len(best.solved.worth) - 1
@@ -47,7 +46,7 @@ def thresholds(best: Optimal, total: int | None) -> list[Row]:
             stage, horizon = solver.stage, solver.horizon[0]
             for first in range(0, min(left, economy.shop.banks), LANES):
                 banks = np.arange(first, min(left, economy.shop.banks, first + LANES)) + 1
-                totals = np.array([PLENTY if total is None else total])
+                totals = np.array([total])
                 # Rows near the end of a sweep lean on its tail, so sweep well past what is read.
                 policy = solver.policy(best.ahead(left - 1), banks, totals, 2 * horizon)
                 banked = policy.ending[stage.table.bank_ending, : 2 * horizon]
@@ -97,7 +96,7 @@ def purchases(best: Optimal) -> list[Row]:
 class ShopTables(ShopResult):
     """Its view is for one holding; its tables cover them all."""
 
-    total: int | None  # that the thresholds assume; None is enough to buy anything
+    total: int  # that the thresholds assume
     _best: Optimal
     _holding: Holding
     _thresholds: list[Row]
@@ -144,7 +143,7 @@ class ShopTables(ShopResult):
             for row in self._own(self._thresholds)
             if row["dice"] == dice and row["bank"]
         }
-        title = self._title(f"Bank {dice} dice from, holding {self._held()}")
+        title = self._title(f"Least score to bank with {dice} dice, holding {self._held()}")
         plot: dict[str, Plot] = {
             "shop-thresholds": lambda ax: state_map(ax, first, title, "Turn score")
         }
@@ -182,10 +181,9 @@ class ShopTables(ShopResult):
             [*at, "; ".join(map(self._step, rows[not rows[0]["buy"] :])) or "nothing"]
             for at, rows in by_state(self._purchases)
         ]
-        total = "enough to buy anything" if self.total is None else f"{self.total:,}"
         return View(
             self._title(f"How to play, holding {self._held()}"),
-            [("Total", total), ("Method", self.method)],
+            [("Total", f"{self.total:,}, for the thresholds"), ("Method", self.method)],
             [
                 Grid(
                     "Bank at these turn scores, by dice left",

@@ -11,7 +11,7 @@ from ...core.limits import require_room
 from ..policy import Policy, one_line, unlisted_policy
 from ..sweep import Payoffs, sweep, sweep_seconds
 from ..table import BANK, NEVER
-from ..tail import most_gain, safe_gain
+from ..tail import safe_gain
 from .ledger import Ahead, end_worths
 from .stages import Stage
 
@@ -80,7 +80,7 @@ class TurnSolver:
         landing = (self.horizon[0] + longest) * np.max(table.move_times, initial=1) * table.step
         held = zip(stage.kit.effects, stage.most.stock, strict=True)
         times = math.prod(float(e.factor) ** n for e, n in held if e.on == "hot_dice")
-        return landing, (landing + most_gain(table)) * times
+        return landing, (landing + stage.most_gain) * times
 
     def error(self, ahead: Ahead) -> float:
         """The most that the horizon can move any state's worth.

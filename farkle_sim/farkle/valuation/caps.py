@@ -12,14 +12,13 @@ from ...core.progress import progress
 from ...core.result import Method, Plot
 from ...core.view import Grid, View, number
 from ..rules import Rules
-from ..shop.games import pace
 from ..shop.optimal import solve_seconds
 from ..shop.result import ShopResult
 from ..shop.simulation import simulate
 from ..shop.solver import ShopSolver
 
 EXACT_SECONDS = 20
-ROLLS_A_CAP = 4e7
+ROLLS_A_CAP = 1e7
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,8 +78,8 @@ def by_cap(
     with progress("Playing each cap", len(chosen)) as advance:
         for cap in sorted(set(chosen)):
             solver = ShopSolver(rules.set({"shop.max_extra_dice": cap}))
-            rolls = pace(solver.strong.stages.all[-1]).rolls_a_turn * rules.shop.turns
-            count = games or min(max(int(float(f"{ROLLS_A_CAP / rolls:.0e}")), 100), 100_000)
+            rolls = solver.strong.stages.all[-1].rolls_a_turn * rules.shop.turns
+            count = games or min(max(int(float(f"{ROLLS_A_CAP / rolls:.0e}")), 100), 50_000)
             run = simulate(solver, "strong", count, seed, workers)
             figures = {"strong": run.mean, "stderr": run.stderr, "games": run.games}
             rows.append({"cap": cap, "optimal": _optimal(solver, workers)} | figures)

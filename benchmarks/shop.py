@@ -1,0 +1,70 @@
+"""The ten-bank game."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from unittest import mock
+
+import numpy as np
+
+import farkle_sim as fs
+
+from .measure import Row, command, seconds
+
+TINY = "--set", "shop.turn_limit=2"
+
+
+def _solve_afresh(label: str, *changes: str) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as cache:
+        command("shop", "solve", *TINY, cache=cache)  # compile
+        first, again = (command("shop", "solve", *changes, cache=cache) for _ in range(2))
+    took = f"{first.cpu:.0f} s CPU, {first.wall:.0f} s wall clock, {first.mebibytes:.0f} MiB"
+    yield Row(f"`shop solve`, {label}", took, f"again, from the cache: {again.wall:.1f} s")
+
+
+def shop_commands() -> Iterator[Row]:
+    yield from _solve_afresh("the default game")
+
+
+def four_extra_dice() -> Iterator[Row]:
+    yield from _solve_afresh("four extra dice", "--set", "shop.max_extra_dice=4")
+
+
+def shop_solver() -> Iterator[Row]:
+    fs.ShopGame().set({"shop.turn_limit": 2}).solve()
+    game = fs.ShopGame()
+    with (
+        tempfile.TemporaryDirectory() as cache,
+        mock.patch.dict(os.environ, FARKLE_SIM_CACHE=cache),
+    ):
+        ours = seconds(lambda: game.solve(workers=1), 1)
+    plain = _plain_induction_seconds(game)
+    against = f"plain induction: {plain:.0f} s"
+    yield Row("solve the default game", f"{ours:.1f} s", against, f"{plain / ours:.0f}")
+
+
+def _plain_induction_seconds(game: fs.ShopGame) -> float:
+    """One sweep for each state, over every total that matters. Timed on a few, and scaled up."""
+    from farkle_sim.farkle.sweep import Payoffs, sweep
+
+    best, rng, total = game._solver.optimal(), np.random.default_rng(1), 0.0
+    totals = max(worth.shape[2] for worth in best.solved.worth)
+    states = sum(min(left, game.rules.shop.banks) for left in range(1, 21)) * totals
+    for solver in best.solvers:
+        table = solver.stage.table
+        endings = rng.random((len(solver.stage.slopes), solver.horizon[0]))
+        payoffs = Payoffs(endings, *rng.random((2, len(table.can_bank))))
+        total += states * seconds(lambda table=table, payoffs=payoffs: sweep(table, payoffs), 20)
+    return total
+
+
+def shop_simulation() -> Iterator[Row]:
+    game = fs.ShopGame()
+    game.simulate(games=1)
+    for games in (10**5, 2 * 10**6):
+        took = seconds(lambda games=games: game.simulate("optimal", games, seed=1, workers=1))
+        yield Row(f"optimal games a CPU second, in a run of {games:,}", f"{games / took:,.0f}")
+
+
+COMMANDS = [shop_commands, four_extra_dice]
+IN_PROCESS = [shop_solver, shop_simulation]
