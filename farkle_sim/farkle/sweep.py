@@ -73,8 +73,10 @@ def _sweep_rows(
     for row in range(top - 1, low - 1, -1):
         for hand in range(len(table.can_bank)):
             farkle = load(payoffs.ending, (table.farkle_ending[hand], row))
-            for move in range(uintp(table.first_move[hand]), uintp(table.first_move[hand + 1])):
-                store(worth, (move,), _worth(table, payoffs, rolled, row, move, farkle))
+            first = uintp(table.first_move[hand])
+            for move in range(first, uintp(table.first_move[hand + 1])):
+                # Every hand reuses the start of `worth`, which so stays in the nearest cache.
+                store(worth, (move - first,), _worth(table, payoffs, rolled, row, move, farkle))
             store(rolled, (row, hand), _roll(table, hand, worth, farkle))
 
 
@@ -96,11 +98,12 @@ def _worth(
 @inlined
 def _roll(table: Table, hand: int, worth: Floats, farkle: float) -> float:
     first_roll, last_roll = uintp(table.first_class[hand]), uintp(table.first_class[hand + 1])
+    base = table.first_move[hand]
     total = filled(farkle, 0.0 if first_roll < last_roll else -np.inf)
     for roll in range(first_roll, last_roll):
         first, end = uintp(table.first_choice[roll]), uintp(table.first_choice[roll + uintp(1)])
-        best = load(worth, (table.choice[first],)) if first < end else farkle
+        best = load(worth, (table.choice[first] - base,)) if first < end else farkle
         for choice in range(first + uintp(1), end):
-            best = larger(best, load(worth, (table.choice[choice],)))
+            best = larger(best, load(worth, (table.choice[choice] - base,)))
         total = add_times(total, table.chance[roll], best)
     return total

@@ -11,11 +11,9 @@ from ...core.arrays import Array, Floats, Ints
 from ...core.batch import parallel
 from ...core.lanes import LANES
 from ...core.progress import progress
-from .ledger import Ahead, Axis, ahead, offers
+from .ledger import PLENTY, Ahead, Axis, ahead, offers
 from .stages import Stages
 from .turn import TurnSolver
-
-PLENTY = 2**50  # a total that is in the last column of any table
 
 
 class Solved(NamedTuple):

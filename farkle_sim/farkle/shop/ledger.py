@@ -18,6 +18,7 @@ from .economy import Economy, Holding, Ware
 from .stages import Endings
 
 LEAVE = -1
+PLENTY = 2**50  # a total that is in the last column of any table
 
 
 class Axis(NamedTuple):

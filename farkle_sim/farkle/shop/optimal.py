@@ -26,7 +26,7 @@ from .turn import TurnSolver
 NO_LIMIT = (
     "with no turn limit a farkle costs nothing, so a patient player banks only ever larger turns"
 )
-RARE = 4e-5  # over a whole game, the most chance of passing the horizon of a turn
+RARE = 1e-4  # over a whole game, the most chance of passing the horizon of a turn
 TIE = 4e-6  # worths closer than this share of a plain turn's are equal
 ROUNDING_SAVES_SECONDS = 120
 WORTH_STORING_SECONDS = 0.5
@@ -74,7 +74,7 @@ def solve_seconds(economy: Economy, grain: int | None = None) -> float:
             if ware.price < 50 * gain
         )
         columns = 1 + (2.5 if economy.shop.dice_expire else 0.6) * spend / (grain or table.step)
-        a_sweep = 1.3 * stocks * sweep_seconds(table, 100 + 14 * gain / step)
+        a_sweep = 1.3 * stocks * sweep_seconds(table, 100 + 13 * gain / step)
         seconds += a_sweep * (turns + states * columns / LANES)
         if seconds > MAX_SECONDS:
             fix = f"lower shop.max_extra_dice to {extra - 1}, or " if extra else ""

@@ -51,7 +51,7 @@ def state_map(
         # A last bank can be worth so much that an even scale would show nothing else.
         lopsided = np.nanmax(grid) > 5 * np.nanmedian(grid) > 0
         mesh = ax.pcolormesh(*edges, grid, cmap="viridis", norm=PowerNorm(0.3 if lopsided else 1))
-        ticks = MaxNLocator(6).tick_values(np.nanmin(grid), np.nanmax(grid))
+        ticks = np.array(MaxNLocator(6).tick_values(np.nanmin(grid), np.nanmax(grid)))
         ticks = np.append(ticks, float(f"{np.nanmedian(grid):.1g}")) if lopsided else ticks
         bar = ax.figure.colorbar(mesh, ax=ax, format=THOUSANDS, ticks=ticks)
         bar.set_label(unit, parse_math=False)

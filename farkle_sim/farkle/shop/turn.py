@@ -12,7 +12,7 @@ from ..policy import Policy, one_line, unlisted_policy
 from ..sweep import Payoffs, sweep, sweep_seconds
 from ..table import BANK, NEVER
 from ..tail import safe_gain
-from .ledger import Ahead, end_worths
+from .ledger import PLENTY, Ahead, end_worths
 from .stages import Stage
 
 
@@ -72,23 +72,22 @@ class TurnSolver:
         lines = one_line(payoffs.slope, payoffs.offset)
         return unlisted_policy(bank_row, sweep(table, payoffs), lines, ending)
 
-    @functools.cached_property
-    def _extremes(self) -> tuple[float, float]:
-        """The highest score at which a turn first passes the horizon, and its mean end at best."""
-        table, stage = self.stage.table, self.stage
-        longest = float(np.max(table.move_rows, initial=0))
-        landing = (self.horizon[0] + longest) * np.max(table.move_times, initial=1) * table.step
-        held = zip(stage.kit.effects, stage.most.stock, strict=True)
-        times = math.prod(float(e.factor) ** n for e, n in held if e.on == "hot_dice")
-        return landing, (landing + stage.most_gain) * times
-
     def error(self, ahead: Ahead) -> float:
         """The most that the horizon can move any state's worth.
 
-        Past it, the truth and the line that stands in for it both lie between nothing and the
-        richest ending.
+        Just past it, the truth and the line that stands in for it both lie between stopping at
+        once with no money, and ending in the best way, with plenty, after all possible gain.
         """
-        ends = self.stage.endings
-        best_times = float((ends.times / ends.over)[ends.holding >= 0].max())
-        richest = (self._extremes[1] + ends.add.max()) * best_times
-        return self.horizon[1] * float(richest + np.ptp(ahead.worth))
+        stage, table, (rows, chance) = self.stage, self.stage.table, self.horizon
+        longest = int(np.max(table.move_rows, initial=0))
+        landing = (rows + longest) * int(np.max(table.move_times, initial=1))
+        held = zip(stage.kit.effects, stage.most.stock, strict=True)
+        times = math.prod(int(e.factor) ** n for e, n in held if e.on == "hot_dice")
+        furthest = (landing + math.ceil(stage.most_gain / table.step)) * times
+        banks = np.arange(1, ahead.worth.shape[1])
+        least = end_worths(stage.endings, ahead, np.array([rows - 1]), banks, 0 * banks)[:, 0]
+        most = end_worths(stage.endings, ahead, np.array([furthest]), banks, 0 * banks + PLENTY)
+        rules = stage.economy.rules.turn
+        may_stop = not rules.must_roll_hot_dice and rules.minimum <= (rows - 1) * table.step
+        floor = (least[BANK::2] if may_stop else least).min(axis=0)
+        return chance * float((most[:, 0].max(axis=0) - floor).max())

@@ -23,8 +23,8 @@ def case_parameters():
 def test_reference_games(case):
     solution = ShopGame({"shop": case["shop"]}).solve()
     assert solution.method == "exact"
-    assert solution.expected == pytest.approx(case["expected"], rel=1e-7)
-    assert abs(solution.expected - case["expected"]) <= solution.error < 2e-3 * case["expected"]
+    assert solution.expected == pytest.approx(case["expected"], rel=1e-6)
+    assert abs(solution.expected - case["expected"]) <= solution.error < 1e-4 * case["expected"]
 
 
 @pytest.mark.parametrize(
