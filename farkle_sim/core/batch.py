@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from .arrays import Words
 from .limits import whole
-from .progress import progress
+from .progress import progress, still_working
 from .streams import stream
 
 MAX_SAMPLES = 10**13
@@ -48,8 +48,10 @@ def run_batch(
     """
     sizes = (min(chunk, samples - start) for start in range(0, samples, chunk))
     jobs = ((stream(seed, number), size) for number, size in enumerate(sizes))
+    # A single chunk has nothing to count here, and may show a bar of its own.
+    bar = progress("Simulating", None if enough else samples)
     with (
-        progress("Simulating", None if enough else samples) as advance,
+        bar if samples > chunk else contextlib.nullcontext(still_working) as advance,
         contextlib.closing(_in_order(play, jobs, choose_workers(workers))) as results,
     ):
         total = next(results)

@@ -1,5 +1,6 @@
 """The `[shop]` table of a rule file: the ten-bank game and its perks."""
 
+import math
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
@@ -12,6 +13,13 @@ MAX_TURNS = 1000
 MAX_PERKS = 24
 
 Key = Annotated[Name, BeforeValidator(key_spelling)]
+
+
+def _words(value: object) -> object:
+    """`--set shop.for_sale=multiplier,extra_die` arrives as one piece of text."""
+    if not isinstance(value, str):
+        return value
+    return [word for word in value.strip("[] ").split(",") if word.strip()]
 
 
 class Perk(Model):
@@ -28,7 +36,7 @@ class ShopRules(Model):
         Discriminator(lambda value: "<word>" if str(value).isalpha() else "<number>"),
     ]
     max_extra_dice: Annotated[Whole, Field(ge=0, le=19)]
-    for_sale: tuple[Key, ...] | None = None  # every perk, unless listed
+    for_sale: Annotated[tuple[Key, ...] | None, BeforeValidator(_words)] = None  # None is all
     dice_expire: bool
     insured_must_roll: bool
     farkle_costs_bank: bool
@@ -48,7 +56,7 @@ class ShopRules(Model):
             if isinstance(perk, dict) and "price" in perk:
                 perks[key] = dict(perk)
                 prices[key] = perks[key].pop("price")
-        limit = {"turn_limit": "none"} if data.get("turn_limit", 0) is None else {}
+        limit = {"turn_limit": "none"} if data.get("turn_limit", 0) in (None, math.inf) else {}
         return data | limit | {"perks": perks, "prices": prices}
 
     @model_validator(mode="after")

@@ -61,7 +61,8 @@ def test_simulate(cli, turns):
 
 def test_a_strategy_from_a_file(cli, tmp_path):
     file = tmp_path / "mine.py"
-    file.write_text("def timid(s):\n    return s.keeps[0].bank()\nbroken = lambda s: 1 / 0")
+    (tmp_path / "my_habits.py").write_text("def timid(s):\n    return s.keeps[0].bank()")
+    file.write_text("from my_habits import timid\nbroken = lambda s: 1 / 0")
     assert cli.json("evaluate", "--strategy", f"{file}:timid")["expected"] == pytest.approx(426.794)
     slow = cli.json("simulate", "--strategy", f"{file}:timid", "--impure", "--turns", "50")
     assert (slow["strategy"], slow["turns"]) == ("timid", 50)

@@ -55,6 +55,8 @@ def test_set():
     game = Farkle()
     changed = game.set({"scoring.triples.1": np.int64(300), "turn": {"minimum": 350}}).rules
     assert changed.scoring.triples[:2] == (300, 200) and changed.turn.minimum == 350
+    more = game.set({"scoring.more_of_a_kind": np.array([1, 2, 3])}).rules.scoring.more_of_a_kind
+    assert more == (1, 2, 3)
     assert changed.label == "not-farkle with changes"
     assert game.rules == Farkle().rules and game.rules.label == "not-farkle"
 

@@ -1,3 +1,4 @@
+import pickle
 import random
 
 import numpy as np
@@ -98,6 +99,23 @@ def test_precision_stops_as_soon_as_it_is_met():
     assert short.turns == 5000 and not short.to_dict()["precision_met"] and "ran out" in str(short)
 
 
+def test_a_run_of_nothing_but_farkles_is_not_precise():
+    run = Farkle().simulate("reach-20000", 10**6, precision=0.01, seed=1)
+    assert (run.turns, run.stderr, run.to_dict()["precision_met"]) == (10**6, 0, False)
+
+
+def test_results_can_be_pickled():
+    game = Farkle()
+    for result in (
+        game.odds(),
+        game.card(),
+        game.solve(),
+        game.advise("1"),
+        game.simulate(turns=9),
+    ):
+        assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
+
+
 @pytest.mark.parametrize("long_run", [False, True])
 def test_single_turns_are_the_simulated_ones(long_run):
     game = Farkle("zilch")
@@ -136,6 +154,7 @@ def test_one_turn_has_no_standard_error():
         {"seed": -1},
         {"workers": 0},
         {"precision": 0},
+        {"precision": "0.1"},
         {"precision": float("nan")},
     ],
 )

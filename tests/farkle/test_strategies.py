@@ -100,6 +100,7 @@ def test_a_six_dice_function_equals_its_built_in_twin():
         ("optimum", "did you mean 'optimal'"),
         ("bank-at-300,400", "one threshold or 6"),
         ("bank-at--5", "unknown strategy"),
+        ("bank-at-1,000", "write 1,000 as 1000"),
         (300, "a strategy is"),
     ],
 )
@@ -112,6 +113,15 @@ def test_bad_strategies(strategy, cause):
 def test_bad_thresholds(bank_at):
     with pytest.raises(InputError):
         Thresholds(bank_at)
+
+
+def test_thresholds_can_come_from_a_frame():
+    solution = Farkle("zilch").solve()
+    assert Thresholds(solution.to_frame()["bank_at"]) == Thresholds(solution.bank_at)
+
+
+def test_states_differ_by_their_rules():
+    assert Farkle().state("115") == Farkle().state("511") != Farkle("zilch").state("115")
 
 
 def test_a_turn_by_hand():

@@ -80,7 +80,7 @@ def ahead(worth: Floats, offers: Offers, axis: Axis, tie: float) -> Ahead:
     require_room(
         f"a table of {worth.shape[2] + basket:,} totals",
         size=worth[:, :, 0].size * (worth.shape[2] + basket) * 40,
-        fix="use lower or rounder prices",
+        fix="use lower or rounder prices, or leave the perk out of shop.for_sale",
     )
     both = np.empty((2, *worth.shape[:2], worth.shape[2] + basket))
     both[FARKLE] = np.pad(worth, ((0, 0), (0, 0), (0, basket)), "edge")

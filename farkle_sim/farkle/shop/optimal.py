@@ -80,8 +80,8 @@ def solve_seconds(economy: Economy, grain: int | None = None) -> float:
             fix = f"lower shop.max_extra_dice to {extra - 1}, or " if extra else ""
             raise TooLargeError(
                 f"this game is too large to solve exactly: it needs at least {seconds / 60:,.0f} "
-                f"minutes (limit {MAX_SECONDS // 60}); {fix}lower shop.turn_limit or shop.banks. "
-                "The strategy 'strong' can be simulated at any cap"
+                f"minutes (limit {MAX_SECONDS // 60}); {fix}lower shop.turn_limit or shop.banks, "
+                "or use rounder points. The strategy 'strong' can be simulated at any cap"
             )
     return seconds
 

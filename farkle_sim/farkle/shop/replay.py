@@ -21,7 +21,7 @@ from .result import ShopResult
 from .solver import ShopFunction
 from .state import Buy, ShopAction, ShopState, Use, between_turns
 
-MOST_ROLLS = 20_000  # in a game
+MOST_ROLLS = 5000  # in a game
 
 
 class Event(NamedTuple):

@@ -1,6 +1,7 @@
 """The simplest strategy: fixed thresholds and a shopping list."""
 
 import functools
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,12 +13,14 @@ from ..forward import outcome
 from ..policy import Policy, greedy_policy
 from ..strategies import Thresholds
 from ..table import NEVER
+from ..tail import most_gain
 from .economy import Economy, perk_names
 from .ledger import Ahead, Axis, ahead
 from .menu import MOST_WAYS, Ends, Menu
-from .stages import Stage, Stages
+from .stages import Stage, Stages, dice_table
 
 CASUAL_THRESHOLDS = (500, 500, 500, 500, 500, None)
+CASUAL_BUDGET_TURNS = 30  # a casual player ignores a perk that costs more good turns than this
 
 
 @dataclass(frozen=True)
@@ -38,13 +41,16 @@ class Shopper:
         object.__setattr__(self, "buy", tuple(perk_names(self.buy)))
 
     def __str__(self) -> str:
-        return f"{Thresholds(self.bank_at)}, buying {', '.join(self.buy) or 'nothing'}"
+        runs = ((key, len(list(copies))) for key, copies in itertools.groupby(self.buy))
+        wanted = ", ".join(key + f":{copies}" * (copies > 1) for key, copies in runs)
+        return f"{Thresholds(self.bank_at)}, buying {wanted or 'nothing'}"
 
 
 def casual(economy: Economy) -> Shopper:
     """Bank at 500 unless there are six dice to roll; hold one of each perk, banks first."""
+    most = CASUAL_BUDGET_TURNS * most_gain(dice_table(economy, 0))
     wares = sorted(economy.wares, key=lambda ware: (not ware.banks, ware.price))
-    return Shopper(CASUAL_THRESHOLDS, [ware.key for ware in wares])
+    return Shopper(CASUAL_THRESHOLDS, [ware.key for ware in wares if ware.price <= most])
 
 
 class ByList(Menu):

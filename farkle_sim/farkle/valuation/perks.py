@@ -15,7 +15,7 @@ from ...core.limits import whole
 from ...core.progress import progress
 from ...core.result import Method, Plot
 from ...core.streams import stream
-from ...core.view import Grid, View, number
+from ...core.view import Grid, View, counted, number
 from ..shop.games import play_games
 from ..shop.optimal import EndlessError, Optimal
 from ..shop.planner import Planner
@@ -131,7 +131,7 @@ class PerkValues(ShopResult):
     def _grid(self, strategy: str, limit: int) -> Grid:
         rows = self._of(strategy, limit)
         return Grid(
-            f"{strategy.capitalize()} play, {limit} turns: score {number(rows[0].score, 0)}",
+            f"{strategy.capitalize()} play, {counted(limit, 'turn')}: score {number(rows[0].score, 0)}",
             [
                 *("Perk", "Verdict", "Price", "Loss without", "Break-even"),
                 *("Worth price", "Bought", "Mean turn", "Gain alone"),

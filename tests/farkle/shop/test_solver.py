@@ -77,6 +77,15 @@ def test_a_shopping_list_matches_brute_force_and_the_simulator(game):
     assert expected <= game.solve().expected + 1e-5
 
 
+def test_several_copies_of_a_perk_match_brute_force():
+    limits = {"insurance": {"limit": 2}, "multiplier": {"limit": 2}}
+    free = {"insurance": 0, "multiplier": 0}
+    game = brute.tiny({"perks": limits, "prices": free, "for_sale": list(limits), "banks": 3})
+    expected = brute.worth(game)(game.state())
+    assert game.solve().expected == pytest.approx(expected, abs=1e-4)
+    assert expected > game.set({"shop.perks.insurance.limit": 1}).solve().expected + 0.01
+
+
 def test_hot_dice_that_must_be_rolled():
     game = brute.tiny({"prices": {"extra_die": 0}}, {"must_roll_hot_dice": True}).set(
         {"dice.1.count": 2}
@@ -102,7 +111,8 @@ def test_free_perks_end():
 
 def test_a_price_out_of_reach_is_the_same_as_no_sale():
     dear = ShopGame().set(SMALL | {"shop.prices.extra_die": 10**9})
-    unsold = ShopGame().set(SMALL | {"shop.for_sale": ["extra_bank", "insurance", "multiplier"]})
+    unsold = ShopGame().set(SMALL | {"shop.for_sale": "extra_bank, insurance,multiplier"})
+    assert dear.value(games=10).verdicts["extra_die"] == "trap"
     assert dear.solve().expected == pytest.approx(unsold.solve().expected, rel=1e-7)
 
 
