@@ -129,9 +129,9 @@ class PerkValues(ShopResult):
         return plots
 
     def _grid(self, strategy: str, limit: int) -> Grid:
-        rows = self._of(strategy, limit)
+        rows, turns = self._of(strategy, limit), counted(limit, "turn")
         return Grid(
-            f"{strategy.capitalize()} play, {counted(limit, 'turn')}: score {number(rows[0].score, 0)}",
+            f"{strategy.capitalize()} play, {turns}: score {number(rows[0].score, 0)}",
             [
                 *("Perk", "Verdict", "Price", "Loss without", "Break-even"),
                 *("Worth price", "Bought", "Mean turn", "Gain alone"),
