@@ -124,7 +124,8 @@ class Kit:
         )
         saved = [Firing((i,), self._spend(stock, (i,)), 0, Fraction(1), True) for i in rescues]
         if forced := [firing for firing in saved if not self._optional(firing.fired[0])]:
-            return forced[:1]
+            # The farkle cannot stand, but an optional rescue may be spent in its place.
+            return forced[:1] + [firing for firing in saved if firing not in forced]
         sure = [i for i in ready if not self._optional(i)]
         optional = [i for i in ready if i not in sure + rescues]
         picks = (itertools.combinations(optional, n) for n in range(len(optional) + 1))

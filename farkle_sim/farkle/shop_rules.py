@@ -25,7 +25,13 @@ def _words(value: object) -> object:
 class Perk(Model):
     name: Name | None = None
     effects: Annotated[tuple[Effect, ...], Field(min_length=1, max_length=8)]
-    limit: Annotated[Whole, Field(ge=1, le=20)] = 1  # copies held at once
+    limit: Annotated[Whole, Field(ge=1, le=20)] | None = None  # copies held at once; None is 1
+
+    @model_validator(mode="after")
+    def _limit_applies(self) -> Self:
+        if self.limit and all(effect.at_once for effect in self.effects):
+            raise ValueError("banks and dice take no limit of their own; see shop.max_extra_dice")
+        return self
 
 
 class ShopRules(Model):

@@ -93,10 +93,9 @@ class ShopAdvice(ShopResult):
     def _view(self) -> View:
         state = self.state
         held = ", ".join(map(self.rules.shop.title, state.held)) or "no perks"
-        turns = "no limit on" if state.turns_left is None else state.turns_left
-        facts = [
-            ("State", f"total {state.total:,}; {state.banks} banks and {turns} turns left; {held}")
-        ]
+        turns = counted(state.turns_left, "turn") if state.turns_left else "any number of turns"
+        left = f"{counted(state.banks, 'bank')} and {turns} left"
+        facts = [("State", f"total {state.total:,}; {left}; {held}")]
         in_shop = state.phase == "shop"
         rolled = f"Rolled {spaced(state.roll)} with {state.turn_score:,} in hand"
         title = self._title("In the shop" if in_shop else rolled)
@@ -114,6 +113,8 @@ class ShopAdvice(ShopResult):
         ]
         hidden = len(self._choices) - len(rows)
         notes = [f"{counted(hidden, 'costlier choice')} not shown."] if hidden else []
+        if state.roll and not state.turn_score and len(state.roll) < state._hot_dice_return:
+            notes.append("Dice were set aside before this roll, yet the turn score is given as 0.")
         return View(title, facts, [Grid("Every choice", ["Choice", "Value", "Cost"], rows)], notes)
 
 

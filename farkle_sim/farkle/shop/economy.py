@@ -15,6 +15,7 @@ from ..hands import Hands
 from ..rules import Rules
 
 MAX_HOLDINGS = 2000
+EXTRA_DIE = "extra_die"
 DICE_LOST_IN_PAIRS_ABOVE = 6
 
 
@@ -65,7 +66,7 @@ class Economy:
                 sum(effect.banks or 0 for owner, effect in owned if owner == key),
                 sum(effect.add_dice or 0 for owner, effect in owned if owner == key),
                 tuple((effect.uses or 1) * (owner == key) for owner, effect in held),
-                self.shop.perks[key].limit,
+                self.shop.perks[key].limit or 1,
             )
             for key in self.shop.stocked
         ]
@@ -128,13 +129,18 @@ class Economy:
         return max(-(-n // each) for n, each in zip(holding.stock, ware.stock, strict=True) if each)
 
     def held(self, holding: Holding) -> tuple[str, ...]:
-        return tuple(ware.key for ware in self.wares for _ in range(self.copies(holding, ware)))
+        """Each copy of each perk. Extra dice are all alike, whichever perk brought them."""
+        kept = (w.key for w in self.wares if any(w.stock) for _ in range(self.copies(holding, w)))
+        return *kept, *[EXTRA_DIE] * holding.extra_dice
 
     def label(self, holding: Holding) -> str:
-        """The perks held, with the uses left of any that has several."""
-        uses = zip(self.owners, self.kit.effects, holding.stock, strict=True)
-        counts = [f"({key}: {n} left)" for key, e, n in uses if n and (e.uses_per_game or 1) > 1]
-        return " ".join([*self.held(holding), *counts]) or "nothing"
+        """`held`, and for a perk that is partly used, the uses left of each of its effects."""
+        words = list(self.held(holding))
+        for ware in self.wares:
+            pairs = [(n, each) for n, each in zip(holding.stock, ware.stock, strict=True) if each]
+            if any(n != each * self.copies(holding, ware) for n, each in pairs):
+                words.append(f"({ware.key}: {', '.join(str(n) for n, _ in pairs)} left)")
+        return " ".join(words) or "nothing"
 
     def ware(self, name: str) -> Ware:
         """By its key or its name, in any case."""
@@ -146,10 +152,14 @@ class Economy:
         raise InputError(unknown("perk", name, self.shop.perks))
 
     def holding_of(self, names: Iterable[str]) -> Holding:
+        """The reverse of `held`."""
         holding = self.empty
-        for ware in map(self.ware, names):
-            if ware.only_banks:
+        for name in names:
+            if key_spelling(name) == EXTRA_DIE and self.most_extra:
+                ware = Ware(EXTRA_DIE, 0, 0, 1, self.empty.stock, 1)
+            elif (ware := self.ware(name)).only_banks:
                 raise InputError(f"{ware.key} is not held; count it among the banks left")
+            ware = ware._replace(dice=0) if any(ware.stock) else ware
             more = self.bought(holding, ware)
             if more is None:
                 most = "shop.max_extra_dice" if ware.dice else "its limit"
@@ -158,12 +168,18 @@ class Economy:
         return holding
 
     def after_using(self, stock: Stock, names: Iterable[str]) -> Stock:
-        for ware in map(self.ware, names):
-            limited = zip(self.kit.effects, ware.stock, stock, strict=True)
-            spent = [bool(effect.uses and each and n) for effect, each, n in limited]
-            if not any(spent):
-                raise InputError(f"{ware.key} has no use left to spend; name it as held too")
-            stock = tuple(n - one for n, one in zip(stock, spent, strict=True))
+        """A name spends a use of each of the perk's effects; `name#2` of its second alone."""
+        for name in names:
+            one = re.fullmatch(r"(.+)#(\d)", name)
+            ware = self.ware(one[1] if one else name)
+            listed = self.shop.perks[ware.key].effects
+            places = (place for place, e in enumerate(listed, 1) if not e.at_once)
+            own = zip(itertools.compress(itertools.count(), ware.stock), places, strict=True)
+            named = [effect for effect, place in own if not one or place == int(one[2])]
+            spent = [effect for effect in named if self.kit.effects[effect].uses and stock[effect]]
+            if not spent:
+                raise InputError(f"{name} has no use left to spend; name the perk as held too")
+            stock = tuple(n - (effect in spent) for effect, n in enumerate(stock))
         return stock
 
     def after_turn(self, began: Holding, left: Stock, banked: bool) -> Holding:

@@ -45,6 +45,8 @@ def events(economy: Economy, strategy: ShopFunction, rng: Words) -> Iterator[Eve
             what = tuple(sorted(roll_dice(_dice(weights, state.dice), 1, rng)[0].tolist()))
         else:
             what = strategy(state)
+            if isinstance(what, Buy) and what.perk is not None:
+                what = Buy(economy.ware(what.perk).key)
         before, state = state, state.step(what)
         fresh |= _turn_ended(before, what, state)
         yield Event(turn, before, what, state)
@@ -70,7 +72,7 @@ def play_by_state(economy: Economy, strategy: ShopFunction, rng: Words, count: i
         before = purchases.sum(axis=0)
         for event in events(economy, strategy, rng):
             if isinstance(event.what, Buy) and event.what.perk:
-                purchases[event.turn - 1, economy.wares.index(economy.ware(event.what.perk))] += 1
+                purchases[event.turn - 1, keys.index(event.what.perk)] += 1
         buyers += purchases.sum(axis=0) > before
         turns += event.turn
         totals += [event.after.total] if event.after.done else []
@@ -113,7 +115,7 @@ class Replay(ShopResult):
 
     def _words(self, event: Event) -> Iterator[str]:
         _, before, what, after = event
-        shop, owners = self.rules.shop, before._economy.owners
+        shop = self.rules.shop
         if isinstance(what, Buy):
             yield f"buy {shop.title(str(what.perk))} for {shop.prices[str(what.perk)]:,}"
             return
@@ -125,8 +127,8 @@ class Replay(ShopResult):
                 yield "roll again"
         elif before.phase == "roll" and (after.phase != "keep" or after.rescued):
             yield "farkle"
-        spent = [key for key, a, b in zip(owners, before._uses, after._uses, strict=True) if b < a]
-        yield from (f"use {shop.title(key)}" for key in dict.fromkeys(spent))
+        told = 0 if before.phase == "roll" else len(before._acted)
+        yield from (f"use {shop.title(key)}" for key in after._acted[told:])
         if _turn_ended(before, what, after):
             banked = what.bank if isinstance(what, Action) else before._banking
             if banked or after.total > before.total:

@@ -48,6 +48,7 @@ class ShopState:
     rescued: bool = False  # the roll was a farkle, and the only keep is of no dice
     _trigger: Trigger = "bank"  # what a `use` is about
     _banking: bool = False  # what follows hot dice
+    _acted: tuple[str, ...] = field(default=(), compare=False)  # perks, since the last roll
 
     @property
     def rules(self) -> Rules:
@@ -120,7 +121,7 @@ class ShopState:
             if isinstance(event, ShopAction):
                 raise InputError("roll the dice first")
             roll = self._referee.in_order(self.dice, [die.face for die in parse_roll(event)])
-            rolled = replace(self, phase="keep", roll=roll)
+            rolled = replace(self, phase="keep", roll=roll, _acted=())
             return rolled if rolled.keeps else rolled._triggered("farkle")
         if isinstance(event, Buy) and self.phase == "shop":
             return self._bought(event.perk)
@@ -164,16 +165,19 @@ class ShopState:
 
     def _fired(self, firing: Firing) -> "ShopState":
         points = firing.points(self.turn_score)
+        acted = (*self._acted, *dict.fromkeys(self._economy.owners[i] for i in firing.fired))
+        fired = replace(self, _uses=firing.stock, _acted=acted)
         if firing.rescued:
-            return replace(self, phase="keep", rescued=True, _uses=firing.stock)
+            return replace(fired, phase="keep", rescued=True)
         if self._trigger == "hot_dice":
-            return replace(self, turn_score=points, _uses=firing.stock)._moved_on()
+            return replace(fired, turn_score=points)._moved_on()
         economy, banked = self._economy, self._trigger == "bank"
         banks = self.banks - economy.banks_spent(banked)
         left = None if self.turns_left is None else self.turns_left - 1
         holding = economy.after_turn(self._holding, firing.stock, banked)
         phase: Phase = "over" if 0 in (banks, left) else "shop" if banked else "roll"
-        return between_turns(economy, self.total + points, banks, left, holding, phase)
+        after = between_turns(economy, self.total + points, banks, left, holding, phase)
+        return replace(after, _acted=acted)
 
     def _bought(self, perk: str | None) -> "ShopState":
         economy = self._economy

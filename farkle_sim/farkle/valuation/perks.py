@@ -268,6 +268,8 @@ def _rows(
             loss, gain = max(loss, 0), max(gain, 0)
         worth = found["break_even"], found["worth_its_price"]
         verdict = _verdict(score, loss, worth[0], worth[1], shop.prices[key])
+        if solver.economy.bought(solver.economy.empty, solver.economy.ware(key)) is None:
+            verdict = "over the cap"
         played = {name: figure for name, figure in found.items() if name != "by_turn"}
         rows.append(PerkValue(key, shop.prices[key], *case, verdict, score, loss, gain, **played))
     return rows

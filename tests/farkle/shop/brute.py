@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 
 from farkle_sim import ShopGame
 
-HORIZON = 14  # no sensible player rolls on past this score
 
+def worth(game, strategy=None, horizon=14):
+    """A function from a state to its expected final total, under best play or a strategy.
 
-def worth(game, strategy=None):
-    """A function from a state to its expected final total, under best play or a strategy."""
+    A turn that rolls on past the `horizon` is lost, so the answer is a little low.
+    """
     shop = game.rules.shop
     a_visit = sum(shop.prices[key] for key in shop.stocked)  # a total past all spending is spare
 
@@ -22,7 +23,7 @@ def worth(game, strategy=None):
 
     @functools.cache
     def remembered(state):
-        if state.done or (state.phase == "roll" and state.turn_score > HORIZON):
+        if state.done or (state.phase == "roll" and state.turn_score > horizon):
             return state.total
         if state.phase == "roll":
             return sum(chance * value(state.step(roll)) for roll, chance in state.outcomes)

@@ -97,7 +97,7 @@ def test_fourteen_extra_dice():
 
 def by_hand(state):
     if state.phase == "shop":
-        return Buy("multiplier" if state.can_buy("multiplier") else None)
+        return Buy("2x Multiplier" if state.can_buy("multiplier") else None)
     keep = state.keeps[0]
     return keep.bank() if state.turn_score + keep.points >= 400 else keep.roll()
 
@@ -147,9 +147,35 @@ def test_a_replay_adds_up_and_repeats():
     assert str(SMALL.replay(seed=4)) == str(replay) != str(SMALL.replay(seed=5))
 
 
+def test_a_replay_names_each_perk_that_acts():
+    charm = {"name": "Charm", "price": 0, "effects": [{"on": "bank", "add": 7}]}
+    game = SMALL.set({"shop.perks.charm": charm})
+    banks = game.replay(Shopper(0, "charm"), seed=1).to_frame().query("play.str.contains('bank')")
+    assert banks["play"].str.contains("use Charm, bank").tolist() == [False, True, True]
+    assert "buy 2x Multiplier for 0" in str(
+        SMALL.set({"shop.prices.multiplier": 0}).replay(by_hand, seed=1)
+    )
+
+
+def test_every_holding_has_its_own_label_and_can_be_asked_about():
+    once = {"add": 50, "uses_per_game": 1}
+    effects = [{"on": "rules", "add_dice": 2}, {"on": "bank", **once}, {"on": "hot_dice", **once}]
+    game = SMALL.set({"shop.perks.x": {"price": 0, "effects": effects}, "shop.for_sale": ["x"]})
+    economy = game._solver.economy
+    assert len(set(map(economy.label, economy.holdings))) == len(economy.holdings) == 12
+    reached = {
+        game.state(held=[*held, *["extra_die"] * dice], used=used)._holding
+        for dice in range(3)
+        for held, used in [("", ()), ("x", ()), ("x", "x#2"), ("x", "x#3")]
+    }
+    assert reached == set(economy.holdings)
+    state = game.state(held="x,extra_die")
+    assert state.dice == 7 and game.state(held=state.held) == state
+
+
 def test_advice_matches_brute_force_in_any_state():
     game = brute.tiny({"for_sale": ["insurance", "multiplier", "extra_die"]})
-    value = brute.worth(game)
+    value = brute.worth(game, horizon=24)
     for held in ("", "insurance", "multiplier,extra_die"):
         for total, banks, left in [(0, 1, 2), (1, 2, 2), (7, 2, 2), (2, 1, 1)]:
             where = {"total": total, "banks": banks, "turns_left": left, "held": held}
@@ -157,7 +183,7 @@ def test_advice_matches_brute_force_in_any_state():
             assert game.advise(**where).value == pytest.approx(value(visit), abs=1e-4)
             for roll in "125":
                 state = dataclasses.replace(game.state(**where), dice=1, turn_score=3).step(roll)
-                assert game.advise(roll, 3, **where).value == pytest.approx(value(state), abs=1e-3)
+                assert game.advise(roll, 3, **where).value == pytest.approx(value(state), abs=1e-4)
 
 
 def test_advice_at_a_huge_turn_score():
@@ -221,6 +247,7 @@ def test_results_can_be_pickled():
         ({"shop.turn_limit": "never"}, "'none'"),
         ({"shop.max_extra_dice": 15}, "too many dice"),
         ({"shop.perks.x.effects": [{"on": "bank", "add": 1}]}, "x needs a price"),
+        ({"shop.perks.extra_die.limit": 1}, "see shop.max_extra_dice"),
         ({"shop.perks.insurance.limt": 2}, "did you mean 'limit'"),
         (
             {"shop.perks.insurance.effects.1.timez": 2},

@@ -77,6 +77,18 @@ def test_a_shopping_list_matches_brute_force_and_the_simulator(game):
     assert expected <= game.solve().expected + 1e-5
 
 
+def test_a_choice_of_rescue_is_never_worse_than_none():
+    def game(forced):
+        effect = {"on": "farkle", "rescue": True, "uses_per_turn": 1, "forced": forced}
+        coin = {"coin": {"price": 0, "effects": [effect]}}
+        return brute.tiny({"perks": coin, "for_sale": ["coin", "insurance"], "banks": 3})
+
+    assert game(False).solve().expected >= game(True).solve().expected - 1e-6
+    free, shopper = game(False), Shopper(3, "insurance,coin")
+    followed = brute.worth(free, functools.partial(act, free._solver.planner(shopper)))
+    assert free.evaluate(shopper).expected == pytest.approx(followed(free.state()), abs=1e-6)
+
+
 def test_several_copies_of_a_perk_match_brute_force():
     limits = {"insurance": {"limit": 2}, "multiplier": {"limit": 2}}
     free = {"insurance": 0, "multiplier": 0}
@@ -87,10 +99,10 @@ def test_several_copies_of_a_perk_match_brute_force():
 
 
 def test_hot_dice_that_must_be_rolled():
-    game = brute.tiny({"prices": {"extra_die": 0}}, {"must_roll_hot_dice": True}).set(
-        {"dice.1.count": 2}
-    )
-    assert game.solve().expected == pytest.approx(brute.worth(game)(game.state()), abs=1e-4)
+    shop = {"prices": {"extra_die": 0, "insurance": 0}, "for_sale": ["extra_die", "insurance"]}
+    game = brute.tiny(shop, {"must_roll_hot_dice": True}).set({"dice.1.count": 2})
+    expected = brute.worth(game, horizon=34)(game.state())
+    assert game.solve().expected == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_shorter_limit_is_part_of_a_longer_one():

@@ -68,6 +68,11 @@ def test_a_fifth_perk_from_a_rule_file_gets_a_value(tmp_path):
     assert dearer.value(games=10).verdicts["lucky_streak"] == "trap"
 
 
+def test_a_perk_that_cannot_be_held_is_no_trap():
+    game = ShopGame({"shop": SHOP | {"max_extra_dice": 0}})
+    assert game.value(games=10).verdicts["extra_die"] == "over the cap"
+
+
 def test_more_dice_score_more():
     rows = ShopGame({"shop": SHOP}).caps([0, 2], games=20_000, seed=1).rows
     assert rows[1]["optimal"] == pytest.approx(6719.083773)
