@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+import statistics
 import time
 from collections.abc import Iterator
 from fractions import Fraction
@@ -31,10 +32,10 @@ def simulation() -> Iterator[Row]:
     theirs = _peer_turns_a_second()
     against = f"`farkle-simulation`: {theirs:,.0f}"
     yield Row("optimal turns a CPU second", f"{ours:,.0f}", against, f"{ours / theirs:,.0f}")
-    one, two = (
-        seconds(functools.partial(game.simulate, turns=turns, workers=n), 5, time.perf_counter)
-        for n in (1, 2)
-    )
+    # Two cores are lucky at once less often than one is, so alternate, and take medians.
+    runs = [functools.partial(game.simulate, turns=turns, workers=n) for n in (1, 2)]
+    pairs = [[seconds(run, 1, time.perf_counter) for run in runs] for _ in range(11)]
+    one, two = map(statistics.median, zip(*pairs, strict=True))
     against = f"one worker: {one:.2f} s"
     yield Row("1e8 turns on two workers, wall clock", f"{two:.2f} s", against, f"{one / two:.2f}")
 

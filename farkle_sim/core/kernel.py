@@ -37,6 +37,11 @@ def inlined(function: F) -> F:
     return cast(F, numba.njit(forceinline=True, error_model="numpy", _nrt=False)(function))
 
 
+def outlined(function: F) -> F:
+    """Like `inlined`, for a hot loop that runs faster with the registers to itself."""
+    return cast(F, numba.njit(error_model="numpy", _nrt=False)(function))
+
+
 def shared(function: F) -> F:
     """Let kernels call a small function that stays plain Python for everyone else."""
     return cast(F, register_jitable(forceinline=True)(function))

@@ -4,7 +4,7 @@ import numpy as np
 from numpy import uintp
 
 from ..core.arrays import Array, Ints, Words
-from ..core.kernel import inlined, kernel
+from ..core.kernel import inlined, kernel, outlined
 from ..core.streams import Urns, draw
 from .policy import BLANK, Policy, decide, listed
 from .steps import BANKED, FARKLED, MAX_ROW, PLAYING, after, hand_of, row_of, status_of
@@ -42,30 +42,38 @@ def play_turns(
     and a branch that no processor can predict, so turns go side by side, a roll of each at a
     time: the look-ups overlap, and an ended turn drops out of `playing` without a branch.
     """
-    playing, blanks = np.empty(SIDE_BY_SIDE, uintp), np.empty(SIDE_BY_SIDE, uintp)
+    playing = np.empty(SIDE_BY_SIDE, uintp)
     rolls, steps = np.empty(SIDE_BY_SIDE, np.int64), np.empty(SIDE_BY_SIDE, np.int64)
     for first in range(0, len(turns), SIDE_BY_SIDE):
         count = min(SIDE_BY_SIDE, len(turns) - first)
         for i in range(count):
             playing[i] = first + i
         for _ in range(most_rolls):
-            unlisted = 0
-            for i in range(count):
-                row, hand = row_of(turns[playing[i]]), hand_of(turns[playing[i]])
-                roll = rolls[i] = draw(urns, hand, rng)
-                step = steps[i] = listed(policy, row, hand, roll)
-                blanks[uintp(unlisted)] = i
-                unlisted += step == BLANK
-            for blank in blanks[:unlisted]:  # apart, so that the loop above stays small
-                turn = playing[blank]
-                row, hand = row_of(turns[turn]), hand_of(turns[turn])
-                lane = lanes[turn] if len(lanes) else 0
-                steps[blank] = decide(table, policy, row, hand, rolls[blank], lane)
+            if _roll_each(urns, policy, rng, turns, playing[:count], rolls, steps):
+                for i in range(count):
+                    if steps[i] == BLANK:
+                        row, hand = row_of(turns[playing[i]]), hand_of(turns[playing[i]])
+                        lane = lanes[playing[i]] if len(lanes) else 0
+                        steps[i] = decide(table, policy, row, hand, rolls[i], lane)
             if len(log):
                 _log(playing[:count], steps, len(table.can_bank) - 1, log)
             count = _move_on(playing[:count], steps, turns)
             if count == 0:
                 break
+
+
+@outlined
+def _roll_each(
+    urns: Urns, policy: Policy, rng: Words, turns: Ints, playing: Array, rolls: Ints, steps: Ints
+) -> bool:
+    """Roll for each turn, and look up its step. Returns whether any is not listed."""
+    unlisted = False
+    for i in range(len(playing)):
+        turn = turns[playing[i]]
+        roll = rolls[i] = draw(urns, hand_of(turn), rng)
+        step = steps[i] = listed(policy, row_of(turn), hand_of(turn), roll)
+        unlisted |= step == BLANK
+    return unlisted
 
 
 @inlined
