@@ -14,7 +14,10 @@ from .multisets import SIDES
 def stream(seed: int, chunk: int) -> Words:
     """The generator state for one chunk of a run. Kernels advance it in place."""
     generator = np.random.SFC64(np.random.SeedSequence(seed, spawn_key=(chunk,)))
-    return np.array(generator.state["state"]["state"], dtype=np.uint64)
+    # Padded, or two threads' states can share a cache line and stall each other at every draw.
+    state = np.zeros(36, np.uint64)[16:20]
+    state[:] = generator.state["state"]["state"]
+    return state
 
 
 @inlined
