@@ -84,7 +84,7 @@ def _perk_finding(row: PerkValue, name: str) -> str:
     return (
         f"{name} is {verdict} at {row.price:,}. Without it best play loses "
         f"{_points(row.loss_without)} points. One copy breaks even at {_points(row.break_even)} on "
-        f"average, and is worth its price in {row.worth_its_price:.0%} of visits to the shop. "
+        f"average, and is worth its price in {row.worth_its_price:.0%} of simulated visits. "
         f"Stocked alone it {alone}."
     )
 
@@ -194,8 +194,8 @@ def _how_to_play(game: ShopGame) -> Part:
     name, plot = next(iter(tables["nothing"]._plots().items()))
     topic = Topic(
         "How to play",
-        "When to bank, and what to buy. `farkle-sim shop tables --out DIR` writes every state, "
-        "and `farkle-sim shop advise` answers for one.",
+        "When to bank, and what to buy. 'farkle-sim shop tables --out DIR' writes every state, "
+        "and 'farkle-sim shop advise' answers for one.",
         plots={name: ("The turn score to bank with three dice, by banks and turns left", plot)},
         cards=cards,
     )
