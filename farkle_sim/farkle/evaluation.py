@@ -11,9 +11,9 @@ from ..core.result import Method, Plot
 from ..core.view import View, number, percent
 from .forward import Outcome, outcome, outcome_seconds
 from .penalty import fixed_rate
-from .result import ENDLESS, TurnResult
+from .result import ENDLESS, EndlessError, TurnResult
 from .solver import Solver
-from .strategies import NoBestPlayError, Strategy, compile_strategy, name_of
+from .strategies import Strategy, compile_strategy, name_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,7 +105,7 @@ def evaluate(solver: Solver, strategy: Strategy) -> Evaluation:
     name = name_of(strategy)
     try:
         table, policy = compile_strategy(solver, strategy)
-    except NoBestPlayError:
+    except EndlessError:
         return Evaluation(solver.rules, name, None, solver)
     seconds = outcome_seconds(table, policy)
     require_room(f"following every turn of {name}", seconds=seconds, fix="simulate it instead")

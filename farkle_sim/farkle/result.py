@@ -2,11 +2,16 @@
 
 from dataclasses import dataclass
 
+from ..core.errors import InputError
 from ..core.result import Result
 from ..core.view import counted
 from .rules import Rules
 
 ENDLESS = "a player can roll on for ever with no chance of a farkle"
+
+
+class EndlessError(InputError):
+    """There is no best play, because the game is unbounded. The message says why."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -19,10 +19,10 @@ from .forward import outcome, outcome_seconds
 from .penalty import fixed_rate, rewards, streak_moments
 from .play import MOST_ROLLS_UNBOUNDED, banked_rows, roll_cap
 from .players import END, HOT_DICE, ROLLS, STREAK, KernelPlayer, Player, StatePlayer
-from .result import ENDLESS, TurnResult
+from .result import ENDLESS, EndlessError, TurnResult
 from .solver import Solver
 from .steps import BANKED, FARKLED, row_of, status_of
-from .strategies import NoBestPlayError, Plan, Strategy, compile_strategy, name_of
+from .strategies import Plan, Strategy, compile_strategy, name_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -188,7 +188,7 @@ def simulate(
     )
     try:
         player, plan = _player(solver, strategy, long_run, pure)
-    except NoBestPlayError:
+    except EndlessError:
         return result(_Tally(0, Distribution.tally(np.zeros(0, np.int64)), None), solver, None)
 
     default = min(DEFAULT_TURNS, DEFAULT_CHUNKS * player.chunk) if plan else DEFAULT_TURNS_BY_STATE

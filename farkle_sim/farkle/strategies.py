@@ -15,7 +15,7 @@ from .hands import Hands
 from .optimum import optimum
 from .policy import Policy, greedy_policy
 from .reach import chase
-from .result import ENDLESS
+from .result import ENDLESS, EndlessError
 from .solver import Solver
 from .table import NEVER, Table
 from .tabulate import Function, tabulate
@@ -77,10 +77,6 @@ class Plan(NamedTuple):
     policy: Policy
 
 
-class NoBestPlayError(InputError):
-    """The strategy rests on best play, and the rules are unbounded."""
-
-
 def normalised(strategy: Strategy) -> Strategy:
     """Read a strategy's name. `optimal`, `keep-everything` and `reach-N` stay text."""
     if isinstance(strategy, Thresholds) or callable(strategy):
@@ -125,7 +121,7 @@ def compile_strategy(solver: Solver, strategy: Strategy) -> Plan:
 
 def _bounded(table: Table) -> Table:
     if unbounded_hands(table)[-1]:
-        raise NoBestPlayError(ENDLESS)
+        raise EndlessError(ENDLESS)
     return table
 
 

@@ -7,9 +7,9 @@ from typing import Any
 from ...core.result import Method
 from ...core.view import Grid, View, counted, number
 from ..groups import spaced
+from ..result import EndlessError
 from ..state import Action
 from .judge import Line, baskets, best_lines
-from .optimal import EndlessError
 from .result import ShopResult
 from .solver import ShopSolver
 from .state import Buy, ShopState, Use

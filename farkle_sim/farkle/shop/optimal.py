@@ -12,7 +12,7 @@ from ...core.errors import InputError, TooLargeError
 from ...core.lanes import LANES
 from ...core.limits import MAX_SECONDS
 from ..effect_table import effect_step
-from ..result import ENDLESS
+from ..result import ENDLESS, EndlessError
 from ..sweep import sweep_seconds
 from ..table import Table, owners
 from ..tail import most_gain, unbounded_hands
@@ -52,11 +52,7 @@ def _reaches_hot_dice(table: Table) -> bool:
     return bool(reached[full])
 
 
-class EndlessError(InputError):
-    """The game is unbounded, for the reason in the message."""
-
-
-def solve_seconds(economy: Economy, grain: int | None = None) -> float:
+def solve_seconds(economy: Economy) -> float:
     """A rough cost of solving. It stops counting once past the limit, so a refusal is quick."""
     turns = economy.turns or 0
     states = sum(min(left, economy.most_banks) for left in range(1, turns + 1))
@@ -73,7 +69,7 @@ def solve_seconds(economy: Economy, grain: int | None = None) -> float:
             for ware in economy.wares
             if ware.price < 50 * gain
         )
-        columns = 1 + (2.5 if economy.shop.dice_expire else 0.6) * spend / (grain or table.step)
+        columns = 1 + (2.5 if economy.shop.dice_expire else 0.6) * spend / table.step
         a_sweep = 1.3 * stocks * sweep_seconds(table, 100 + 13 * gain / step)
         seconds += a_sweep * (turns + states * columns / LANES)
         if seconds > MAX_SECONDS:

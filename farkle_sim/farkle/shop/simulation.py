@@ -13,9 +13,10 @@ from ...core.estimate import Estimate, stop_at
 from ...core.limits import whole
 from ...core.result import Method, Plot
 from ...core.view import Grid, View, counted, number, percent
+from ..result import EndlessError
 from ..strategies import name_of
 from .games import Tally, play_games
-from .optimal import EndlessError, Optimal
+from .optimal import Optimal
 from .planner import Planner
 from .replay import play_by_state
 from .result import ShopResult

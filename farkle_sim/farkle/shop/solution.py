@@ -7,9 +7,10 @@ from typing import Any
 from ...core.errors import InputError
 from ...core.result import Method, Plot
 from ...core.view import Grid, View
+from ..result import EndlessError
 from ..solution import bounds_text
 from ..strategies import name_of
-from .optimal import EndlessError, Optimal
+from .optimal import Optimal
 from .result import ShopResult
 from .solver import ShopSolver, ShopStrategy
 

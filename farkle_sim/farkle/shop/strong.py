@@ -19,7 +19,7 @@ from ..effects import Kit
 from ..optimum import optimum
 from ..play import NO_LOG, play_turns
 from ..policy import Lines, Policy, one_line, unlisted_policy
-from ..result import ENDLESS
+from ..result import ENDLESS, EndlessError
 from ..steps import BANKED, PLAYING, hand_of, pack, row_of, status_of
 from ..sweep import Payoffs, sweep, sweep_seconds
 from ..table import BANK, FARKLE, NEVER, Table, digest
@@ -27,7 +27,7 @@ from ..tail import safe_gain, unbounded_hands
 from .economy import Economy
 from .ledger import Axis
 from .menu import Ends, Menu
-from .optimal import EndlessError, why_unbounded
+from .optimal import why_unbounded
 from .stages import Stage, Stages
 
 SWEEP_SECONDS = 1.0  # a stage that would take longer is played like a plain turn

@@ -16,8 +16,9 @@ from ...core.progress import progress
 from ...core.result import Method, Plot
 from ...core.streams import stream
 from ...core.view import Grid, View, counted, number
+from ..result import EndlessError
 from ..shop.games import play_games
-from ..shop.optimal import EndlessError, Optimal
+from ..shop.optimal import Optimal
 from ..shop.planner import Planner
 from ..shop.result import ShopResult
 from ..shop.solver import ShopSolver
