@@ -12,22 +12,24 @@ if TYPE_CHECKING:
     from .core.distribution import Distribution
     from .core.errors import InputError, TooLargeError
     from .farkle.game import Farkle
+    from .farkle.referee import Action, Change, Keep, Use
     from .farkle.rules import Rules
     from .farkle.shop.shopper import Shopper
-    from .farkle.shop.state import Buy, ShopState, Use
+    from .farkle.shop.state import Buy, ShopState
     from .farkle.shop_game import ShopGame
-    from .farkle.state import Action, Keep, State
+    from .farkle.state import State
     from .farkle.strategies import Thresholds
     from .report.page import write_report
 
 _HOMES = {
-    "Action": "farkle.state",
+    "Action": "farkle.referee",
+    "Change": "farkle.referee",
     "Buy": "farkle.shop.state",
     "Die": "core.dice",
     "Distribution": "core.distribution",
     "Farkle": "farkle.game",
     "InputError": "core.errors",
-    "Keep": "farkle.state",
+    "Keep": "farkle.referee",
     "Rules": "farkle.rules",
     "ShopGame": "farkle.shop_game",
     "ShopState": "farkle.shop.state",
@@ -35,13 +37,14 @@ _HOMES = {
     "State": "farkle.state",
     "Thresholds": "farkle.strategies",
     "TooLargeError": "core.errors",
-    "Use": "farkle.shop.state",
+    "Use": "farkle.referee",
     "write_report": "report.page",
 }
 
 __all__ = [
     "Action",
     "Buy",
+    "Change",
     "Die",
     "Distribution",
     "Farkle",

@@ -113,6 +113,6 @@ def deliver(work: Callable[[], "Result"], as_json: bool, out: Path | None = None
     if as_json:
         print_json(result.to_dict())
     else:
-        print_view(result._view())
+        print_view(result._shown())
     if files:
         print(f"Wrote {', '.join(file.name for file in files)} to {out}", file=sys.stderr)

@@ -1,5 +1,6 @@
-"""Six-sided dice, fair or weighted, and rolls as people type them."""
+"""Six-sided dice, fair, weighted or with a joker, and rolls as people type them."""
 
+import functools
 import math
 import re
 from collections.abc import Iterable
@@ -15,6 +16,23 @@ from .multisets import SIDES
 
 MAX_DICE = 20
 MAX_WEIGHT_RATIO = 1e9
+
+
+class Joker(int):
+    """The face of a joker. Tables know it as the seventh side, but nobody can roll a plain 7."""
+
+    def __repr__(self) -> str:
+        return "J"
+
+    __str__ = __repr__
+
+
+JOKER = Joker(SIDES + 1)
+
+
+def as_faces(sides: Iterable[int]) -> tuple[int, ...]:
+    """Faces out of a table, for people to see."""
+    return tuple(JOKER if side == JOKER else side for side in sides)
 
 
 def _one_for_each_face(values: object) -> object:
@@ -34,10 +52,14 @@ Face = Annotated[Whole, AfterValidator(_face)]
 
 
 class Die(Model):
-    """`count` dice alike. A face's chance is its weight over the sum of the weights."""
+    """`count` dice alike. A face's chance is its weight over the sum of the weights.
+
+    `joker` is a face that shows a joker instead of its number.
+    """
 
     name: Name | None = None
     weights: Annotated[tuple[Annotated[Real, Field(ge=0)], ...], EACH_FACE] = (1.0,) * SIDES
+    joker: Face | None = None
     count: Annotated[Whole, Field(ge=1, le=MAX_DICE)] = 1
 
     @field_validator("weights")
@@ -52,10 +74,23 @@ class Die(Model):
     @property
     def whole_weights(self) -> tuple[int, ...]:
         """The smallest integers in the same ratio. A weight of 0.1 is exactly one tenth."""
-        exact = [Fraction(str(weight)) for weight in self.weights]
-        scale = math.lcm(*(weight.denominator for weight in exact))
-        scaled = [int(weight * scale) for weight in exact]
-        return tuple(weight // math.gcd(*scaled) for weight in scaled)
+        return _in_whole_numbers(self.weights)
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """The whole weights of 1 to 6, and then of the joker if it can show. Like dice agree."""
+        weights = self.whole_weights
+        if not (self.joker and weights[self.joker - 1]):
+            return weights
+        return *weights[: self.joker - 1], 0, *weights[self.joker :], weights[self.joker - 1]
+
+
+@functools.lru_cache(maxsize=4096)
+def _in_whole_numbers(weights: tuple[float, ...]) -> tuple[int, ...]:
+    exact = [Fraction(str(weight)) for weight in weights]
+    scale = math.lcm(*(weight.denominator for weight in exact))
+    scaled = [int(weight * scale) for weight in exact]
+    return tuple(weight // math.gcd(*scaled) for weight in scaled)
 
 
 class Rolled(NamedTuple):
@@ -66,10 +101,12 @@ class Rolled(NamedTuple):
 
 
 def parse_roll(roll: str | int | Iterable[int | str]) -> list[Rolled]:
-    """Read `1 1 5`, `1,1,5`, `115`, `[1, 1, 5]`, or named dice such as `lucky:1 plain:5`."""
+    """Read `1 1 5`, `1,1,5`, `115`, `[1, 1, 5]`, or named dice such as `lucky:1 devil:J`."""
     dice: list[Rolled] = []
     for item in [str(roll)] if isinstance(roll, str) or not isinstance(roll, Iterable) else roll:
-        if not isinstance(item, str):
+        if isinstance(item, Joker):
+            dice.append(Rolled(JOKER))
+        elif not isinstance(item, str):
             dice.append(Rolled(whole("a face", item, 1, SIDES)))
         elif ":" in item:
             *named, rest = re.split(r"(?<=:\w)[\s,;]+", item.strip(), maxsplit=MAX_DICE + 1)
@@ -87,6 +124,8 @@ def _named(text: str) -> Rolled:
 
 
 def _typed_face(text: str) -> int:
+    if text in ("J", "j"):
+        return JOKER
     if text not in map(str, range(1, SIDES + 1)):
-        raise InputError(f"{shown(text)} is not a face; dice show 1 to {SIDES}")
+        raise InputError(f"{shown(text)} is not a face; dice show 1 to {SIDES}, or J")
     return int(text)

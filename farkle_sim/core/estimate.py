@@ -35,7 +35,7 @@ class Estimate:
         return cls.normal(counts.mean if samples else math.nan, stderr)
 
     @classmethod
-    def of_share(cls, hits: int, samples: int) -> "Estimate":
+    def of_share(cls, hits: float, samples: int) -> "Estimate":
         """The interval is Wilson's, which stays honest when a share is near 0 or 1."""
         if samples == 0:
             return cls.normal(math.nan, math.nan)

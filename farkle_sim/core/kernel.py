@@ -30,7 +30,7 @@ def kernel(function: F) -> F:
 
 
 def inlined(function: F) -> F:
-    """Compile a step of a kernel. It may not allocate, and so it counts no references.
+    """Compile a step of a kernel. It may not allocate or return an array: it counts no references.
 
     Counting a reference to each array of a table costs more than playing a roll does.
     """

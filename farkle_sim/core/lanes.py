@@ -59,7 +59,7 @@ def _pointer(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
 
 
 def _spread(builder: Any, number: Any, like: Any) -> Any:
-    if like.type != _VECTOR:
+    if like.type == number.type:
         return number
     one = builder.insert_element(_VECTOR(None), number, ir.IntType(32)(0))
     return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), LANES)(None))
@@ -91,7 +91,20 @@ def _add_times(typing: Any, total: Any, factor: Any, value: Any) -> Any:
         product = builder.fmul(_spread(builder, values[1], values[2]), values[2])
         return builder.fadd(values[0], product)
 
-    return value(value, types.float64, value), code
+    return value(value, _lanes if factor == _lanes else types.float64, value), code
+
+
+def _differ(typing: Any, a: Any, b: Any, share: Any) -> Any:
+    def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        old, new, share = values
+        gap, room = builder.fsub(new, old), builder.fmul(_spread(builder, share, new), new)
+        apart = builder.fcmp_ordered(">", builder.fmul(gap, gap), builder.fmul(room, room))
+        if new.type != _VECTOR:
+            return apart
+        bits = builder.bitcast(apart, ir.IntType(LANES))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(a, a, types.float64), code
 
 
 def _filled(typing: Any, like: Any, number: Any) -> Any:
@@ -113,11 +126,14 @@ if TYPE_CHECKING:
         """`max(a, b)`, without its care for NaN, so that it is one instruction."""
 
     def add_times(total: float, factor: float, value: float) -> float:
-        """`total + factor * value`, where `factor` is a plain number."""
+        """`total + factor * value`, where `factor` may be a plain number."""
+
+    def differ(a: float, b: float, share: float) -> bool:
+        """Whether in any lane they are more than that share of `b` apart."""
 
     def filled(like: float, number: float) -> float:
         """`number`, in as many lanes as `like` has."""
 else:
-    load, store, larger, add_times, filled = map(
-        intrinsic, (_load, _store, _larger, _add_times, _filled)
+    load, store, larger, add_times, differ, filled = map(
+        intrinsic, (_load, _store, _larger, _add_times, _differ, _filled)
     )

@@ -27,19 +27,19 @@ class Multisets(NamedTuple):
     def faces(self, size: int) -> Ints:
         """[multiset of this size, die]: its faces, rising."""
         counts = self.counts[self.of_size(size)]
-        every_face = np.tile(np.arange(1, SIDES + 1, dtype=np.int8), len(counts))
+        every_face = np.tile(np.arange(1, counts.shape[1] + 1, dtype=np.int8), len(counts))
         return np.repeat(every_face, counts.ravel()).reshape(len(counts), size)
 
 
-@functools.lru_cache(maxsize=8)
-def multisets(dice: int) -> Multisets:
-    """Number the multisets of up to `dice` dice."""
-    unit = (dice + 1) ** np.arange(SIDES)
+@functools.lru_cache(maxsize=16)
+def multisets(dice: int, sides: int = SIDES) -> Multisets:
+    """Number the multisets of up to `dice` dice. A joker is a seventh side."""
+    unit = (dice + 1) ** np.arange(sides)
     layers, plus = [np.zeros(1, np.int64)], []
     numbered = 1
     for _ in range(dice):
         codes, place = np.unique(layers[-1][:, None] + unit, return_inverse=True)
-        plus.append(numbered + place.reshape(-1, SIDES))
+        plus.append(numbered + place.reshape(-1, sides))
         layers.append(codes)
         numbered += len(codes)
     counts = np.concatenate(layers)[:, None] // unit % (dice + 1)
@@ -60,6 +60,6 @@ def ways(sets: Multisets, dice: Iterable[Sequence[int]]) -> Iterator[Array]:
         grown = sets.of_size(size + 1)
         targets = sets.plus[sets.of_size(size)] - grown.start
         before, weights = weights, np.zeros(grown.stop - grown.start, dtype=object)
-        for side, weight in enumerate(die):
+        for side, weight in enumerate(die[: targets.shape[1]]):
             weights[targets[:, side]] += before * weight
         yield weights

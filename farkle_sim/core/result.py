@@ -1,5 +1,6 @@
 """What every result can do: be read, become JSON, tables and plots, and be saved."""
 
+import dataclasses
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-Method = Literal["exact", "bounded", "simulated", "unbounded"]
+Method = Literal["exact", "bounded", "simulated", "unbounded", "search", "estimated"]
 Plot = Callable[["Axes | None"], "Axes"]
 Columns = dict[str, Any] | list[dict[str, Any]]
 
@@ -49,9 +50,18 @@ class Result(ABC):
         """HTML pages by file name."""
         return {}
 
+    def _notes(self) -> list[str]:
+        """Sentences about any rule that could not act as written."""
+        return []
+
+    def _shown(self) -> View:
+        view = self._view()
+        return dataclasses.replace(view, notes=[*view.notes, *self._notes()])
+
     def to_dict(self) -> dict[str, Any]:
         """The object that `--json` prints. A figure that does not exist is None."""
-        data = {"method": self.method, **self._data(), "rules": self._rules().to_dict()}
+        notes = {"notes": self._notes()} if self._notes() else {}
+        data = {"method": self.method, **self._data(), **notes, "rules": self._rules().to_dict()}
         return {key: _for_json(value) for key, value in data.items()}
 
     def to_frame(self) -> "pd.DataFrame":
@@ -79,10 +89,10 @@ class Result(ABC):
         return out.files
 
     def __repr__(self) -> str:
-        return self._view().text()
+        return self._shown().text()
 
     def _repr_html_(self) -> str:
-        return self._view().html()
+        return self._shown().html()
 
 
 def _for_json(value: Any) -> Any:

@@ -13,9 +13,9 @@ import tomli_w
 
 from .errors import InputError, shown, unknown
 from .model import Model, merged, spelling, tidy
+from .sheet import read_text
 
 FORMAT = 1
-MAX_FILE_BYTES = 2**20
 MAX_EXTENDS = 32
 
 M = TypeVar("M", bound=Model)
@@ -49,6 +49,20 @@ class RuleBook(Generic[M]):
             return self.model.read(self._extended(_versioned(tidy(source)), Path("custom"), ()))
         path = self._find(source, Path())
         return self._preset(path) if path.parent == self.folder else self._load(path, ())
+
+    def over(self, base: M, source: str | PathLike[str] | Mapping[str, object] | M) -> M:
+        """As `load`, but a file or dict that extends nothing changes `base` instead."""
+        if not isinstance(source, str | PathLike | Mapping):
+            return self.load(source)
+        path = None if isinstance(source, Mapping) else self._find(source, Path())
+        data = read_toml(path) if path else _versioned(tidy(source))
+        if "extends" in data or (path and path.parent == self.folder):
+            return self.load(source)
+        try:
+            named = {"name": path.stem[:200]} if path else {}
+            return self.model.read(merged(base.to_dict() | named, data))
+        except InputError as error:
+            raise InputError(f"{path}: {error}" if path else str(error)) from None
 
     @functools.cache  # noqa: B019 - there is one book for each game, and it lasts
     def _preset(self, path: Path) -> M:
@@ -96,16 +110,9 @@ def _is_file(path: Path) -> bool:
 
 def read_toml(path: Path) -> dict[str, Any]:
     """A file's tables with tidy keys, less the format version, which is checked."""
+    text = read_text(path)
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_FILE_BYTES + 1)
-        if len(text) > MAX_FILE_BYTES:
-            raise InputError("a rule file may be at most 1 MiB")
         return _versioned(tidy(tomllib.loads(text)))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except RecursionError:
         raise InputError(f"{path}: settings are nested too deeply") from None
     except tomllib.TOMLDecodeError as error:

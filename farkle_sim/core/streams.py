@@ -8,7 +8,6 @@ from numpy import uint64
 
 from .arrays import Floats, Ints, Words, starts
 from .kernel import inlined, kernel
-from .multisets import SIDES
 
 
 def stream(seed: int, chunk: int) -> Words:
@@ -95,9 +94,11 @@ def draw(urns: Urns, urn: int, rng: Words) -> int:
 
 
 def dice_urns(dice: Sequence[Sequence[int]]) -> Urns:
-    """An urn for each die, given as the weights of its sides."""
+    """An urn for each die, given as the weights of its sides, that draws its face."""
     chances = [weight / sum(weights) for weights in dice for weight in weights]
-    return urns(np.array(chances), starts([SIDES] * len(dice)))
+    drawn = urns(np.array(chances), starts(list(map(len, dice))))
+    faces = np.array([face for weights in dice for face in range(1, len(weights) + 1)], np.int32)
+    return drawn._replace(outcome=faces[drawn.outcome])
 
 
 @kernel
@@ -106,5 +107,5 @@ def roll_dice(dice: Urns, count: int, rng: Words) -> Ints:
     faces = np.empty((count, len(dice.mask)), np.int8)
     for roll in range(count):
         for die in range(len(dice.mask)):
-            faces[roll, die] = draw(dice, die, rng) - SIDES * die + 1
+            faces[roll, die] = draw(dice, die, rng)
     return faces

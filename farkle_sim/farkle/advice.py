@@ -3,35 +3,28 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
+
+import numpy as np
 
 from ..core.errors import InputError
 from ..core.result import Method
 from ..core.view import Grid, View, counted, number, percent
-from .groups import spaced
+from .choices import Choice, Then, ranked_choices
+from .effect_table import Turn
+from .endings import endings
+from .goals import goal_policy
+from .groups import spaced, written
 from .optimum import optimum
-from .policy import TIE
+from .policy import Policy
 from .reach import chase
-from .result import ENDLESS, TurnResult
-from .solver import Solver
-from .state import Action, State
+from .result import ENDLESS, EndlessError, TurnResult
+from .solver import RelicSolver, Solver
+from .state import State
 from .table import only, owners
 from .tail import endless_hands, unbounded_hands
 
 MOST_SHOWN = 20
-
-
-@dataclass(frozen=True)
-class Choice:
-    """One way to play a roll. An unbounded `value` is infinite."""
-
-    keep: tuple[int, ...]
-    action: Literal["roll", "bank"]
-    points: int
-    dice_left: int
-    value: float
-    cost: float  # how far `value` falls short of the best choice's
-    dice_names: tuple[str, ...] | None  # of the kept faces, where the dice are unlike
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +37,7 @@ class Advice(TurnResult):
     _choices: tuple[Choice, ...]
     _error: float
     _is_chance: bool
+    _reason: str = ENDLESS
 
     @property
     def method(self) -> Method:
@@ -54,76 +48,70 @@ class Advice(TurnResult):
         return self._choices[0].keep if self._choices else ()
 
     @property
-    def action(self) -> Literal["roll", "bank", "farkle"]:
+    def action(self) -> Then:
         return self._choices[0].action if self._choices else "farkle"
+
+    @property
+    def best(self) -> Choice | None:
+        """With the dice to keep by name, and any relics to use. None for a farkle that stands."""
+        return self._choices[0] if self._choices else None
 
     @property
     def alternatives(self) -> tuple[Choice, ...]:
         return self._choices[1:]
 
     def _data(self) -> dict[str, Any]:
-        rows = self._rows()
+        rows, state = [choice._row() for choice in self._choices], self.state
         best = rows[0] if rows else {"keep": [], "action": "farkle", "points": 0, "cost": 0}
         best.pop("cost")
-        asked = {"roll": self.state.roll, "turn_score": self.state.turn_score, "goal": self.goal}
+        asked = {"roll": written(state.roll), "turn_score": state.turn_score, "goal": self.goal}
         extra: dict[str, Any] = {"error": self._error} if self._error else {}
-        extra |= {"expected": None, "reason": ENDLESS} if self.method == "unbounded" else {}
+        extra |= {"expected": None, "reason": self._reason} if self.method == "unbounded" else {}
         return best | {"value": self.value, "alternatives": rows[1:]} | asked | extra
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return [
-            {name: value for name, value in vars(choice).items() if value is not None}
-            for choice in self._choices
-        ]
-
     def _tables(self) -> dict[str, Any]:
-        rows = zip(self._rows(), self._choices, strict=True)
-        table = [row | {"keep": _kept(choice)} for row, choice in rows]
-        columns = [name for name in Choice.__annotations__ if name != "dice_names"]
-        return {"choices": {name: [row[name] for row in table] for name in columns}}
+        columns = ["keep", "action", "points", "dice_left", "value", "cost"]
+        columns += ["use"] if self.state._stock else []
+        rows = [vars(c) | {"keep": c._kept, "use": c._uses} for c in self._choices]
+        return {"choices": {name: [row[name] for row in rows] for name in columns}}
 
     def _text(self, value: float) -> str:
         if value == math.inf:
             return "unbounded"
         return percent(value) if self._is_chance else number(value)
 
+    def _situation(self) -> list[tuple[str, str]]:
+        uses = ", ".join(f"{name} {left}" for name, left in self.state.uses.items())
+        return [("Uses left", uses)] if uses else []
+
     def _view(self) -> View:
-        state = self.state
+        state, facts = self.state, self._situation()
         title = self._title(f"Rolled {spaced(state.roll)} with {state.turn_score:,} in hand")
         if not self._choices:
-            return View(title, [("Farkle", "nothing scores, and the turn is lost")])
-        best = self._choices[0]
+            saved = f", but {state.score:,} is saved" if state.score else ""
+            facts.append(("Farkle", f"nothing scores, and the turn is lost{saved}"))
+            return View(title, facts + [("Value", self._text(self.value))] * bool(self.value))
         within = f", each value to within {number(max(self._error, 0.01))}" if self._error else ""
-        facts = [
-            ("Best", f"keep {_kept(best)}, then {_then(best)}"),
-            ("Value", self._text(best.value)),
+        facts += [
+            ("Best", "a farkle, but rescued: " * state.rescued + str(self._choices[0])),
+            ("Value", self._text(self.value)),
             ("Maximises", self.goal),
-            ("Method", self.method + (f": {ENDLESS}" if self.method == "unbounded" else within)),
+            ("Method", self.method + (f": {self._reason}" if self.value == math.inf else within)),
         ]
+        shown = self._choices[:MOST_SHOWN]
+        uses = any(choice.use for choice in shown)
+        columns = ["Relics"] * uses + ["Keep", "Then", "Points", "Value", "Cost"]
         rows = [
-            [_kept(c), _then(c), f"{c.points:,}", self._text(c.value), self._text(c.cost)]
-            for c in self._choices[:MOST_SHOWN]
+            [c._uses] * uses
+            + [c._kept, c._then, f"{c.points:,}", self._text(c.value), self._text(c.cost)]
+            for c in shown
         ]
         hidden = len(self._choices) - len(rows)
-        return View(
-            title,
-            facts,
-            [Grid("Every choice", ["Keep", "Then", "Points", "Value", "Cost"], rows, labels=2)],
-            [f"{counted(hidden, 'costlier choice')} not shown."] if hidden else [],
-        )
+        notes = [f"{counted(hidden, 'costlier choice')} not shown."] if hidden else []
+        return View(title, facts, [Grid("Every choice", columns, rows, labels=2 + uses)], notes)
 
 
-def _kept(choice: Choice) -> str:
-    if choice.dice_names is None:
-        return spaced(choice.keep)
-    return " ".join(map("{}:{}".format, choice.dice_names, choice.keep))
-
-
-def _then(choice: Choice) -> str:
-    return "bank" if choice.action == "bank" else f"roll {counted(choice.dice_left, 'die', 'dice')}"
-
-
-Bounds = Callable[[int, int], tuple[float, float]]  # of rolling a hand at a turn score
+Bounds = Callable[[State], tuple[float, float]]  # of a state in which the dice decide next
 
 
 def advise(solver: Solver, state: State, reach: int | None, farkles: int | None) -> Advice:
@@ -137,23 +125,31 @@ def advise(solver: Solver, state: State, reach: int | None, farkles: int | None)
     elif farkles is not None and not solver.unbounded:
         loss = solver.long_run.losses[farkles]
         goal = f"points in the long run, where a farkle now costs a further {number(loss)}"
-    if state.farkled:
-        return Advice(solver.rules, state, goal, 0.0 - loss, (), 0, reach is not None)
 
-    rolling = _for_points(solver, state, loss) if reach is None else _for_goal(solver, state, reach)
+    def ended(after: State) -> float:
+        return float(after.score - loss * after.farkled if reach is None else after.score >= reach)
 
-    def bounds(action: Action) -> tuple[float, float]:
-        after = state.step(action)
-        if not action.bank:
-            return rolling(after._hand, after.turn_score)
-        banked = float(after.turn_score if reach is None else after.turn_score >= reach)
-        return banked, banked
+    if state.done:
+        return Advice(solver.rules, state, goal, ended(state), (), 0, reach is not None)
+    if isinstance(solver, RelicSolver):
+        rolling = _with_relics(solver, state, loss, reach)
+    else:
+        rolling = (
+            _for_points(solver, state, loss) if reach is None else _for_goal(solver, state, reach)
+        )
+    errors, safe = [0.0], endless_hands(solver.table)
 
-    valued = {action: bounds(action) for action in state.actions}
-    error = max(((high - low) / 2 for low, high in valued.values() if high > low), default=0.0)
-    values = {action: sum(pair) / 2 for action, pair in valued.items()}
-    choices = _ranked(solver, state, values)
-    return Advice(solver.rules, state, goal, choices[0].value, choices, error, reach is not None)
+    def worth(after: State) -> float:
+        low, high = (ended(after),) * 2 if after.done else rolling(after)
+        errors.append((high - low) / 2 if high > low else 0)
+        return (low + high) / 2
+
+    def risky(after: State) -> bool:
+        return worth(after) == math.inf and not safe[solver.node(after)]
+
+    choices = ranked_choices(state, worth, risky)
+    figures = choices[0].value, choices, max(errors), reach is not None
+    return Advice(solver.rules, state, goal, *figures, solver.why_unbounded or ENDLESS)
 
 
 def _for_points(solver: Solver, state: State, loss: float) -> Bounds:
@@ -166,44 +162,49 @@ def _for_points(solver: Solver, state: State, loss: float) -> Bounds:
     plain = not (odd or loss or solver.unbounded)
     best = solver.best if plain else optimum(table, minimum - odd, loss + odd)
 
-    def rolling(hand: int, score: int) -> tuple[float, float]:
-        low, high = best.roll_bounds(hand, score // table.step)
-        return (math.inf, math.inf) if unbounded[hand] else (low + odd, high + odd)
+    def rolling(after: State) -> tuple[float, float]:
+        low, high = best.node_bounds(after._hand, after.turn_score // table.step)
+        return (math.inf, math.inf) if unbounded[after._hand] else (low + odd, high + odd)
 
     return rolling
 
 
 def _for_goal(solver: Solver, state: State, points: int) -> Bounds:
-    needed = max(points, solver.rules.turn.minimum) - state.turn_score
-    best = chase(solver.table, needed)
+    best = chase(solver.table, max(points, solver.rules.turn.minimum) - state.turn_score)
 
-    def rolling(hand: int, score: int) -> tuple[float, float]:
-        chance = best.chance(hand, (score - state.turn_score) // solver.table.step)
+    def rolling(after: State) -> tuple[float, float]:
+        gained = (after.turn_score - state.turn_score) // solver.table.step
+        chance = best.chance(after._hand, gained)
         return chance, chance
 
     return rolling
 
 
-def _ranked(solver: Solver, state: State, values: dict[Action, float]) -> tuple[Choice, ...]:
-    """Among equal choices: bank, then keep the fewest dice. Among unbounded ones, risk nothing."""
-    top, safe = max(values.values()), endless_hands(solver.table)
-    unlike = len(state._referee.hands.kinds) > 1
+def row_in(turn: Turn, state: State) -> int:
+    step = turn.table.step
+    if state.turn_score % step:
+        raise InputError(f"that turn score cannot arise: all are multiples of {step}")
+    return state.turn_score // step
 
-    def cost(action: Action) -> float:
-        return 0.0 if math.isclose(values[action], top, rel_tol=TIE) else top - values[action]
 
-    def rank(action: Action) -> tuple[object, ...]:
-        risky = values[action] == math.inf and not safe[state.step(action)._hand]
-        worse = -values[action] if cost(action) else -math.inf
-        return worse, risky, not action.bank, len(action.keep.faces), -action.keep.points
+def chance_of_rolling(turn: Turn, policy: Policy, state: State, lane: int = 0) -> float:
+    """From a capped policy whose worths are chances."""
+    row = min(row_in(turn, state), policy.top)
+    return min(float(policy.rolled[row, state._node(turn), lane]), 1.0)
 
-    def choice(action: Action) -> Choice:
-        keep = action.keep
-        by_face = sorted(keep.places, key=lambda place: state.roll[place])
-        names = tuple(state.dice_names[place] for place in by_face) if unlike else None
-        then: Literal["roll", "bank"] = "bank" if action.bank else "roll"
-        return Choice(
-            keep.faces, then, keep.points, keep.dice_left, values[action], cost(action), names
-        )
 
-    return tuple(map(choice, sorted(values, key=rank)))
+def _with_relics(solver: RelicSolver, state: State, loss: float, reach: int | None) -> Bounds:
+    turn, row = solver.turn, row_in(solver.turn, state)
+    if reach is not None:
+        policy = goal_policy(turn, endings(turn), solver.rules.turn.minimum, np.array([reach]))
+
+        def chance(after: State) -> tuple[float, float]:
+            found = chance_of_rolling(turn, policy, after)
+            return found, found
+
+        return chance
+    try:
+        best = solver.best.again(loss, row + int(np.max(turn.table.move_rows, initial=0)))
+    except EndlessError:
+        return lambda after: (math.inf, math.inf)
+    return lambda after: best.node_bounds(solver.node(after), row_in(turn, after))

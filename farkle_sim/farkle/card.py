@@ -6,9 +6,9 @@ from typing import Any
 
 from ..core.result import Method
 from ..core.view import Grid, View, card_page
-from .groups import ALIKE_KINDS, FACES, groups, spaced
+from .groups import ALIKE_KINDS, FACES, spaced
 from .odds import Odds
-from .result import ENDLESS, TurnResult
+from .result import TurnResult
 from .rules import Rules
 from .solution import Solution, bounds_text
 from .tips import Tip, tips
@@ -29,13 +29,13 @@ class Card(TurnResult):
 
     def _data(self) -> dict[str, Any]:
         return {
-            "scoring": [group._asdict() for group in groups(self.rules.scoring)],
+            "scoring": [group._asdict() for group in self.rules._tariff.groups],
             "odds": self._odds._data()["table"],
             "keep": list(map(vars, self._tips)),
         } | self._solution._data()
 
     def _scoring_grids(self) -> list[Grid]:
-        in_play, nothing = groups(self.rules.scoring), self.rules.scoring.nothing_scores
+        in_play, nothing = self.rules._tariff.groups, self.rules._tariff.nothing_scores
         alike = {g.faces: f"{g.points:,}" for g in in_play if g.kind in ALIKE_KINDS}
         sizes = sorted(set(map(len, alike)))
         by_face = [[str(f), *(alike.get((f,) * size, "") for size in sizes)] for f in FACES]
@@ -56,13 +56,14 @@ class Card(TurnResult):
         return {"keeps": rows or dict.fromkeys(Tip.__annotations__, ())}
 
     def _pages(self) -> dict[str, str]:
-        return {"card": card_page(self._view())}
+        return {"card": card_page(self._shown())}
 
     def _view(self) -> View:
         grids = [*self._scoring_grids(), self._odds._dice_grid()]
         facts = [("Rules", " ".join(_turn_rules(self.rules)))]
+        facts += [(relic.name, relic.about or "a relic") for relic in self.rules.relics]
         if self._solution.bounds is None:
-            facts.insert(0, ("Best play", f"unbounded: {ENDLESS}"))
+            facts.insert(0, ("Best play", f"unbounded: {self._solution._solver.why_unbounded}"))
             return View(self._title("Farkle card"), facts, grids)
         facts.insert(0, ("Best play", f"{bounds_text(self._solution.bounds)} points a turn"))
         grids.append(self._solution._banking_grid())
@@ -76,7 +77,7 @@ class Card(TurnResult):
             grids.append(Grid("What to keep: the most points, except", columns, rows, labels=3))
             notes.append("Only the exceptions that gain most are listed; `advise` knows them all.")
         else:
-            notes.append("This card has no table of keeps for these dice; ask `advise`.")
+            notes.append("This card has no table of keeps for these dice and relics; ask `advise`.")
         return View(self._title("Farkle card"), facts, grids, notes)
 
 

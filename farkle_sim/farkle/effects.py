@@ -1,70 +1,137 @@
-"""Effects: data that bend the rules for their owner, and what fires when a trigger comes."""
+"""An effect: data that bend the rules for their owner. Relics and perks are both made of these."""
 
-import itertools
-import math
-from dataclasses import dataclass
+from collections import Counter
 from fractions import Fraction
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from ..core.dice import MAX_DICE
-from ..core.model import Model, Points, Real, Whole, key_spelling
+from ..core.dice import MAX_DICE, Face
+from ..core.model import Model, Name, Points, Real, Whole, key_spelling
+from .catalog import NamedDie
+from .groups import ALIKE_KINDS, SHAPES, Faces, GroupKey, ScoringGroup, kind_of
 
-Trigger = Literal["start", "rules", "hot_dice", "farkle", "bank"]
-Stock = tuple[int, ...]  # for each effect, its uses left, or its copies if it has no limit
+MOST_ALIKE = 6
 
-_ACTIONS = {
-    "start": ("banks",),
-    "rules": ("add_dice",),
-    "hot_dice": ("add", "times"),
-    "farkle": ("rescue", "keep_share"),
-    "bank": ("add", "times"),
+Trigger = Literal["start", "rules", "before_roll", "rolled", "keep", "hot_dice", "farkle", "bank"]
+
+_LIMITS = ("uses_per_turn", "uses_per_game", "forced", "min_turn_score", "behind", "ahead")
+_DICE_LEFT = ("dice_left", "min_dice_left", "max_dice_left")
+_TARGETS = ("group", "face", "faces")
+
+# For each trigger, its actions, and then the other keys that go with it.
+_KEYS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "start": (("head_start", "banks", "switch_off"), ("forced",)),
+    "rules": (("points", "wild", "add_dice", "swap_die"), (*_TARGETS, "die", "forced")),
+    "before_roll": (("add_dice",), (*_LIMITS, *_DICE_LEFT)),
+    "rolled": (("reroll", "turn_to"), ("face", "matching", *_LIMITS, *_DICE_LEFT)),
+    "keep": (("add", "times"), (*_TARGETS, *_LIMITS, *_DICE_LEFT)),
+    "hot_dice": (("add", "times"), _LIMITS),
+    "farkle": (("rescue", "keep_share"), (*_LIMITS, *_DICE_LEFT)),
+    "bank": (("add", "times"), (*_LIMITS, *_DICE_LEFT)),
 }
+_APART = (
+    ("rescue", "keep_share"),
+    ("reroll", "turn_to"),
+    ("uses_per_turn", "uses_per_game"),
+    ("behind", "ahead"),
+    ("faces", "group"),
+    ("faces", "face"),
+)
+_NEEDS = {"die": "add_dice", "matching": "reroll"}
+
+
+def _at_most_six_alike(faces: Faces) -> Faces:
+    if max(Counter(faces).values()) > MOST_ALIKE:
+        raise ValueError(f"should have at most {MOST_ALIKE} dice alike")
+    return tuple(sorted(faces))
+
+
+GroupFaces = Annotated[
+    tuple[Face, ...], Field(min_length=1, max_length=MAX_DICE), AfterValidator(_at_most_six_alike)
+]
 _Uses = Annotated[Whole, Field(ge=1, le=100)]
+_Dice = Annotated[Whole, Field(ge=1, le=MAX_DICE)]
 
 
 class Effect(Model):
-    """A trigger, an action, and perhaps a condition and a number of uses."""
+    """A trigger, an action, and perhaps conditions and a number of uses."""
 
     on: Annotated[Trigger, BeforeValidator(key_spelling)]
+
+    head_start: Points | None = None
     banks: _Uses | None = None
-    add_dice: Annotated[Whole, Field(ge=1, le=MAX_DICE)] | None = None
+    switch_off: Literal[True] | Name | None = None  # all rivals' relics, or those of a tier or name
+    points: Points | None = None
+    wild: Face | None = None
+    add_dice: _Dice | None = None
+    die: NamedDie | None = None
+    swap_die: NamedDie | None = None
+    reroll: _Dice | None = None
+    matching: bool | None = None
+    turn_to: Face | None = None
     add: Points | None = None
     times: Annotated[Real, Field(gt=0, le=100)] | None = None
     rescue: Literal[True] | None = None
     keep_share: Annotated[Real, Field(gt=0, le=1)] | None = None
+
+    group: Annotated[GroupKey | None, BeforeValidator(key_spelling)] = None
+    face: Face | None = None
+    faces: GroupFaces | None = None
+    dice_left: _Dice | None = None
+    min_dice_left: _Dice | None = None
+    max_dice_left: _Dice | None = None
     min_turn_score: Points | None = None
+    behind: Literal[True] | None = None
+    ahead: Literal[True] | None = None
+
     uses_per_turn: _Uses | None = None
     uses_per_game: _Uses | None = None
     forced: bool | None = None
 
     @model_validator(mode="after")
-    def _makes_sense(self) -> Self:
-        allowed = _ACTIONS[self.on]
-        given = {a for a in itertools.chain(*_ACTIONS.values()) if getattr(self, a) is not None}
-        if not given or not given <= set(allowed):
-            wrong = f", not {', '.join(sorted(given - set(allowed)))}" if given else ""
-            raise ValueError(f"an effect on {self.on} needs {' or '.join(allowed)}{wrong}")
-        if self.rescue and self.keep_share:
-            raise ValueError("rescue and keep_share are two effects; list them apart")
-        if self.uses_per_turn and self.uses_per_game:
-            raise ValueError("give uses_per_turn or uses_per_game, not both")
-        if self.at_once and (self.uses or self.min_turn_score):
-            raise ValueError(f"an effect on {self.on} acts at once, with no uses or condition")
-        if not self.uses and (self.rescue or (self.on == "hot_dice" and self.times)):
-            action = "a rescue" if self.rescue else "a multiplier on hot dice"
-            raise ValueError(f"{action} compounds for ever without uses_per_turn or uses_per_game")
-        if self.on == "hot_dice" and self.factor.denominator != 1:
-            raise ValueError("times on hot dice must be a whole number")
+    def _keys_go_together(self) -> Self:
+        actions, others = _KEYS[self.on]
+        given = {key for key, value in self if value is not None} - {"on"}
+        if stray := sorted(given - {*actions, *others}):
+            raise ValueError(
+                f"{stray[0]} does not go with an effect on {self.on}, "
+                f"which takes {', '.join((*actions, *others))}"
+            )
+        if not given & set(actions):
+            raise ValueError(f"an effect on {self.on} needs {' or '.join(actions)}")
+        for pair in _APART:
+            if given >= set(pair):
+                raise ValueError(f"give {' or '.join(pair)}, not both")
+        for key, needed in _NEEDS.items():
+            if key in given and needed not in given:
+                raise ValueError(f"{key} goes with {needed}")
+        if self.on == "rules" and self.targeted != ("points" in given):
+            raise ValueError("points go with the group, face or faces that they price")
+        return self
+
+    @model_validator(mode="after")
+    def _values_make_sense(self) -> Self:
+        if self.group and self.face and kind_of(self.group) not in ALIKE_KINDS:
+            raise ValueError(f"face goes with a group of like dice, not with {self.group}")
+        if self.on == "rules" and self.face and not self.group:
+            raise ValueError("face needs a group too, such as single or triple")
+        if self.on == "hot_dice" and self.factor < 1:
+            raise ValueError("times on hot dice should be at least 1")
         if max(self.factor.denominator, self.share.denominator) > 1000:
             raise ValueError("give times and keep_share to at most three decimal places")
+        if not any(map(self.fits, range(1, MAX_DICE + 1))):
+            raise ValueError("no number of dice left meets its conditions")
+        if self.turn_to and self.turn_to == self.face:
+            raise ValueError("turn_to and face are the same, so it would change nothing")
+        if any(die and die.count > 1 for die in (self.die, self.swap_die)):
+            raise ValueError("give one die, with no count")
         return self
 
     @property
-    def at_once(self) -> bool:
-        """Whether it acts on being gained, and so is never held."""
-        return self.on in ("start", "rules")
+    def in_turn(self) -> bool:
+        """Whether a turn triggers it."""
+        return self.on not in ("start", "rules")
 
     @property
     def uses(self) -> int | None:
@@ -73,7 +140,16 @@ class Effect(Model):
     @property
     def mid_turn(self) -> bool:
         """Whether it can be spent while the turn goes on."""
-        return bool(self.uses) and (self.on == "hot_dice" or bool(self.rescue))
+        return bool(self.uses) and self.on != "bank" and not self.keep_share
+
+    @property
+    def compounds(self) -> bool:
+        return self.on == "hot_dice" and self.factor > 1 and not self.uses
+
+    @property
+    def standing(self) -> int:
+        """1 if it needs a lead, -1 if it needs its owner to trail, and otherwise 0."""
+        return bool(self.ahead) - bool(self.behind)
 
     @property
     def factor(self) -> Fraction:
@@ -83,68 +159,26 @@ class Effect(Model):
     def share(self) -> Fraction:
         return Fraction(str(self.keep_share or 0))
 
-
-class Firing(NamedTuple):
-    """One way for a trigger to go. It turns the turn score into `points`."""
-
-    fired: tuple[int, ...]  # effects
-    stock: Stock  # afterwards
-    add: int
-    times: Fraction
-    rescued: bool = False
-
-    def points(self, turn_score: int) -> int:
-        """Adds come before multipliers, and points round down once."""
-        return math.floor((turn_score + self.add) * self.times)
-
-
-@dataclass(frozen=True)
-class Kit:
-    """The effects that a player may hold. An `eager` player spends each use at the first chance."""
-
-    effects: tuple[Effect, ...]
-    eager: bool = False
+    def fits(self, dice: int) -> bool:
+        """Whether that many dice left meet its conditions."""
+        within = (self.min_dice_left or 0) <= dice <= (self.max_dice_left or MAX_DICE)
+        return within and self.dice_left in (None, dice)
 
     @property
-    def cuts(self) -> list[int]:
-        """The turn scores from which `firings` can differ."""
-        return sorted({0, *(effect.min_turn_score or 0 for effect in self.effects)})
+    def targeted(self) -> bool:
+        return bool(self.group or self.face or self.faces)
 
-    def firings(self, trigger: Trigger, stock: Stock, turn_score: int) -> list[Firing]:
-        """The player's options, from the fewest uses spent. One trigger spends one use of each."""
-        ready = [
-            i
-            for i, effect in enumerate(self.effects)
-            if effect.on == trigger and stock[i] and turn_score >= (effect.min_turn_score or 0)
-        ]
-        # One rescue is enough, and one that comes back next turn is the cheaper.
-        rescues = sorted(
-            (i for i in ready if self.effects[i].rescue),
-            key=lambda i: not self.effects[i].uses_per_turn,
-        )
-        saved = [Firing((i,), self._spend(stock, (i,)), 0, Fraction(1), True) for i in rescues]
-        if forced := [firing for firing in saved if not self._optional(firing.fired[0])]:
-            # The farkle cannot stand, but an optional rescue may be spent in its place.
-            return forced[:1] + [firing for firing in saved if firing not in forced]
-        sure = [i for i in ready if not self._optional(i)]
-        optional = [i for i in ready if i not in sure + rescues]
-        picks = (itertools.combinations(optional, n) for n in range(len(optional) + 1))
-        together = (tuple(sorted((*sure, *pick))) for pick in itertools.chain(*picks))
-        return [self._fire(trigger, stock, fired) for fired in together] + saved
+    def targets(self, group: ScoringGroup) -> bool:
+        """A face alone means the groups of like dice that show it."""
+        if self.faces:
+            return self.faces == group.faces
+        of_kind = not self.group or kind_of(self.group) == group.kind
+        return of_kind and (not self.face or set(group.faces) == {self.face})
 
-    def _optional(self, effect: int) -> bool:
-        return bool(self.effects[effect].uses) and not (self.effects[effect].forced or self.eager)
-
-    def _spend(self, stock: Stock, fired: tuple[int, ...]) -> Stock:
-        return tuple(n - bool(i in fired and self.effects[i].uses) for i, n in enumerate(stock))
-
-    def _fire(self, trigger: Trigger, stock: Stock, fired: tuple[int, ...]) -> Firing:
-        acting = [
-            self.effects[i] for i in fired for _ in range(1 if self.effects[i].uses else stock[i])
-        ]
-        if trigger == "farkle":
-            times = min(sum((effect.share for effect in acting), Fraction(0)), Fraction(1))
-        else:
-            times = math.prod((effect.factor for effect in acting), start=Fraction(1))
-        add = sum(effect.add or 0 for effect in acting)
-        return Firing(fired, self._spend(stock, fired), add, times)
+    @property
+    def prices(self) -> dict[Faces, int]:
+        """The groups that it adds, removes or reprices."""
+        if self.points is None:
+            return {}
+        shapes = SHAPES[kind_of(self.group)] if self.group else [self.faces or ()]
+        return {faces: self.points for faces in shapes if not self.face or self.face in faces}

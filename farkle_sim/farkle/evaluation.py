@@ -9,9 +9,9 @@ from ..core.errors import InputError
 from ..core.limits import require_room
 from ..core.result import Method, Plot
 from ..core.view import View, number, percent
-from .forward import Outcome, outcome, outcome_seconds
+from .forward import Outcome
 from .penalty import fixed_rate
-from .result import ENDLESS, EndlessError, TurnResult
+from .result import EndlessError, TurnResult
 from .solver import Solver
 from .strategies import Strategy, compile_strategy, name_of
 
@@ -23,6 +23,7 @@ class Evaluation(TurnResult):
     strategy: str
     _outcome: Outcome | None
     _solver: Solver
+    _reason: str = ""  # why there is no outcome
 
     @property
     def method(self) -> Method:
@@ -34,7 +35,7 @@ class Evaluation(TurnResult):
     def distribution(self) -> Distribution:
         """Of the points that a turn banks; a farkle banks 0."""
         if self._outcome is None:
-            raise InputError(f"{self.strategy} has no distribution, since {ENDLESS}")
+            raise InputError(f"{self.strategy} has no distribution, since {self._reason}")
         return self._outcome.distribution
 
     @property
@@ -48,7 +49,7 @@ class Evaluation(TurnResult):
 
     @property
     def farkle(self) -> float | None:
-        return self.distribution.chance(0) if self._outcome else None
+        return self._outcome.farkle if self._outcome else None
 
     @property
     def cost(self) -> float | None:
@@ -68,7 +69,7 @@ class Evaluation(TurnResult):
     def _data(self) -> dict[str, Any]:
         figures = ["strategy", "expected", "error", "cost", "farkle"]
         figures += ["long_run"] if self.rules.turn.third_farkle_penalty else []
-        reason = {} if self._outcome else {"reason": ENDLESS}
+        reason = {} if self._outcome else {"reason": self._reason}
         return {figure: getattr(self, figure) for figure in figures} | reason
 
     def _tables(self) -> dict[str, Any]:
@@ -85,16 +86,16 @@ class Evaluation(TurnResult):
     def _view(self) -> View:
         title = self._title(f"One turn of {self.strategy}")
         if self._outcome is None:
-            return View(title, [("Expected", f"unbounded: {ENDLESS}")])
+            return View(title, [("Expected", f"unbounded: {self._reason}")])
         spread, error = self.distribution, self._outcome.error
         least = "" if self.method == "exact" else "at least "
         facts = [("Expected", f"{least}{number(spread.mean)} points a turn")]
         if self.cost is None:
-            facts.append(("Cost", f"unbounded: {ENDLESS}"))
+            facts.append(("Cost", f"unbounded: {self._solver.why_unbounded}"))
         else:
             about = "" if self._solver.best.exact else "about "
             facts.append(("Cost", f"{about}{number(self.cost)} points a turn against best play"))
-        facts.append(("Farkles", f"{percent(spread.chance(0))} of turns"))
+        facts.append(("Farkles", f"{percent(self._outcome.farkle)} of turns"))
         if self.rules.turn.third_farkle_penalty and self.long_run is not None:
             facts.append(("Long run", f"{number(self.long_run)} points a turn, with the penalty"))
         within = f", to within {error:.0e} points" if 0 < error < math.inf else ""
@@ -104,9 +105,9 @@ class Evaluation(TurnResult):
 def evaluate(solver: Solver, strategy: Strategy) -> Evaluation:
     name = name_of(strategy)
     try:
-        table, policy = compile_strategy(solver, strategy)
-    except EndlessError:
-        return Evaluation(solver.rules, name, None, solver)
-    seconds = outcome_seconds(table, policy)
+        plan = compile_strategy(solver, strategy)
+    except EndlessError as endless:
+        return Evaluation(solver.rules, name, None, solver, str(endless))
+    seconds = plan.outcome_seconds
     require_room(f"following every turn of {name}", seconds=seconds, fix="simulate it instead")
-    return Evaluation(solver.rules, name, outcome(table, policy), solver)
+    return Evaluation(solver.rules, name, plan.outcome(), solver)

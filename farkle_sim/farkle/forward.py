@@ -13,10 +13,11 @@ from ..core.errors import TooLargeError
 from ..core.kernel import inlined, kernel
 from ..core.limits import MAX_SECONDS, require_room
 from ..core.progress import progress
+from .endings import Endings
 from .policy import Policy, decide, list_decisions, steady_row
 from .steps import BANKED, FARKLED, PLAYING, hand_of, row_of, status_of
 from .sweep import sweep_seconds
-from .table import BANK, FARKLE, Table, owners
+from .table import FARKLE, Table, owners
 from .tail import most_gain
 
 NEGLIGIBLE = 1e-16  # the pass stops once no more than this chance is still rolling
@@ -25,17 +26,21 @@ WEIGHING_COST = 3  # times that of a row of the sweep
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    step: int
+    ends: Endings
     ended: Floats  # [row, ending] the chance of that end, with that row in hand
     visits: Floats  # [row, hand] the chance of rolling from there
     error: float  # the most that turns left unplayed could add to the mean
 
     @functools.cached_property
     def distribution(self) -> Distribution:
-        """Of points banked, in a turn with no effects. A farkle banks 0."""
-        rows = np.flatnonzero(self.ended[:, BANK])
-        chances = np.append(self.ended[rows, BANK], self.ended[:, FARKLE].sum())
-        return Distribution.of(np.append(rows * self.step, 0), chances)
+        """Of the points that the turn brings, for a player who takes the most at its end."""
+        rows, endings = np.nonzero(self.ended)
+        points = self.ends.options(endings, rows)[0].max(axis=-1)
+        return Distribution.of(points, self.ended[rows, endings])
+
+    @property
+    def farkle(self) -> float:
+        return float(self.ended[:, FARKLE::2].sum() / self.ended.sum())
 
 
 class _Flow(NamedTuple):
@@ -63,12 +68,12 @@ def outcome_seconds(table: Table, policy: Policy) -> float:
 
 
 def outcome(
-    table: Table, policy: Policy, most_seconds: float = MAX_SECONDS, hand: int = -1
+    table: Table, policy: Policy, ends: Endings, hand: int, most_seconds: float = MAX_SECONDS
 ) -> Outcome:
-    """Of a turn that begins with `hand`, by default the last."""
+    """Of a turn that begins with `hand`."""
     steady, hands = _steady(table, policy), len(table.can_bank)
-    longest = int(max(np.max(table.move_rows, initial=0), row_of(policy.decisions).max()))
-    flow = _Flow(np.zeros((1, hands)), np.zeros((1, table.farkle_ending.max() + 1)), np.zeros(1))
+    longest = int(max(np.max(table.move_rows, initial=0), row_of(policy.decisions).max(initial=0)))
+    flow = _Flow(np.zeros((1, hands)), np.zeros((1, len(ends.after))), np.zeros(1))
     flow.visits[0, hand] = 1
     row, rolling, seconds = 0, 1.0, 0.0
     with progress("Following every turn", -math.log(NEGLIGIBLE)) as advance:
@@ -81,7 +86,7 @@ def outcome(
                     f"this strategy is still rolling {rolling:.2%} of its turns at a turn score "
                     f"of {row * table.step:,}, too far to follow exactly; simulate it instead"
                 )
-            top = (end + longest) * int(np.max(table.move_times, initial=1))
+            top = math.ceil((end + longest) * np.max(table.move_times / table.move_over, initial=1))
             flow = _with_room(flow, top)
             seconds += cost * _push(table, policy, steady, flow, row, end) / hands
             row, before, rolling = end, rolling, float(flow.visits[end:top].sum())
@@ -91,7 +96,7 @@ def outcome(
     unplayed[row:top] += flow.visits[row:top].sum(axis=1)
     rows = np.flatnonzero(unplayed)
     error = unplayed[rows] @ (rows * float(table.step) + most_gain(table)) if len(rows) else 0
-    return Outcome(table.step, flow.ended[:top], flow.visits[:row], float(error))
+    return Outcome(ends, flow.ended[:top], flow.visits[:row], float(error * ends.slopes.max()))
 
 
 def _with_room(flow: _Flow, rows: int) -> _Flow:
@@ -125,20 +130,25 @@ def _steady(table: Table, policy: Policy) -> _Steady:
 @kernel
 def _push(table: Table, policy: Policy, steady: _Steady, flow: _Flow, low: int, high: int) -> int:
     """Roll every hand that is reached in these rows. Returns how many there were."""
-    reached = 0
+    reached, pushed = 0, np.zeros(len(table.can_bank))
     for row in range(low, high):
-        for hand in range(len(table.can_bank) - 1, -1, -1):  # a rescue leads to an earlier hand
-            chance = flow.visits[row, hand]
-            if chance == 0:
-                continue
-            reached += 1
-            if row >= steady.row:
-                for i in range(steady.first[hand], steady.first[hand + 1]):
-                    _take(table, flow, row, steady.step[i], chance * steady.chance[i])
-            else:
-                for roll in range(table.first_class[hand], table.first_class[hand + 1]):
-                    step = decide(table, policy, row, hand, roll)
-                    _take(table, flow, row, step, chance * table.chance[roll])
+        pushed[:] = 0
+        again = True
+        while again:
+            again = False
+            for hand in range(len(pushed) - 1, -1, -1):  # a use leads to an earlier hand
+                chance = flow.visits[row, hand] - pushed[hand]
+                if chance == 0:
+                    continue
+                again |= table.loops and chance > NEGLIGIBLE * flow.visits[row, hand]
+                pushed[hand], reached = flow.visits[row, hand], reached + 1
+                if row >= steady.row:
+                    for i in range(steady.first[hand], steady.first[hand + 1]):
+                        _take(table, flow, row, steady.step[i], chance * steady.chance[i])
+                else:
+                    for roll in range(table.first_class[hand], table.first_class[hand + 1]):
+                        step = decide(table, policy, row, hand, roll)
+                        _take(table, flow, row, step, chance * table.chance[roll])
     return reached
 
 

@@ -1,6 +1,6 @@
 """`Farkle`: every question about one turn, under one set of rules."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING
 
@@ -12,16 +12,18 @@ from ..core.limits import whole
 from .advice import Advice, advise
 from .card import Card
 from .evaluation import Evaluation, evaluate
+from .kit import after_using
 from .odds import Odds, odds, sample_odds
 from .penalty import STREAKS
-from .reach import Reach, chase
-from .result import describe_dice
+from .reach import Reach, reach
+from .referee import Roll, referee
+from .result import describe_player
 from .rules import RULE_BOOK, Rules
 from .score import Score, score, score_many
 from .simulation import Simulation, simulate, single_turns
 from .solution import Solution
-from .solver import Solver
-from .state import Roll, State, referee
+from .solver import solver_for
+from .state import State, new_turn
 from .strategies import Strategy, normalised
 from .tail import MAX_TURN_SCORE
 
@@ -38,7 +40,7 @@ class Farkle:
     def __init__(
         self, rules: str | PathLike[str] | Rules | Mapping[str, object] = RULE_BOOK.default
     ) -> None:
-        self._solver = Solver(RULE_BOOK.load(rules))
+        self._solver = solver_for(RULE_BOOK.load(rules))
 
     @staticmethod
     def presets() -> list[str]:
@@ -52,11 +54,16 @@ class Farkle:
         """The game with settings changed, such as `{"scoring.straight": 1500, "dice": 8}`."""
         return Farkle(self.rules.set(changes))
 
-    def state(self, roll: Roll | None = None, turn_score: int = 0) -> State:
-        """The start of a turn, or the moment after `roll` with `turn_score` already in hand."""
+    def state(
+        self, roll: Roll | None = None, turn_score: int = 0, *, used: str | Iterable[str] = ()
+    ) -> State:
+        """The start of a turn, or the moment after `roll` with `turn_score` already in hand.
+
+        `used` names a relic once for each of its uses that is already spent.
+        """
         judge = referee(self.rules)
-        hand, faces = (judge.hands.full, ()) if roll is None else judge.read_roll(roll)
-        return State(judge, hand, whole("the turn score", turn_score, 0, MAX_TURN_SCORE), faces)
+        stock = after_using(self.rules.relics, judge.outfit.stock, used)
+        return new_turn(judge, stock, roll, whole("the turn score", turn_score, 0, MAX_TURN_SCORE))
 
     def score(self, roll: Roll) -> Score:
         """Every legal keep of a roll such as `"115"` or `[1, 1, 5]`."""
@@ -89,9 +96,7 @@ class Farkle:
 
     def reach(self, points: int) -> Reach:
         """The best chance of banking this many points or more in one turn."""
-        points = whole("the goal", points, 1, MAX_TURN_SCORE)
-        best = chase(self._solver.table, max(points, self.rules.turn.minimum))
-        return Reach(self.rules, points, best)
+        return reach(self._solver, whole("the goal", points, 1, MAX_TURN_SCORE))
 
     def advise(
         self,
@@ -100,6 +105,7 @@ class Farkle:
         *,
         reach: int | None = None,
         farkles: int | None = None,
+        used: str | Iterable[str] = (),
     ) -> Advice:
         """The best choice for a roll, with `turn_score` already in hand from earlier rolls.
 
@@ -108,7 +114,7 @@ class Farkle:
         """
         return advise(
             self._solver,
-            self.state(roll, turn_score),
+            self.state(roll, turn_score, used=used),
             None if reach is None else whole("the goal", reach, 1, MAX_TURN_SCORE),
             None if farkles is None else whole("farkles in a row", farkles, 0, STREAKS - 1),
         )
@@ -154,4 +160,4 @@ class Farkle:
         return Card(self.rules, self.solve(), self.odds())
 
     def __repr__(self) -> str:
-        return f"<Farkle: {self.rules.label}, {describe_dice(self.rules)}>"
+        return f"<Farkle: {self.rules.label}, {describe_player(self.rules)}>"

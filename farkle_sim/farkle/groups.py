@@ -1,52 +1,138 @@
 """The groups that a set of scoring rules puts in play."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations, permutations
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from .rules import Scoring
+from ..core.dice import JOKER
+
+if TYPE_CHECKING:
+    from .rules import Scoring
 
 FACES = (1, 2, 3, 4, 5, 6)
 NOTHING_SCORES_DICE = 6
+FEWEST_WITH_A_JOKER = 3
+
+Faces = tuple[int, ...]
+GroupKey = Literal[
+    "single",
+    "triple",
+    "four_of_a_kind",
+    "five_of_a_kind",
+    "six_of_a_kind",
+    "low_straight",
+    "high_straight",
+    "straight",
+    "three_pairs",
+    "four_and_pair",
+    "two_triples",
+    "nothing_scores",
+]
 ALIKE_KINDS = ("single", "triple", "four of a kind", "five of a kind", "six of a kind")
+NOTHING_SCORES = "nothing scores"
+
+# Each kind of group, simplest first, with the faces of each of its groups.
+SHAPES: dict[str, list[Faces]] = {
+    kind: [(face,) * size for face in FACES]
+    for kind, size in zip(ALIKE_KINDS, (1, 3, 4, 5, 6), strict=True)
+} | {
+    "low straight": [FACES[:-1]],
+    "high straight": [FACES[1:]],
+    "straight": [FACES],
+    "three pairs": [(a, a, b, b, c, c) for a, b, c in combinations(FACES, 3)],
+    "four and a pair": [tuple(sorted((a, a, a, a, b, b))) for a, b in permutations(FACES, 2)],
+    "two triples": [(a, a, a, b, b, b) for a, b in combinations(FACES, 2)],
+    NOTHING_SCORES: [()],
+}
 
 _TRIPLES_WORTH = {"double": (2, 4, 8), "add": (2, 3, 4), "none": (0, 0, 0)}
 
 
 class ScoringGroup(NamedTuple):
     kind: str
-    faces: tuple[int, ...]
+    faces: Faces
     points: int
 
 
-def groups(scoring: Scoring) -> list[ScoringGroup]:
-    """Every group worth more than 0, simplest kinds first."""
-    return [ScoringGroup(*group) for group in _candidates(scoring) if group[2]]
+class Tariff(NamedTuple):
+    """All that decides what a keep is worth, once relics have changed the rules."""
+
+    groups: tuple[ScoringGroup, ...]  # those worth more than 0, simplest kinds first
+    nothing_scores: int
+    wild: Faces  # what may stand for any face, in a group of three or more
+    must_keep_all: bool
+
+    @property
+    def sides(self) -> int:
+        return max((len(FACES), *self.wild))
+
+    def with_jokers(self) -> "Tariff":
+        return self._replace(wild=tuple(sorted({*self.wild, JOKER})))
+
+    def spellings(self, faces: Faces) -> set[Faces]:
+        """Every set of dice that makes the group with these faces."""
+        found = layer = {faces}
+        while layer and len(faces) >= FEWEST_WITH_A_JOKER:
+            layer = {
+                tuple(sorted((*some[:place], *some[place + 1 :], wild)))
+                for some in layer
+                for place in range(len(some))
+                for wild in self.wild
+                if some[place] != JOKER
+            } - found
+            found = found | layer
+        return found
 
 
-def spaced(faces: tuple[int, ...]) -> str:
-    """Faces as players write them: `1 1 5`."""
-    return " ".join(map(str, faces))
+def kind_of(key: str) -> str:
+    """A kind of group in words, from its key in a rule file."""
+    return key.replace("_", " ").replace("and pair", "and a pair")
 
 
-def _candidates(scoring: Scoring) -> Iterator[tuple[str, tuple[int, ...], int]]:
-    for face, points in zip(FACES, scoring.singles, strict=True):
-        yield "single", (face,), points
-    for face, points in zip(FACES, scoring.triples, strict=True):
-        yield "triple", (face,) * 3, points
+def spaced(faces: Iterable[int]) -> str:
+    """Faces as players write them: `1 1 5 J`."""
+    return " ".join(map(str, written(faces)))
+
+
+def written(faces: Iterable[int]) -> tuple[int | str, ...]:
+    """Faces for JSON, where a joker is `"J"`."""
+    return tuple("J" if face == JOKER else face for face in faces)
+
+
+def tariff(
+    scoring: "Scoring", prices: dict[Faces, int], wild: Iterable[int], must_keep_all: bool
+) -> Tariff:
+    """`prices` add, remove or reprice the groups with those faces."""
+    listed = list(_listed(scoring))
+    known = {group.faces for group in listed}
+    listed += [_custom(faces, 0) for faces in sorted(prices.keys() - known)]
+    priced = [group._replace(points=prices.get(group.faces, group.points)) for group in listed]
+    return Tariff(
+        tuple(group for group in priced if group.points and group.faces),
+        next(group.points for group in priced if not group.faces),
+        tuple(sorted(set(wild))),
+        must_keep_all,
+    )
+
+
+def _listed(scoring: "Scoring") -> Iterator[ScoringGroup]:
     more = scoring.more_of_a_kind
-    for extra, kind in enumerate(ALIKE_KINDS[2:]):
-        for face, triple in zip(FACES, scoring.triples, strict=True):
-            points = triple * _TRIPLES_WORTH[more][extra] if isinstance(more, str) else more[extra]
-            yield kind, (face,) * (4 + extra), points
-    yield "low straight", FACES[:-1], scoring.low_straight
-    yield "high straight", FACES[1:], scoring.high_straight
-    yield "straight", FACES, scoring.straight
-    for a, b, c in combinations(FACES, 3):
-        yield "three pairs", (a, a, b, b, c, c), scoring.three_pairs
-    for a, b in permutations(FACES, 2):
-        yield "four and a pair", tuple(sorted((a, a, a, a, b, b))), scoring.four_and_pair
-    for a, b in combinations(FACES, 2):
-        yield "two triples", (a, a, a, b, b, b), scoring.two_triples
+    by_face = [scoring.singles, scoring.triples] + [
+        tuple(
+            triple * _TRIPLES_WORTH[more][extra] if isinstance(more, str) else more[extra]
+            for triple in scoring.triples
+        )
+        for extra in range(3)
+    ]
+    for kind, shapes in SHAPES.items():
+        if kind in ALIKE_KINDS:
+            prices = by_face[ALIKE_KINDS.index(kind)]
+        else:
+            prices = (getattr(scoring, kind.replace(" a ", " ").replace(" ", "_")),) * len(shapes)
+        yield from (ScoringGroup(kind, *group) for group in zip(shapes, prices, strict=True))
     for group in sorted(scoring.groups, key=lambda group: group.points):  # the richest twin last
-        yield f"group {spaced(group.faces)}", group.faces, group.points
+        yield _custom(group.faces, group.points)
+
+
+def _custom(faces: Faces, points: int) -> ScoringGroup:
+    return ScoringGroup(f"group {spaced(faces)}", faces, points)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.dice import Die
-from ..core.multisets import SIDES, multisets, ways
+from ..core.multisets import multisets, ways
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,10 @@ class Hands:
     def of(cls, dice: Iterable[Die]) -> "Hands":
         alike: dict[tuple[int, ...], list[Die]] = {}
         for die in dice:
-            alike.setdefault(die.whole_weights, []).append(die)
-        return cls(tuple(same[0].set({"count": len(same)}) for same in alike.values()))
+            alike.setdefault(die.sides, []).append(die)
+        return cls(
+            tuple(same[0].model_copy(update={"count": len(same)}) for same in alike.values())
+        )
 
     @functools.cached_property
     def strides(self) -> tuple[int, ...]:
@@ -53,6 +55,11 @@ class Hands:
 
     def die_strides(self, hand: int) -> list[int]:
         return [self.strides[kind] for kind in self.dice(hand)]
+
+    def holding(self, dice: Iterable[Die]) -> int:
+        """The hand of these dice."""
+        stride = {kind.sides: stride for kind, stride in zip(self.kinds, self.strides, strict=True)}
+        return sum(stride[die.sides] for die in dice)
 
     def after(self, hand: int, taken: int) -> int:
         """The hand once `taken` is set aside. Hot dice bring the whole set back."""
@@ -79,17 +86,19 @@ class Hands:
 
     def all_rolls(self) -> int:
         """At most how many rolls all the hands make together."""
-        return math.prod(math.comb(kind.count + SIDES, SIDES) for kind in self.kinds)
+        return math.prod(math.comb(k.count + len(k.sides), k.count) for k in self.kinds)
 
     def all_subsets(self) -> int:
         """At most how many subsets those rolls have together."""
-        return math.prod(math.comb(kind.count + 2 * SIDES, 2 * SIDES) for kind in self.kinds)
+        return math.prod(
+            math.comb(k.count + 2 * np.count_nonzero(k.sides), k.count) for k in self.kinds
+        )
 
 
 @functools.lru_cache(maxsize=32)
 def _like_rolls(kind: Die) -> list[tuple[Ints, Floats]]:
     """The possible rolls of 1, 2, ... dice of one kind."""
-    sets, weights = multisets(kind.count), kind.whole_weights
+    sets, weights = multisets(kind.count, len(kind.sides)), kind.sides
     rolls = []
     for size, count in enumerate(ways(sets, [weights] * kind.count), 1):
         possible = count > 0

@@ -17,8 +17,9 @@ from ..core.multisets import multisets, ways
 from ..core.result import Method, Plot
 from ..core.streams import Urns, dice_urns, roll_dice
 from ..core.view import Grid, View, number, percent
-from .groups import NOTHING_SCORES_DICE, groups
-from .result import TurnResult
+from .groups import NOTHING_SCORES, NOTHING_SCORES_DICE
+from .kit import Kit
+from .result import RollResult
 from .rules import Rules
 from .scoring import BestKeeps, best_keeps, score_rolls
 
@@ -46,7 +47,7 @@ class SampledOdds:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Odds(TurnResult):
+class Odds(RollResult):
     """One roll of the whole set, with a `table` for its first 1, 2, ... dice."""
 
     table: tuple[RollOdds, ...]
@@ -161,7 +162,7 @@ class Odds(TurnResult):
                     ],
                 )
             )
-        unlike = len({die.whole_weights for die in self.rules.dice_set}) > 1
+        unlike = len({die.sides for die in self.rules.dice_set}) > 1
         notes = ["A row of fewer dice uses the first dice of the set."] if unlike else []
         return View(self._title("One roll"), facts, grids, notes)
 
@@ -171,10 +172,14 @@ def _both_ways(chance: Fraction) -> str:
     return percent(float(chance)) + (f" ({chance})" if short else "")
 
 
+def _best_keeps(rules: Rules) -> BestKeeps:
+    return best_keeps(rules._tariff, rules.dice_count, Kit.of(rules.relics).on_every_keep)
+
+
 def odds(rules: Rules, sampled: SampledOdds | None = None) -> Odds:
-    sets, best = multisets(rules.dice_count), best_keeps(rules, rules.dice_count)
+    sets, best = multisets(rules.dice_count, rules._tariff.sides), _best_keeps(rules)
     table = []
-    for dice, weights in enumerate(ways(sets, (d.whole_weights for d in rules.dice_set)), 1):
+    for dice, weights in enumerate(ways(sets, (d.sides for d in rules.dice_set)), 1):
         rolls, total = sets.of_size(dice), weights.sum()
         scores = Distribution.of(best.points[rolls], weights)
         mean = (scores.values.astype(object) * scores.weights).sum() / total
@@ -186,22 +191,23 @@ def odds(rules: Rules, sampled: SampledOdds | None = None) -> Odds:
 
 def _group_chances(rules: Rules, counts: Ints, weights: Array) -> dict[str, Fraction]:
     holds: dict[str, Array] = {}
-    by_side = np.ascontiguousarray(counts.T)
-    for group in groups(rules.scoring):
-        enough = [by_side[face - 1] >= group.faces.count(face) for face in set(group.faces)]
-        holds[group.kind] = holds.get(group.kind, False) | np.all(enough, axis=0)
-    if rules.scoring.nothing_scores and rules.dice_count == NOTHING_SCORES_DICE:
-        holds["nothing scores"] = ~np.any([np.zeros(len(counts)), *holds.values()], axis=0)
+    by_side, tariff = np.ascontiguousarray(counts.T), rules._tariff
+    for group in tariff.groups:
+        for faces in tariff.spellings(group.faces):
+            enough = [by_side[face - 1] >= faces.count(face) for face in set(faces)]
+            holds[group.kind] = holds.get(group.kind, False) | np.all(enough, axis=0)
+    if tariff.nothing_scores and rules.dice_count == NOTHING_SCORES_DICE:
+        holds[NOTHING_SCORES] = ~np.any([np.zeros(len(counts)), *holds.values()], axis=0)
     total = weights.sum()
     return {kind: Fraction(weights[rolls].sum(), total) for kind, rolls in holds.items()}
 
 
 def sample_odds(rules: Rules, samples: int, seed: int | None, workers: int | None) -> SampledOdds:
     """Roll each die on its own, so that this shares nothing with `odds` but the scores."""
-    dice = dice_urns([die.whole_weights for die in rules.dice_set])
+    dice = dice_urns([die.sides for die in rules.dice_set])
     seed = choose_seed(seed)
     counts = run_batch(
-        functools.partial(_roll_and_score, best_keeps(rules, rules.dice_count), dice),
+        functools.partial(_roll_and_score, _best_keeps(rules), dice),
         Distribution.pooled,
         samples=samples,
         chunk=ROLLS_A_CHUNK,

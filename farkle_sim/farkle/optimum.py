@@ -35,13 +35,13 @@ class Optimum:
     @property
     def bounds(self) -> tuple[float, float]:
         """The least and most that a turn can be worth. They are equal where it is exact."""
-        return self.roll_bounds(len(self.table.can_bank) - 1, 0)
+        return self.node_bounds(len(self.table.can_bank) - 1, 0)
 
     @property
     def expected(self) -> float:
         return sum(self.bounds) / 2
 
-    def roll_bounds(self, hand: int, row: int) -> tuple[float, float]:
+    def node_bounds(self, hand: int, row: int) -> tuple[float, float]:
         if row < len(self.rolled):
             return float(self.rolled[row, hand]), float(self.rolled[row, hand])
         score, posts = row * self.table.step, self.posts
@@ -52,8 +52,15 @@ class Optimum:
         ceiling = np.interp(score, posts.score, posts.ceiling[:, hand])
         return score + float(min(floor, ceiling)), score + float(ceiling)
 
+    def gain(self, hand: int, row: int) -> float:
+        """What rolling gains over banking."""
+        return sum(self.node_bounds(hand, row)) / 2 - row * self.table.step
+
+    def again(self, loss: float) -> "Optimum":
+        return optimum(self.table, self.minimum, loss)
+
     def exact_worth(self, hands: Ints, rows: Ints) -> Floats:
-        """`roll_bounds` for whole arrays, where the answer is exact."""
+        """`node_bounds` for whole arrays, where the answer is exact."""
         hands, rows = np.broadcast_arrays(hands, rows)
         scores, posts = rows * float(self.table.step), self.posts
         worth: Floats = scores + posts.floor[0, hands]

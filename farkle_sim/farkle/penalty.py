@@ -9,8 +9,9 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..core.estimate import cycle_moments
 from ..core.progress import progress
-from .optimum import Optimum, optimum
-from .steps import BANKED, FARKLED, row_of, status_of
+from .horizon import Horizon
+from .optimum import Optimum
+from .steps import FARKLED, status_of
 
 STREAKS = 3  # a turn begins after 0, 1 or 2 farkles in a row
 
@@ -19,10 +20,10 @@ STREAKS = 3  # a turn begins after 0, 1 or 2 farkles in a row
 class LongRun:
     bounds: tuple[float, float]  # on points a turn; equal where exact
     losses: tuple[float, ...]  # [streak] what a farkle costs beyond the turn's points
-    plays: tuple[Optimum, ...]  # [streak]
+    plays: tuple[Optimum | Horizon, ...]  # [streak]
 
 
-def long_run(plain: Optimum, penalty: int) -> LongRun:
+def long_run(plain: Optimum | Horizon, penalty: int) -> LongRun:
     """Best play over many turns, given best play with nothing at stake.
 
     Let E(L) be the worth of a turn whose farkle costs L, and g the points a turn. The last turn
@@ -36,9 +37,9 @@ def long_run(plain: Optimum, penalty: int) -> LongRun:
     with progress("Pricing the penalty", None) as advance:
 
         @functools.lru_cache(maxsize=STREAKS + 1)
-        def play(loss: float) -> Optimum:
+        def play(loss: float) -> Optimum | Horizon:
             advance(1)
-            return optimum(plain.table, plain.minimum, loss)
+            return plain.again(loss)
 
         def losses(rate: float) -> tuple[float, ...]:
             costs = [float(penalty)]
@@ -88,11 +89,10 @@ def in_a_row(play: Callable[[int, int], Ints], count: int) -> Ints:
     return np.concatenate(turns)[np.argsort(np.concatenate(order), kind="stable")[:count]]
 
 
-def rewards(ends: Ints, streaks: Ints, step: int, penalty: int) -> Ints:
-    """[turn] points banked, less any penalty."""
-    pays = (status_of(ends) == FARKLED) & (streaks == STREAKS - 1)
-    points: Ints = row_of(ends) * step * (status_of(ends) == BANKED) - penalty * pays
-    return points
+def penalties(ends: Ints, streaks: Ints, penalty: int) -> Ints:
+    """[turn]"""
+    paid: Ints = penalty * ((status_of(ends) == FARKLED) & (streaks == STREAKS - 1))
+    return paid
 
 
 def streak_moments(points: Ints, streaks: Ints) -> Floats:

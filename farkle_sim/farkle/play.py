@@ -1,26 +1,36 @@
 """The simulator's kernel: many turns, played with random rolls."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy import uintp
 
-from ..core.arrays import Array, Ints, Words
+from ..core.arrays import Array, Bools, Ints, Words
 from ..core.kernel import inlined, kernel, outlined
 from ..core.streams import Urns, draw
-from .policy import BLANK, Policy, decide, listed
-from .steps import BANKED, FARKLED, MAX_ROW, PLAYING, after, hand_of, row_of, status_of
+from .policy import BLANK, Policy, aimed, decide, listed
+from .steps import BANKED, FARKLED, PLAYING, after, hand_of, row_of, status_of
 from .table import Table
 
 SIDE_BY_SIDE = 1024
-NO_LANES, NO_LOG = np.zeros(0, np.int8), np.zeros((0, 2), np.int64)
 
 # Under bounded rules every turn ends by itself, and the cap on rolls is only a backstop.
 MOST_ROLLS, MOST_ROLLS_UNBOUNDED = 10**7, 1000
 
 
-def roll_cap(table: Table, unbounded: bool, spare: int = 1) -> int:
-    """The rolls after which a turn is unfinished. No row overflows, even multiplied by `spare`."""
-    longest = int(np.max(table.move_rows, initial=1))
-    return min(MOST_ROLLS_UNBOUNDED if unbounded else MOST_ROLLS, MAX_ROW // longest // spare)
+class Log(NamedTuple):
+    counts: Ints  # [turn] its rolls, and its hot dice
+    is_roll: Bools  # [hand]
+    is_hot: Bools  # [hand] a keep that leads here is hot dice
+
+
+NO_LANES, NO_GOALS = np.zeros(0, np.int8), np.zeros(0, np.int64)
+NO_LOG = Log(np.zeros((0, 2), np.int64), *np.zeros((2, 0), np.bool_))
+
+
+def roll_cap(unbounded: bool) -> int:
+    """The rolls after which a turn is unfinished."""
+    return MOST_ROLLS_UNBOUNDED if unbounded else MOST_ROLLS
 
 
 @kernel
@@ -32,11 +42,13 @@ def play_turns(
     rng: Words,
     turns: Ints,
     lanes: Ints,
-    log: Ints,
+    log: Log,
+    goals: Ints,
 ) -> None:
     """Play each of the packed `turns` to its end. If `log` has rows, count rolls and hot dice.
 
     Each turn follows its own one of the policy's `lanes`, or the first if none are given.
+    With `goals`, each turn also banks as soon as it can bank that row.
 
     One random number picks the class of a whole roll. A turn on its own is a chain of look-ups
     and a branch that no processor can predict, so turns go side by side, a roll of each at a
@@ -55,8 +67,11 @@ def play_turns(
                         row, hand = row_of(turns[playing[i]]), hand_of(turns[playing[i]])
                         lane = lanes[playing[i]] if len(lanes) else 0
                         steps[i] = decide(table, policy, row, hand, rolls[i], lane)
-            if len(log):
-                _log(playing[:count], steps, len(table.can_bank) - 1, log)
+            for i in range(count if len(goals) else 0):
+                turn = playing[i]
+                steps[i] = aimed(table, row_of(turns[turn]), rolls[i], steps[i], goals[turn])
+            if len(log.counts):
+                _log(playing[:count], steps, turns, log)
             count = _move_on(playing[:count], steps, turns)
             if count == 0:
                 break
@@ -89,10 +104,10 @@ def _move_on(playing: Array, steps: Ints, turns: Ints) -> int:
 
 
 @inlined
-def _log(playing: Array, steps: Ints, full: int, log: Ints) -> None:
+def _log(playing: Array, steps: Ints, turns: Ints, log: Log) -> None:
     for i in range(len(playing)):
-        log[playing[i], 0] += 1
-        log[playing[i], 1] += row_of(steps[i]) > 0 and hand_of(steps[i]) == full
+        log.counts[playing[i], 0] += log.is_roll[hand_of(turns[playing[i]])]
+        log.counts[playing[i], 1] += row_of(steps[i]) > 0 and log.is_hot[hand_of(steps[i])]
 
 
 @kernel

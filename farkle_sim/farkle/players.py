@@ -7,17 +7,22 @@ from typing import Protocol
 import numpy as np
 
 from ..core.arrays import Ints, Words
+from ..core.dice import as_faces
+from ..core.distribution import Distribution
 from ..core.progress import still_working
-from ..core.streams import dice_urns, roll_dice, stream, urns
+from ..core.streams import Urns, dice_urns, roll_dice, stream, urns
+from .effect_table import HOT_DICE as HOT_NODE
+from .effect_table import ROLL
 from .penalty import STREAKS, in_a_row
-from .play import NO_LANES, NO_LOG, play_turns
+from .plan import Plan
+from .play import NO_GOALS, NO_LANES, NO_LOG, Log, banked_rows, play_turns
+from .referee import Action, referee
 from .rules import Rules
-from .state import State, referee
-from .steps import BANKED, FARKLED, MAX_ROW, PLAYING, pack, status_of
-from .strategies import Plan
+from .state import State, new_turn
+from .steps import BANKED, FARKLED, MAX_ROW, PLAYING, ending_of, pack, row_of, status_of
 from .tabulate import Function
 
-END, ROLLS, HOT_DICE, STREAK = range(4)  # the fields of a logged turn
+END, POINTS, ROLLS, HOT_DICE, STREAK = range(5)  # the fields of a logged turn
 
 ROLLS_A_CHUNK = 2**21
 
@@ -26,31 +31,68 @@ class Player(Protocol):
     step: int  # points in a row
     chunk: int  # turns to play at a time
 
-    def ends(self, rng: Words, count: int) -> Ints:
-        """[turn] packed, for turns that have nothing to do with each other."""
+    def tally(self, rng: Words, count: int) -> tuple[Distribution, int]:
+        """The points of turns that have nothing to do with each other, and how many farkled."""
 
     def log(self, rng: Words, count: int, in_streaks: bool) -> Ints:
         """[turn, field]. With `in_streaks`, the turns are one player's, in order."""
+
+
+def finished(ends: Ints) -> Ints:
+    """The places of those turns that ended by themselves."""
+    return np.flatnonzero((status_of(ends) == BANKED) | (status_of(ends) == FARKLED))
+
+
+def _tally(ends: Ints, points: Ints) -> tuple[Distribution, int]:
+    return Distribution.tally(points[finished(ends)]), int((status_of(ends) == FARKLED).sum())
 
 
 class KernelPlayer:
     """Plays one plan, or one for each streak of farkles."""
 
     def __init__(self, plans: Sequence[Plan], most_rolls: int) -> None:
-        self._plans = plans
-        table = plans[0].table
+        self._plans, self._ends, self._most_rolls = plans, plans[0].ends, most_rolls
+        table, _, turn = plans[0]
         self._urns = urns(table.chance, table.first_class)
         self.step = table.step
-        self._most_rolls = most_rolls
+        self._is_roll = np.ones(len(table.can_bank), np.bool_)
+        self._is_hot = np.arange(len(table.can_bank)) == plans[0].start
+        if turn:
+            self._is_roll, self._is_hot = turn.role == ROLL, turn.role == HOT_NODE
+            if not self._is_hot.any():
+                self._is_hot[turn.ready[:, turn.outfit.returned]] = True
         # A trial with a fixed seed sizes the chunks, so that long turns do not hold up Ctrl-C.
         trial = self._logged(stream(0, 0), 0, 16)[:, ROLLS].mean()
         self.chunk = max(ROLLS_A_CHUNK >> int(np.ceil(np.log2(max(trial, 4)))), 1)
 
-    def ends(self, rng: Words, count: int, streak: int = 0, log: Ints = NO_LOG) -> Ints:
-        table, policy = self._plans[min(streak, len(self._plans) - 1)]
-        turns = np.full(count, pack(0, len(table.can_bank) - 1, PLAYING))
-        play_turns(table, self._urns, policy, self._most_rolls, rng, turns, NO_LANES, log)
+    def _played(self, rng: Words, count: int, streak: int = 0, log: Log = NO_LOG) -> Ints:
+        plan = self._plans[min(streak, len(self._plans) - 1)]
+        turns = np.full(count, pack(0, plan.start, PLAYING))
+        play_turns(
+            plan.table,
+            self._urns,
+            plan.policy,
+            self._most_rolls,
+            rng,
+            turns,
+            NO_LANES,
+            log,
+            NO_GOALS,
+        )
         return turns
+
+    def _points(self, turns: Ints) -> Ints:
+        points, done = np.zeros_like(turns), finished(turns)
+        endings = ending_of(self._plans[0].table, turns[done])
+        points[done] = self._ends.options(endings, row_of(turns[done]))[0].max(axis=-1)
+        return points
+
+    def tally(self, rng: Words, count: int) -> tuple[Distribution, int]:
+        turns = self._played(rng, count)
+        if self._plans[0].turn:
+            return _tally(turns, self._points(turns))
+        points = Distribution.tally(banked_rows(turns), self.step)
+        return points, int(points.weights[points.values == 0].sum())
 
     def log(self, rng: Words, count: int, in_streaks: bool) -> Ints:
         if in_streaks:
@@ -58,24 +100,21 @@ class KernelPlayer:
         return np.column_stack((self._logged(rng, 0, count), np.zeros(count, np.int64)))
 
     def _logged(self, rng: Words, streak: int, count: int) -> Ints:
-        log = np.zeros((count, 2), np.int64)
-        return np.column_stack((self.ends(rng, count, streak, log), log))
+        log = Log(np.zeros((count, 2), np.int64), self._is_roll, self._is_hot)
+        turns = self._played(rng, count, streak, log)
+        return np.column_stack((turns, self._points(turns), log.counts))
 
 
 class StatePlayer:
-    """Rolls each die, and asks the function at every roll. It may be random or keep notes."""
+    """Rolls each die, and asks the function at every choice. It may be random or keep notes."""
 
     step, chunk = 1, 256
 
     def __init__(self, rules: Rules, function: Function, most_rolls: int) -> None:
         self._referee, self._function, self._most_rolls = referee(rules), function, most_rolls
-        hands = self._referee.hands
-        self._dice = functools.lru_cache(maxsize=4096)(
-            lambda hand: dice_urns([hands.kinds[kind].whole_weights for kind in hands.dice(hand)])
-        )
 
-    def ends(self, rng: Words, count: int) -> Ints:
-        return self.log(rng, count, False)[:, END].copy()
+    def tally(self, rng: Words, count: int) -> tuple[Distribution, int]:
+        return _tally(*self.log(rng, count, False).T[[END, POINTS]])
 
     def log(self, rng: Words, count: int, in_streaks: bool) -> Ints:
         turns, streak = [], 0
@@ -85,13 +124,28 @@ class StatePlayer:
             still_working()
         return np.array(turns, np.int64)
 
-    def _turn(self, rng: Words) -> tuple[int, int, int]:
-        state, rolls, hot_dice = State(self._referee, self._referee.hands.full), 0, 0
-        while not state.done and rolls < self._most_rolls and state.turn_score < MAX_ROW // 2:
-            faces = roll_dice(self._dice(state._hand), 1, rng)[0].tolist()
-            state, rolls = state.step(faces), rolls + 1
-            if not state.done:
+    def _turn(self, rng: Words) -> tuple[int, int, int, int]:
+        state, rolls, hot_dice = new_turn(self._referee, self._referee.outfit.stock), 0, 0
+        while not state.done and state.turn_score < MAX_ROW // 2:
+            if state.phase != "roll":
                 action = self._function(state)
-                state, hot_dice = state.step(action), hot_dice + action.keep.hot
+                state = state.step(action)
+                hot_dice += isinstance(action, Action) and action.keep.hot
+            elif rolls < self._most_rolls:
+                state, rolls = state.step(thrown(state, rng)), rolls + (not state._rerolling)
+            else:
+                break
         status = BANKED if state.banked else FARKLED if state.farkled else PLAYING
-        return pack(state.turn_score, 0, status), rolls, hot_dice
+        return pack(min(state.turn_score, MAX_ROW), 0, status), state.score, rolls, hot_dice
+
+
+def thrown(state: State, rng: Words) -> tuple[int, ...]:
+    """Faces for the dice that are about to be rolled."""
+    kinds = state._referee.hands.kinds
+    dice = _urns(tuple(kinds[kind].sides for kind in state._kinds))
+    return as_faces(roll_dice(dice, 1, rng)[0].tolist())
+
+
+@functools.lru_cache(maxsize=4096)
+def _urns(dice: tuple[tuple[int, ...], ...]) -> Urns:
+    return dice_urns(dice)

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from ..core.plotting import COLOURS, INK, as_percent, legend, styled
 from ..core.view import counted
 from .hands import Hands
+from .horizon import Horizon
 from .optimum import Optimum
 from .table import NEVER
 
@@ -28,7 +29,7 @@ def odds_plot(ax: Axes | None, table: Sequence["RollOdds"], title: str) -> Axes:
     return ax
 
 
-def banking_plot(ax: Axes | None, best: Optimum, hands: Hands, title: str) -> Axes:
+def banking_plot(ax: Axes | None, best: Optimum | Horizon, hands: Hands, title: str) -> Axes:
     """What rolling gains over banking. Each line meets zero where banking becomes right."""
     step, bank_row = best.table.step, best.bank_row
     # For each number of dice, the hand that is rolled longest.
@@ -43,17 +44,13 @@ def banking_plot(ax: Axes | None, best: Optimum, hands: Hands, title: str) -> Ax
     with styled(ax, title, "Turn score in hand", "Points gained by rolling on") as ax:
         lowest = highest = 0.0
         for hand, colour in zip(drawn, COLOURS, strict=False):
-
-            def gain(row: int, hand: int = hand) -> float:
-                return sum(best.roll_bounds(hand, row)) / 2 - row * step
-
-            row, gains = int(bank_row[hand]), [gain(row) for row in rows]
+            row, gains = int(bank_row[hand]), [best.gain(hand, row) for row in rows]
             name = hands.label(hand) if len(hands.kinds) > 1 else counted(hand, "die", "dice")
             name = name if len(name) <= 30 else counted(hands.size(hand), "die", "dice")
             advice = "never bank" if row == NEVER else f"bank from {row * step:,}"
             ax.plot(np.multiply(rows, step), gains, color=colour, label=f"{name}: {advice}")
             if row <= last_row:
-                ax.plot(row * step, gain(row), "o", color=colour, zorder=3)
+                ax.plot(row * step, best.gain(hand, row), "o", color=colour, zorder=3)
             lowest, highest = min(lowest, *gains), max(highest, *gains)
         ax.axhline(0, color=INK, linewidth=1)
         ax.set_xlim(0, last_row * step)

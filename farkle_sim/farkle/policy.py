@@ -7,7 +7,7 @@ from numpy import uintp
 
 from ..core.arrays import Floats, Ints
 from ..core.kernel import inlined, kernel
-from .steps import BANKED, FARKLED, PLAYING, UNDECIDED, pack
+from .steps import BANKED, FARKLED, MAX_ROW, PLAYING, UNDECIDED, hand_of, pack, row_of, status_of
 from .table import NEVER, Table, landing
 
 TIE = 1e-13  # worths this close, as a share, are equal
@@ -30,6 +30,7 @@ class Policy(NamedTuple):
 
     A policy from a sweep of several problems has a lane for each, and their `ending` payoffs,
     which say when to bank. With no `ending`, a bank is worth its points, and `bank_row` says when.
+    With a `top`, that row stands for every higher one.
     """
 
     listing: Ints  # [row, hand] add the class of a roll to find its decision; or UNLISTED
@@ -38,6 +39,7 @@ class Policy(NamedTuple):
     rolled: Floats  # [row, hand, lane] the worth of rolling
     lines: Lines  # the same past those rows; with no lines, nothing is weighed
     ending: Floats  # [ending, row, lane]
+    top: int = NEVER
 
 
 def one_line(slope: Floats, offset: Floats) -> Lines:
@@ -51,6 +53,15 @@ def unlisted_policy(bank_row: Ints, rolled: Floats, lines: Lines, ending: Floats
     return Policy(*nothing, bank_row, rolled, lines, ending)
 
 
+def capped_policy(rolled: Floats, ending: Floats) -> Policy:
+    """From a capped sweep, with lanes or without."""
+    rows, hands = rolled.shape[:2]
+    flat = np.zeros((hands, 1))
+    lanes = rolled.reshape(rows, hands, -1), ending.reshape(len(ending), rows, -1)
+    policy = unlisted_policy(np.zeros(hands, np.int64), lanes[0], one_line(flat, flat), lanes[1])
+    return policy._replace(top=rows - 1)
+
+
 def one_lane(table: Table, policy: Policy, lane: int) -> Policy:
     """A lane on its own, with a blank list for the rows that most turns stay within."""
     hands, classes = len(policy.bank_row), len(table.chance)
@@ -62,7 +73,8 @@ def one_lane(table: Table, policy: Policy, lane: int) -> Policy:
     )
     listing = np.repeat(np.arange(rows) * classes, hands).reshape(rows, hands)
     blanks = np.zeros(rows * classes, np.int64)
-    return Policy(listing, blanks, policy.bank_row, rolled, Lines(first_row, slope, offset), ending)
+    lane_lines = Lines(first_row, slope, offset)
+    return Policy(listing, blanks, policy.bank_row, rolled, lane_lines, ending, policy.top)
 
 
 def weighing_policy(table: Table, bank_row: Ints, rolled: Floats, lines: Lines) -> Policy:
@@ -71,10 +83,11 @@ def weighing_policy(table: Table, bank_row: Ints, rolled: Floats, lines: Lines) 
     return one_lane(table, unlisted_policy(bank_row, rolled, lines, np.zeros((0, 0, 1))), 0)
 
 
-def greedy_policy(table: Table, bank_row: Ints) -> Policy:
-    """Take the most points, and bank from these rows."""
+def greedy_policy(table: Table, bank_row: Ints, promise: Floats | float = 0) -> Policy:
+    """Take the most points, counting those that each hand may `promise`. Bank from these rows."""
     flat = np.zeros(len(bank_row))
-    return weighing_policy(table, bank_row, np.zeros(0), one_line(flat + table.step, flat))
+    lines = one_line(flat + table.step, flat + promise)
+    return weighing_policy(table, bank_row, np.zeros(0), lines)
 
 
 def listed_policy(listing: Ints, decisions: Ints) -> Policy:
@@ -87,7 +100,7 @@ def listed_policy(listing: Ints, decisions: Ints) -> Policy:
 
 def steady_row(table: Table, policy: Policy) -> int:
     """A row from which the policy decides every roll the same way for ever."""
-    if len(policy.lines.first_row) == 0 or (table.move_times > 1).any():
+    if len(policy.lines.first_row) == 0 or policy.ending.size or (table.move_times > 1).any():
         return NEVER
     rolled = (policy.bank_row == NEVER) & (np.diff(table.first_class) > 0)
     slopes = np.unique(np.append(policy.lines.slope[-1, rolled], table.step))
@@ -122,6 +135,20 @@ def decide(table: Table, policy: Policy, row: int, hand: int, roll: int, lane: i
 
 
 @inlined
+def aimed(table: Table, row: int, roll: int, decision: int, goal: int) -> int:
+    """The decision for a class of roll, unless there is a way to bank the row `goal` or more."""
+    to, left = row + row_of(decision), hand_of(decision)
+    if to >= goal and (status_of(decision) == BANKED or (to > row and table.can_bank[left])):
+        return pack(to - row, left, BANKED)
+    for choice in range(uintp(table.first_choice[roll]), uintp(table.first_choice[roll + 1])):
+        move = uintp(table.choice[choice])
+        to = landing(table, row, move)
+        if to >= goal and table.move_banks[move]:
+            return pack(to - row, int(table.move_hand[move]), BANKED)
+    return decision
+
+
+@inlined
 def _weigh(table: Table, policy: Policy, row: int, hand: int, roll: int, lane: int) -> int:
     """Among equal moves: one that banks, then the first, which keeps the fewest dice."""
     if len(policy.lines.first_row) == 0:
@@ -131,6 +158,8 @@ def _weigh(table: Table, policy: Policy, row: int, hand: int, roll: int, lane: i
     for choice in range(uintp(table.first_choice[roll]), uintp(table.first_choice[roll + 1])):
         move = uintp(table.choice[choice])
         to, left = landing(table, row, move), table.move_hand[move]
+        if to > MAX_ROW // 2:
+            return pack(0, hand, UNDECIDED)
         if to >= 0:
             worth, banks = worth_at(table, policy, line, to, left, lane, table.move_banks[move])
             # To win, a move must clear the best by `edge`; to bank is worth two edges more.
@@ -147,6 +176,7 @@ def worth_at(
     table: Table, policy: Policy, line: int, row: int, hand: int, lane: int, may_bank: bool
 ) -> tuple[float, bool]:
     """What it is worth to land here, and whether to bank. `line` is one at or below the row."""
+    row = min(row, policy.top)
     at, left, k = uintp(row), uintp(hand), uintp(lane)
     if row < policy.ending.shape[1]:
         rolled = policy.rolled[at, left, k]

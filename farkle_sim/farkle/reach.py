@@ -1,20 +1,24 @@
 """The best chance of banking a given number of points in one turn."""
 
-import functools
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints
 from ..core.limits import require_room
 from ..core.result import Method, Plot
 from ..core.view import Grid, View, percent
+from .endings import endings
+from .goals import goal_chances
 from .policy import Policy, one_line, weighing_policy
 from .result import TurnResult
+from .solver import Solver
 from .sweep import Payoffs, sweep, sweep_seconds
 from .table import NEVER, Table
 from .tail import least_risk
+
+GOALS_WITH_RELICS = 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +57,8 @@ class Reach(TurnResult):
     """The best chance of banking `points` or more, and the same for each smaller goal."""
 
     points: int
-    _chase: Chase
+    _goals: Ints
+    _chances: Floats
 
     @property
     def method(self) -> Method:
@@ -61,15 +66,11 @@ class Reach(TurnResult):
 
     @property
     def chance(self) -> float:
-        return self._chase.chance(-1, 0)
+        return float(self._chances[-1])
 
-    @functools.cached_property
+    @property
     def _curve(self) -> dict[str, Any]:
-        """Only the gap to the goal matters, so a start `n` rows up answers a goal `n` rows less."""
-        step, rolled = self._chase.table.step, self._chase.rolled
-        goals = np.arange(1, -(-self.points // step) + 1)
-        needed = np.maximum(goals, -(-self.rules.turn.minimum // step))
-        return {"points": goals * step, "chance": np.minimum(rolled[len(rolled) - needed, -1], 1)}
+        return {"points": self._goals, "chance": self._chances}
 
     def _data(self) -> dict[str, Any]:
         return {"points": self.points, "chance": self.chance}
@@ -97,3 +98,20 @@ class Reach(TurnResult):
                 )
             ],
         )
+
+
+def reach(solver: Solver, points: int) -> Reach:
+    minimum, step, turn = solver.rules.turn.minimum, solver.table.step, solver.turn
+    if turn:
+        grain = endings(turn).grain
+        spread = np.ceil(np.linspace(0, points / grain, GOALS_WITH_RELICS + 1)[1:]).astype(np.int64)
+        goals = np.unique(np.minimum(spread * grain, points))
+        chances = goal_chances(turn, endings(turn), minimum, goals)
+        return Reach(solver.rules, points, goals, chances)
+    # Only the gap to the goal matters, so a start `n` rows up answers a goal `n` rows less.
+    rolled = chase(solver.table, max(points, minimum)).rolled
+    goals = np.arange(1, -(-points // step) + 1)
+    needed = np.maximum(goals, -(-minimum // step))
+    return Reach(
+        solver.rules, points, goals * step, np.minimum(rolled[len(rolled) - needed, -1], 1)
+    )

@@ -1,19 +1,21 @@
 """The Farkle rule file, as frozen data."""
 
-from collections import Counter
+import functools
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from ..core.dice import EACH_FACE, MAX_DICE, Die, Face
+from ..core.dice import EACH_FACE, JOKER, MAX_DICE, Die
 from ..core.errors import InputError, shown
 from ..core.limits import whole
-from ..core.model import Model, Name, Points, Whole, spelling
+from ..core.model import MAX_POINTS, Model, Name, Points, Whole, spelling
 from ..core.rulefile import RuleBook, to_toml
+from .catalog import NamedDie
+from .effects import GroupFaces
+from .groups import Tariff, tariff
+from .relics import Relics, dice_with, prices
 from .shop_rules import ShopRules
-
-MOST_ALIKE = 6
 
 _LIST_OR_NOT = Discriminator(lambda value: "<list>" if isinstance(value, list | tuple) else "<one>")
 
@@ -21,15 +23,8 @@ _LIST_OR_NOT = Discriminator(lambda value: "<list>" if isinstance(value, list | 
 class Group(Model):
     """Dice that score together."""
 
-    faces: Annotated[tuple[Face, ...], Field(min_length=1, max_length=MAX_DICE)]
+    faces: GroupFaces
     points: Points
-
-    @field_validator("faces")
-    @classmethod
-    def _at_most_six_alike(cls, faces: tuple[int, ...]) -> tuple[int, ...]:
-        if max(Counter(faces).values()) > MOST_ALIKE:
-            raise ValueError(f"should have at most {MOST_ALIKE} dice alike")
-        return tuple(sorted(faces))
 
 
 class Scoring(Model):
@@ -67,6 +62,8 @@ class MatchRules(Model):
     target: Annotated[Points, Field(ge=1)]
     opening: Points
     ending: Annotated[Literal["immediate", "final-round"], BeforeValidator(spelling)]
+    head_start: Annotated[Whole, Field(ge=-MAX_POINTS, le=MAX_POINTS)]  # below 0, the first's
+    poorer_keeps: bool
 
 
 class Rules(Model):
@@ -75,59 +72,65 @@ class Rules(Model):
     name: Name
     dice: Annotated[
         Annotated[Whole, Field(ge=1, le=MAX_DICE), Tag("<one>")]
-        | Annotated[tuple[Die, ...], Field(min_length=1, max_length=MAX_DICE), Tag("<list>")],
+        | Annotated[tuple[NamedDie, ...], Field(min_length=1, max_length=MAX_DICE), Tag("<list>")],
         _LIST_OR_NOT,
     ]
     scoring: Scoring
     turn: TurnRules
     match: MatchRules
     shop: ShopRules
+    relics: Relics = ()
 
     @model_validator(mode="after")
     def _dice_fit(self) -> Self:
-        if self.dice_count > MAX_DICE:
-            raise ValueError(f"too many dice: {self.dice_count}, where the limit is {MAX_DICE}")
+        effects = [e for relic in self.relics for e in relic.effects if e.on == "before_roll"]
+        most = self.dice_count + sum((e.add_dice or 0) * (e.uses or 1) for e in effects)
+        if most > MAX_DICE:
+            raise ValueError(f"too many dice: {most}, where the limit is {MAX_DICE}")
         weights_of: dict[str, tuple[int, ...]] = {}
         for die in self.dice_set:
             name = str(die.name).casefold()
-            if weights_of.setdefault(name, die.whole_weights) != die.whole_weights:
+            if weights_of.setdefault(name, die.sides) != die.sides:
                 raise ValueError(f"two different dice are both named {shown(die.name)}")
+        prices(self.relics)
         return self
 
     @property
     def dice_set(self) -> tuple[Die, ...]:
-        """Each die of the set in the file's order. Unnamed entries are d1, d2 and so on."""
-        entries = (Die(count=self.dice),) if isinstance(self.dice, int) else self.dice
-        return tuple(
-            Die(name=entry.name or f"d{place}", weights=entry.weights)
-            for place, entry in enumerate(entries, 1)
-            for _ in range(entry.count)
-        )
+        """Each die in the file's order, then those of relics. Unnamed entries are d1, d2, ..."""
+        return dice_with(_each_die(self.dice), self.relics)
 
     @property
     def dice_count(self) -> int:
-        return self.dice if isinstance(self.dice, int) else sum(die.count for die in self.dice)
+        return len(self.dice_set)
+
+    @property
+    def _tariff(self) -> Tariff:
+        wild = [effect.wild for relic in self.relics for effect in relic.effects if effect.wild]
+        wild += [JOKER] * any(len(die.sides) == JOKER for die in self.dice_set)
+        return tariff(self.scoring, prices(self.relics), wild, self.turn.must_keep_all)
 
     @property
     def label(self) -> str:
         """The name, marked as changed if it is a preset's but the settings are not."""
         if self.name not in RULE_BOOK.presets():
             return self.name
-        same = RULE_BOOK.load(self.name).model_copy(update={"dice": self.dice}) == self
+        own = {"dice": self.dice, "relics": self.relics}
+        same = RULE_BOOK.load(self.name).model_copy(update=own) == self
         return self.name if same else f"{self.name} with changes"
 
     def with_dice(self, count: int) -> Self:
-        """The same rules for `count` dice. A set of unlike dice is cut to its first `count`."""
-        count = whole("the number of dice", count, 1, MAX_DICE)
-        if count == self.dice_count:
+        """The same rules for `count` dice, before relics. Unlike dice are cut to the first ones."""
+        count, own = whole("the number of dice", count, 1, MAX_DICE), _each_die(self.dice)
+        if count == len(own):
             return self
         if isinstance(self.dice, int):
             return self.set({"dice": count})
-        if len({die.whole_weights for die in self.dice_set}) == 1:
+        if len({die.sides for die in own}) == 1:
             return self.set({"dice": [self.dice[0].set({"count": count})]})
-        if count > self.dice_count:
-            raise InputError(f"these rules list {self.dice_count} unlike dice, not {count}")
-        return self.set({"dice": self.dice_set[:count]})
+        if count > len(own):
+            raise InputError(f"these rules list {len(own)} unlike dice, not {count}")
+        return self.set({"dice": own[:count]})
 
     def turn_rules(self) -> Self:
         """Only what a plain turn depends on, so that games that differ elsewhere share tables."""
@@ -138,6 +141,16 @@ class Rules(Model):
     def to_toml(self) -> str:
         """A complete rule file that loads as these rules."""
         return to_toml(self)
+
+
+@functools.lru_cache(maxsize=64)
+def _each_die(dice: int | tuple[Die, ...]) -> tuple[Die, ...]:
+    entries = (Die(count=dice),) if isinstance(dice, int) else dice
+    return tuple(
+        Die(name=entry.name or f"d{place}", weights=entry.weights, joker=entry.joker)
+        for place, entry in enumerate(entries, 1)
+        for _ in range(entry.count)
+    )
 
 
 RULE_BOOK = RuleBook(Rules, Path(__file__).parent / "presets", default="not-farkle")

@@ -7,22 +7,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Ints
-from ..core.dice import MAX_DICE, parse_roll
+from ..core.dice import JOKER, MAX_DICE, parse_roll
 from ..core.errors import InputError
 from ..core.multisets import SIDES
 from ..core.result import Method
 from ..core.view import Grid, View, counted
-from .groups import spaced
-from .result import TurnResult
+from .groups import spaced, written
+from .kit import Kit
+from .referee import Keep, Roll, list_keeps, referee, richest_first
+from .result import RollResult
 from .rules import Rules
-from .scoring import best_keeps, score_rolls
-from .state import Keep, Roll, list_keeps, referee
+from .scoring import best_keeps, score_rolls, scorer
 
 MOST_SHOWN = 40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Score(TurnResult):
+class Score(RollResult):
     """Every legal keep of a roll: most points first, and then fewest dice."""
 
     roll: tuple[int, ...]
@@ -40,14 +41,14 @@ class Score(TurnResult):
     def _data(self) -> dict[str, Any]:
         keeps = [
             {
-                "keep": keep.faces,
+                "keep": written(keep.faces),
                 "points": keep.points,
                 "dice_left": keep.dice_left,
                 "hot": keep.hot,
             }
             for keep in self.keeps
         ]
-        return {"points": self.points, "keeps": keeps, "roll": self.roll}
+        return {"points": self.points, "keeps": keeps, "roll": written(self.roll)}
 
     def _tables(self) -> dict[str, Any]:
         rows = [row | {"keep": spaced(row["keep"])} for row in self._data()["keeps"]]
@@ -79,7 +80,10 @@ def score(rules: Rules, roll: Roll) -> Score:
     if any(die.name for die in rolled):
         referee(rules).read_roll(roll)  # names do not change the score, but a wrong one is a slip
     faces = tuple(sorted(die.face for die in rolled))
-    return Score(rules, faces, list_keeps(rules, faces, [1] * len(faces)))
+    tariff = rules._tariff.with_jokers() if JOKER in faces else rules._tariff
+    dice = max(rules.dice_count, len(faces))
+    compiled = scorer(tariff, dice, Kit.of(rules.relics).on_every_keep)
+    return Score(rules, faces, richest_first(list_keeps(compiled, faces, [1] * len(faces), dice)))
 
 
 def score_many(rules: Rules, rolls: ArrayLike) -> Ints:
@@ -98,5 +102,6 @@ def score_many(rules: Rules, rolls: ArrayLike) -> Ints:
         row, die = np.argwhere((faces < 1) | (faces > SIDES))[0]
         raise InputError(f"row {row} has the face {faces[row, die]}; dice show 1 to {SIDES}")
     points = np.empty(len(faces), np.int64)
-    score_rolls(best_keeps(rules, faces.shape[1]), np.require(faces, np.int8, ["C", "W"]), points)
+    best = best_keeps(rules._tariff, faces.shape[1], Kit.of(rules.relics).on_every_keep)
+    score_rolls(best, np.require(faces, np.int8, ["C", "W"]), points)
     return points

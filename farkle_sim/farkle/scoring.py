@@ -1,16 +1,22 @@
 """The scoring core: what a keep is worth, which keeps a roll offers, and the best of them."""
 
 import functools
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Bools, Ints, starts
+from ..core.dice import JOKER
+from ..core.errors import TooLargeError
 from ..core.kernel import inlined, kernel
 from ..core.multisets import multisets
-from .groups import NOTHING_SCORES_DICE, groups
-from .rules import Rules, Scoring
+from .effects import Effect
+from .groups import NOTHING_SCORES, NOTHING_SCORES_DICE, Faces, ScoringGroup, Tariff
+
+MAX_KEEP = 2**38
 
 
 class Scorer(NamedTuple):
@@ -39,22 +45,59 @@ class BestKeeps(NamedTuple):
     hot: Bools  # [multiset] whether every die can be kept
 
 
-def scorer(rules: Rules, dice: int) -> Scorer:
-    return Scorer(
-        multisets(dice).plus,
-        _worth(rules.scoring, dice),
-        rules.scoring.nothing_scores,
-        rules.turn.must_keep_all,
-    )
-
-
 @functools.lru_cache(maxsize=32)
-def _worth(scoring: Scoring, dice: int) -> Ints:
-    sets, in_play = multisets(dice), groups(scoring)
+def scorer(tariff: Tariff, dice: int, acting: tuple[Effect, ...] = ()) -> Scorer:
+    """`acting` are effects on every keep."""
+    worth = _splits(tariff, dice, ((group.faces, group.points) for group in tariff.groups))
+    plus, nothing = multisets(dice, tariff.sides).plus, tariff.nothing_scores
+    if acting:
+        points = paid(tariff, dice, acting)
+        worth, nothing = points * (worth > 0), int(points[worth == 0].max())
+    return Scorer(plus, worth, nothing, tariff.must_keep_all)
+
+
+@functools.lru_cache(maxsize=64)
+def paid(tariff: Tariff, dice: int, acting: tuple[Effect, ...]) -> Ints:
+    """[multiset] Effects on a group act first, and then those on the whole keep.
+
+    Groups are priced in fractions of a point, so that points round down only once.
+    """
+    groups = [*tariff.groups, ScoringGroup(NOTHING_SCORES, (), tariff.nothing_scores)]
+    prices = [
+        _bent(group.points, [e for e in acting if e.targeted and e.targets(group)])
+        for group in groups
+    ]
+    scale = math.lcm(*(price.denominator for price in prices))
+    whole = [effect for effect in acting if not effect.targeted]
+    add, times = sum(e.add or 0 for e in whole), math.prod(e.factor for e in whole) * Fraction(1)
+    most = max(prices) * dice + add
+    if most * times > MAX_KEEP or most * scale * times.numerator * times.denominator > 2**62:
+        raise TooLargeError("these effects multiply a keep past 64 bits; use fewer or rounder ones")
+    scaled = [int(price * scale) for price in prices]
+    worth = _splits(tariff, dice, zip((g.faces for g in tariff.groups), scaled, strict=False))
+    if tariff.nothing_scores and dice >= NOTHING_SCORES_DICE:  # a keep only if nothing else is
+        six = worth[multisets(dice, tariff.sides).of_size(NOTHING_SCORES_DICE)]
+        six[six == 0] = scaled[-1]
+    points = (worth + add * scale) * times.numerator // (scale * times.denominator)
+    return np.where(worth > 0, np.maximum(points, 1), 0)
+
+
+def _bent(points: int, effects: list[Effect]) -> Fraction:
+    added = Fraction(points + sum(effect.add or 0 for effect in effects))
+    return math.prod((effect.factor for effect in effects), start=added)
+
+
+def _splits(tariff: Tariff, dice: int, priced: Iterable[tuple[Faces, int]]) -> Ints:
+    """[multiset] its worth with the groups at these prices; 0 where a die would be left over."""
+    most: dict[Faces, int] = {}
+    for group, points in priced:
+        for spelt in tariff.spellings(group) if len(group) <= dice else ():
+            most[spelt] = max(most.get(spelt, 0), points)
+    sets = multisets(dice, tariff.sides)
     worth = np.zeros(len(sets.counts), np.int64)
-    faces = np.array([face for group in in_play for face in group.faces], np.int64)
-    points = np.array([group.points for group in in_play], np.int64)
-    _best_splits(sets.plus, faces, starts([len(group.faces) for group in in_play]), points, worth)
+    faces = np.array([face for group in most for face in group], np.int64)
+    prices = np.array(list(most.values()), np.int64)
+    _best_splits(sets.plus, faces, starts(list(map(len, most))), prices, worth)
     return worth
 
 
@@ -77,9 +120,9 @@ def room_for_keeps(strides: Sequence[int] | Ints) -> Keeps:
     """Enough room for any roll of these dice."""
     room = 1
     for alike in np.unique(strides, return_counts=True)[1]:
-        # Like dice have the most subsets when they are spread evenly over the six faces.
-        each, spare = divmod(int(alike), 6)
-        room *= (each + 2) ** spare * (each + 1) ** (6 - spare)
+        # Like dice have the most subsets when they are spread evenly over the sides.
+        each, spare = divmod(int(alike), JOKER)
+        room *= (each + 2) ** spare * (each + 1) ** (JOKER - spare)
     return Keeps(*np.zeros((4, room), np.int64))
 
 
@@ -114,6 +157,7 @@ def find_keeps(scorer: Scorer, faces: Ints, strides: Ints, keeps: Keeps) -> int:
 @inlined
 def _put(keeps: Keeps, place: int, source: int, points: int) -> None:
     keeps.dice[place] = keeps.dice[source]
+    keeps.multiset[place] = keeps.multiset[source]
     keeps.taken[place] = keeps.taken[source]
     keeps.points[place] = points
 
@@ -152,9 +196,9 @@ def legal_keeps(
 
 
 @functools.lru_cache(maxsize=16)
-def best_keeps(rules: Rules, dice: int) -> BestKeeps:
+def best_keeps(tariff: Tariff, dice: int, acting: tuple[Effect, ...] = ()) -> BestKeeps:
     """Score every roll of up to `dice` dice."""
-    sets, compiled = multisets(dice), scorer(rules, dice)
+    sets, compiled = multisets(dice, tariff.sides), scorer(tariff, dice, acting)
     points, hot = compiled.worth.copy(), compiled.worth > 0
     for size in range(1, dice + 1):
         smaller, rolls = sets.of_size(size - 1), sets.of_size(size)

@@ -10,7 +10,7 @@ from ..core.dice import parse_roll
 from ..core.errors import InputError
 from ..core.limits import whole
 from ..core.streams import stream
-from .effect_table import effect_step
+from .referee import Roll
 from .rules import RULE_BOOK, Rules
 from .shop.advice import ShopAdvice, advise
 from .shop.economy import perk_names
@@ -20,11 +20,10 @@ from .shop.result import limits
 from .shop.simulation import ShopSimulation, simulate
 from .shop.solution import ShopSolution, solution
 from .shop.solver import ShopSolver, ShopStrategy
-from .shop.stages import dice_table
 from .shop.state import Phase, ShopState, between_turns
 from .shop.tables import ShopTables, purchases, thresholds
 from .shop_rules import MAX_TURNS
-from .state import Roll
+from .state import new_turn
 from .strategies import name_of
 from .tail import MAX_TURN_SCORE
 from .valuation.caps import Caps, by_cap
@@ -95,8 +94,8 @@ class ShopGame:
         `held` names each copy of each perk. `used` names each use that a held perk has spent.
         """
         economy, shop = self._solver.economy, self.rules.shop
-        most_banks = MAX_TURNS if any(ware.banks for ware in economy.wares) else shop.banks
-        banks = whole("banks left", shop.banks if banks is None else banks, 1, most_banks)
+        most_banks = MAX_TURNS if any(ware.banks for ware in economy.wares) else economy.banks
+        banks = whole("banks left", economy.banks if banks is None else banks, 1, most_banks)
         if turns_left is None or shop.turns is None:
             if turns_left is not None:
                 raise InputError("turns left make sense only under a turn limit")
@@ -110,8 +109,9 @@ class ShopGame:
         )
         phase: Phase = "shop" if in_shop else "roll"
         total = whole("the total", total, 0, MAX_TURN_SCORE)
-        state = between_turns(economy, total, banks, turns_left, holding, phase)
-        return state if in_shop else dataclasses.replace(state, _uses=uses)
+        return between_turns(
+            economy, total, banks, turns_left, holding, phase, None if in_shop else uses
+        )
 
     def advise(
         self,
@@ -126,6 +126,7 @@ class ShopGame:
         workers: int | None = None,
     ) -> ShopAdvice:
         """What to do with a roll, or with no roll what to buy, for the highest final total."""
+        held, used = perk_names(held), perk_names(used)
         state = self.state(
             total=total,
             banks=banks,
@@ -138,20 +139,16 @@ class ShopGame:
         if roll is None:
             if turn_score:
                 raise InputError("there is no turn score in the shop; give the roll as well")
-            return advise(self._solver, state, None, workers)
-        faces, economy = [die.face for die in parse_roll(roll)], self._solver.economy
-        if len(faces) > state.dice:
+            return advise(self._solver, state, workers)
+        economy, judge = self._solver.economy, state._turn._referee
+        uses = economy.after_using(economy.holding_of(held).stock, used)
+        if len(parse_roll(roll)) > len(judge.outfit.every_die):
             raise InputError(
-                f"that roll has {len(faces)} dice, but the set has {state.dice}; "
+                f"that roll has {len(parse_roll(roll))} dice, but the set has {state.dice}; "
                 "name each extra die among the perks held"
             )
-        step = effect_step(dice_table(economy, min(economy.most_extra, 6)), economy.kit)
-        if turn_score % step:
-            raise InputError(
-                f"a turn score of {turn_score:,} cannot arise: all are multiples of {step}"
-            )
-        state = dataclasses.replace(state, dice=len(faces), turn_score=turn_score)
-        return advise(self._solver, state, faces, workers)
+        turn = new_turn(judge, uses, roll, turn_score)
+        return advise(self._solver, dataclasses.replace(state, _turn=turn), workers)
 
     def tables(self, held: Perks = (), total: int = 0, *, workers: int | None = None) -> ShopTables:
         """When to bank with that total, and what to buy with any."""

@@ -22,6 +22,11 @@ def _words(value: object) -> object:
     return [word for word in value.strip("[] ").split(",") if word.strip()]
 
 
+def at_once(effect: Effect) -> bool:
+    """Whether a perk's effect acts on being bought, and so is never held."""
+    return effect.on == "start" or (effect.on == "rules" and bool(effect.add_dice))
+
+
 class Perk(Model):
     name: Name | None = None
     effects: Annotated[tuple[Effect, ...], Field(min_length=1, max_length=8)]
@@ -29,8 +34,16 @@ class Perk(Model):
 
     @model_validator(mode="after")
     def _limit_applies(self) -> Self:
-        if self.limit and all(effect.at_once for effect in self.effects):
+        if self.limit and all(map(at_once, self.effects)):
             raise ValueError("banks and dice take no limit of their own; see shop.max_extra_dice")
+        for effect in self.effects:
+            for key in ("head_start", "switch_off", "behind", "ahead", "die"):
+                if getattr(effect, key):
+                    raise ValueError(f"{key} is for a relic, and means nothing to a perk")
+            if at_once(effect) and (effect.points is not None or effect.wild or effect.swap_die):
+                raise ValueError("extra dice wear out, so list add_dice as an effect of its own")
+            if effect.on == "rules" and not at_once(effect) and self.limit not in (None, 1):
+                raise ValueError("a perk that changes the rules is held once, so it takes no limit")
         return self
 
 
@@ -84,4 +97,5 @@ class ShopRules(Model):
         return None if self.turn_limit == "none" else self.turn_limit
 
     def title(self, key: str) -> str:
-        return self.perks[key].name or key
+        """A relic is known by its name already."""
+        return (key in self.perks and self.perks[key].name) or key

@@ -15,14 +15,25 @@ from ..core.estimate import Estimate, stop_at
 from ..core.limits import require_room, whole
 from ..core.result import Method, Plot
 from ..core.view import View, counted, number, percent
-from .forward import outcome, outcome_seconds
-from .penalty import fixed_rate, rewards, streak_moments
-from .play import MOST_ROLLS_UNBOUNDED, banked_rows, roll_cap
-from .players import END, HOT_DICE, ROLLS, STREAK, KernelPlayer, Player, StatePlayer
-from .result import ENDLESS, EndlessError, TurnResult
-from .solver import Solver
+from .forward import Outcome
+from .penalty import fixed_rate, penalties, streak_moments
+from .plan import Plan
+from .play import MOST_ROLLS_UNBOUNDED, roll_cap
+from .players import (
+    END,
+    HOT_DICE,
+    POINTS,
+    ROLLS,
+    STREAK,
+    KernelPlayer,
+    Player,
+    StatePlayer,
+    finished,
+)
+from .result import EndlessError, TurnResult
+from .solver import RelicSolver, Solver
 from .steps import BANKED, FARKLED, row_of, status_of
-from .strategies import Plan, Strategy, compile_strategy, name_of
+from .strategies import Strategy, compile_strategy, name_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,13 +46,15 @@ EXACT_BESIDE_SECONDS = 2
 class _Tally(NamedTuple):
     turns: int
     points: Distribution  # of the finished turns
+    farkles: int
     moments: Floats | None  # of streaks, in the long run
 
     def merged(self, other: "_Tally") -> "_Tally":
         moments = (
             None if self.moments is None or other.moments is None else self.moments + other.moments
         )
-        return _Tally(self.turns + other.turns, self.points.pooled(other.points), moments)
+        points = self.points.pooled(other.points)
+        return _Tally(self.turns + other.turns, points, self.farkles + other.farkles, moments)
 
     def mean(self) -> Estimate:
         if self.moments is None:
@@ -57,9 +70,11 @@ class Simulation(TurnResult):
     seed: int
     long_run: bool
     precision: float | None
+    _optimal: bool
     _tally: _Tally
     _solver: Solver
     _plan: Plan | None
+    _reason: str = ""  # why no turn was played
 
     @property
     def method(self) -> Method:
@@ -93,15 +108,15 @@ class Simulation(TurnResult):
     @property
     def farkle(self) -> float:
         """The share of turns that ended in one."""
-        points, finished = self.distribution, self.turns - self.unfinished
-        return int(points.weights[points.values <= 0].sum()) / finished if finished else math.nan
+        ended = self.turns - self.unfinished
+        return self._tally.farkles / ended if ended else math.nan
 
     @functools.cached_property
-    def _exact_turn(self) -> Distribution | None:
-        if not self._plan or self.unfinished or outcome_seconds(*self._plan) > EXACT_BESIDE_SECONDS:
+    def _exact_turn(self) -> Outcome | None:
+        if not self._plan or self.unfinished or self._plan.outcome_seconds > EXACT_BESIDE_SECONDS:
             return None
         try:
-            return outcome(*self._plan, most_seconds=EXACT_BESIDE_SECONDS).distribution
+            return self._plan.outcome(EXACT_BESIDE_SECONDS)
         except TooLargeError:
             return None
 
@@ -109,11 +124,11 @@ class Simulation(TurnResult):
     def exact(self) -> float | None:
         """What `mean` estimates, where that is quick to work out."""
         solver, penalty = self._solver, self.rules.turn.third_farkle_penalty * self.long_run
-        if self.strategy == "optimal" and self._plan and self._plan.table is solver.table:
+        if self._optimal and self._plan:
             low, high = solver.long_run.bounds if self.long_run else solver.best.bounds
             return low if low == high else None
         turn = self._exact_turn
-        return fixed_rate(turn.mean, turn.chance(0), penalty) if turn else None
+        return fixed_rate(turn.distribution.mean, turn.farkle, penalty) if turn else None
 
     @property
     def _precision_met(self) -> bool:
@@ -125,7 +140,7 @@ class Simulation(TurnResult):
         data = {figure: getattr(self, figure) for figure in figures.split()}
         if self.precision is not None:
             data["precision_met"] = self._precision_met
-        return data if self.turns else data | {"expected": None, "reason": ENDLESS}
+        return data if self.turns else data | {"expected": None, "reason": self._reason}
 
     def _tables(self) -> dict[str, Any]:
         table = self.distribution.to_frame()
@@ -138,13 +153,13 @@ class Simulation(TurnResult):
         if self.turns == self.unfinished:
             return {}
         title = self._title(f"{counted(self.turns, 'turn')} of {self.strategy}")
-        exact = None if self.long_run else self._exact_turn
+        exact = None if self.long_run or not self._exact_turn else self._exact_turn.distribution
         return {"simulated-scores": lambda ax: histogram(ax, exact, self.distribution, title=title)}
 
     def _view(self) -> View:
         if not self.turns:
             title = self._title(f"No turns of {self.strategy}")
-            return View(title, [("Mean", f"unbounded: {ENDLESS}")])
+            return View(title, [("Mean", f"unbounded: {self._reason}")])
         title = self._title(f"{counted(self.turns, 'turn')} of {self.strategy}")
         method = ("Method", f"simulated, seed {self.seed}")
         if self.unfinished == self.turns:
@@ -184,12 +199,19 @@ def simulate(
     precise, long_run = stop_at(precision), bool(long_run)
     seed, workers = choose_seed(seed), choose_workers(workers)
     result = functools.partial(
-        Simulation, solver.rules, name_of(strategy), seed, long_run, precision
+        Simulation,
+        solver.rules,
+        name_of(strategy),
+        seed,
+        long_run,
+        precision,
+        strategy == "optimal",
     )
     try:
         player, plan = _player(solver, strategy, long_run, pure)
-    except EndlessError:
-        return result(_Tally(0, Distribution.tally(np.zeros(0, np.int64)), None), solver, None)
+    except EndlessError as endless:
+        nothing = _Tally(0, Distribution.tally(np.zeros(0, np.int64)), 0, None)
+        return result(nothing, solver, None, str(endless))
 
     default = min(DEFAULT_TURNS, DEFAULT_CHUNKS * player.chunk) if plan else DEFAULT_TURNS_BY_STATE
     penalty = solver.rules.turn.third_farkle_penalty if long_run else None
@@ -208,14 +230,14 @@ def simulate(
 def _player(
     solver: Solver, strategy: Strategy, long_run: bool, pure: bool
 ) -> tuple[Player, Plan | None]:
-    if callable(strategy) and not pure:
+    if callable(strategy) and (isinstance(solver, RelicSolver) or not pure):
         return StatePlayer(
             solver.rules, strategy, MOST_ROLLS_UNBOUNDED * (1 if _endless(solver) else 10)
         ), None
     plans = [compile_strategy(solver, strategy)]
     if long_run and strategy == "optimal":
-        plans = [Plan(solver.table, play.policy()) for play in solver.long_run.plays]
-    return KernelPlayer(plans, roll_cap(solver.table, solver.unbounded)), plans[0]
+        plans = [Plan(play.table, play.policy(), solver.turn) for play in solver.long_run.plays]
+    return KernelPlayer(plans, roll_cap(_endless(solver))), plans[0]
 
 
 def _endless(solver: Solver) -> bool:
@@ -228,12 +250,12 @@ def _endless(solver: Solver) -> bool:
 
 def _play_chunk(player: Player, penalty: int | None, rng: Words, count: int) -> _Tally:
     if penalty is None:
-        rows = banked_rows(player.ends(rng, count))
-        return _Tally(count, Distribution.tally(rows, player.step), None)
+        return _Tally(count, *player.tally(rng, count), None)
     log = player.log(rng, count, True)
-    log = log[np.isin(status_of(log[:, END]), (BANKED, FARKLED))]
-    points = rewards(log[:, END], log[:, STREAK], player.step, penalty)
-    return _Tally(count, Distribution.tally(points), streak_moments(points, log[:, STREAK]))
+    ends, points, streaks = log[finished(log[:, END])].T[[END, POINTS, STREAK]]
+    points -= penalties(ends, streaks, penalty)
+    farkles = int((status_of(ends) == FARKLED).sum())
+    return _Tally(count, Distribution.tally(points), farkles, streak_moments(points, streaks))
 
 
 def single_turns(
@@ -258,7 +280,7 @@ def single_turns(
     endings = np.select([status == BANKED, status == FARKLED], [0, 1], 2)
     frame = pd.DataFrame(
         {
-            "points": rewards(ends, log[:, STREAK], player.step, 0),
+            "points": log[:, POINTS],
             "ending": pd.Categorical.from_codes(
                 endings, pd.Index(["bank", "farkle", "unfinished"])
             ),
@@ -269,7 +291,7 @@ def single_turns(
     )
     if long_run:
         penalty = solver.rules.turn.third_farkle_penalty
-        frame["points"] = rewards(ends, log[:, STREAK], player.step, penalty)
+        frame["points"] -= penalties(ends, log[:, STREAK], penalty)
         frame["farkles_before"] = log[:, STREAK]
     frame.attrs = {"seed": seed, "strategy": name_of(strategy), "rules": solver.rules.to_dict()}
     return frame.rename_axis("turn")

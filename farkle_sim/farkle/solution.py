@@ -11,11 +11,11 @@ from ..core.distribution import Distribution
 from ..core.errors import InputError, TooLargeError
 from ..core.result import Method, Plot
 from ..core.view import Grid, View, counted, number, percent
-from .forward import outcome_seconds
 from .hands import Hands
-from .result import ENDLESS, TurnResult
+from .horizon import Horizon
+from .result import TurnResult
 from .solver import Solver
-from .table import NEVER, farkle_chance
+from .table import NEVER, farkle_chance, turn_table
 
 # A summary shows the spread of scores, and `save` writes it, only where it costs less than this.
 SUMMARY_SECONDS, SAVE_SECONDS = 2, 60
@@ -52,6 +52,22 @@ class Solution(TurnResult):
         return self._by_dice(self._solver.best.bank_row)
 
     @property
+    def bank_ranges(self) -> dict[str, list[tuple[int, int | None]]]:
+        """For each hand that is best banked only in some ranges of the turn score, those ranges.
+
+        A range is its lowest and highest score, and None where it has no end.
+        """
+        best, step = None if self._solver.unbounded else self._solver.best, self._solver.table.step
+        by_hand = best.bank_ranges if isinstance(best, Horizon) else []
+        return {
+            self._hands.label(hand): [
+                (low * step, None if past == NEVER else (past - 1) * step) for low, past in ranges
+            ]
+            for hand, ranges in enumerate(by_hand)
+            if ranges and ranges[0][1] < NEVER
+        }
+
+    @property
     def long_run(self) -> float | None:
         """Points a turn over many turns, with the third-farkle penalty paid and played around."""
         return None if self._solver.unbounded else sum(self._solver.long_run.bounds) / 2
@@ -60,7 +76,7 @@ class Solution(TurnResult):
     def distribution(self) -> Distribution:
         """Of the points that a turn banks; a farkle banks 0."""
         if self._solver.unbounded:
-            raise InputError(f"best play has no distribution, since {ENDLESS}")
+            raise InputError(f"best play has no distribution, since {self._solver.why_unbounded}")
         if not self._solver.best.exact:
             raise TooLargeError("turns run too long for an exact distribution; simulate instead")
         return self._solver.best_outcome.distribution
@@ -80,7 +96,7 @@ class Solution(TurnResult):
 
     def _spread(self, seconds: float) -> Distribution | None:
         solver = self._solver
-        if self.method != "exact" or outcome_seconds(solver.table, solver.best_policy) > seconds:
+        if self.method != "exact" or solver.best_plan.outcome_seconds > seconds:
             return None
         try:
             return self.distribution
@@ -100,7 +116,7 @@ class Solution(TurnResult):
             for streak, play in enumerate(self._solver.long_run.plays):
                 columns[f"bank_at_after_{streak}_farkles"] = play.bank_row
         scores = {name: self._scores(rows) for name, rows in columns.items()}
-        farkle = farkle_chance(best.table).tolist()
+        farkle = farkle_chance(turn_table(self.rules)).tolist()
         return [
             {"dice": hands.size(hand)}
             | ({"hand": hands.label(hand)} if len(hands.kinds) > 1 else {})
@@ -112,10 +128,16 @@ class Solution(TurnResult):
     def _data(self) -> dict[str, Any]:
         data: dict[str, Any] = {"expected": self.expected, "bank_at": self.bank_at}
         if self._solver.unbounded:
-            return data | {"reason": ENDLESS}
+            return data | {"reason": self._solver.why_unbounded}
         data |= {"bounds": self.bounds, "thresholds": self._thresholds}
+        if isinstance(best := self._solver.best, Horizon):
+            data |= {"error": best.error, "bank_ranges": self.bank_ranges}
         if spread := self._spread(SUMMARY_SECONDS):
-            data |= {"farkle": spread.chance(0), "sd": spread.sd, "median": spread.quantile(0.5)}
+            data |= {
+                "farkle": self._solver.best_outcome.farkle,
+                "sd": spread.sd,
+                "median": spread.quantile(0.5),
+            }
         if self.rules.turn.third_farkle_penalty:
             data |= {"long_run": self.long_run, "long_run_bounds": self._solver.long_run.bounds}
         return data
@@ -176,12 +198,12 @@ class Solution(TurnResult):
     def _view(self) -> View:
         title = self._title("Best play for points")
         if self.bounds is None:
-            return View(title, [("Expected", f"unbounded: {ENDLESS}")])
+            return View(title, [("Expected", f"unbounded: {self._solver.why_unbounded}")])
         facts, notes = [("Expected", f"{bounds_text(self.bounds)} points a turn")], []
         if spread := self._spread(SUMMARY_SECONDS):
             median, top = spread.quantile(0.5), spread.quantile(0.95)
             facts += [
-                ("Farkles", f"{percent(spread.chance(0))} of turns"),
+                ("Farkles", f"{percent(self._solver.best_outcome.farkle)} of turns"),
                 ("Spread", f"median {median:,}, 95th percentile {top:,}, sd {number(spread.sd)}"),
             ]
         if penalty := self.rules.turn.third_farkle_penalty:
@@ -190,7 +212,18 @@ class Solution(TurnResult):
             notes.append("'Expected' and 'Bank from' are for one turn with no penalty at stake.")
         if self.method == "bounded":
             notes.append("Too many turn scores matter to sweep them all, so these are bounds.")
-        return View(title, [*facts, ("Method", self.method)], [self._banking_grid()], notes)
+        grids = [self._banking_grid()]
+        if ranges := list(self.bank_ranges.items())[:MOST_HANDS_SHOWN]:
+            rows = [[hand, ", ".join(map(_range_text, spans))] for hand, spans in ranges]
+            grids.append(Grid("Bank only in these ranges", ["Dice to roll", "Turn score"], rows, 2))
+        if self._solver.turn:
+            notes.append("'Farkle' is before any effect, and 'Bank from' is with every use left.")
+        return View(title, [*facts, ("Method", self.method)], grids, notes)
+
+
+def _range_text(span: tuple[int, int | None]) -> str:
+    low, high = span
+    return f"{low:,} up" if high is None else f"{low:,}" + f" to {high:,}" * (high > low)
 
 
 def bank_text(score: int | None) -> str:

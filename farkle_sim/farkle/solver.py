@@ -4,16 +4,26 @@ import functools
 
 import numpy as np
 
-from .forward import Outcome, outcome
+from ..core.arrays import Bools
+from .effect_table import GATE, HOT_DICE, Turn, compiled
+from .forward import Outcome
+from .horizon import Horizon, horizon
 from .optimum import Optimum, optimum
+from .outfit import Outfit
 from .penalty import LongRun, long_run
-from .policy import Policy
+from .plan import Plan
+from .result import ENDLESS, EndlessError
 from .rules import Rules
+from .state import State
 from .table import Table, only, owners, turn_table
 from .tail import unbounded_hands
 
 
 class Solver:
+    """For a turn that triggers no effect. Its table's hands are hands of dice."""
+
+    turn: Turn | None = None
+
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
 
@@ -21,22 +31,32 @@ class Solver:
     def table(self) -> Table:
         return turn_table(self.rules)
 
-    @functools.cached_property
-    def unbounded(self) -> bool:
-        return bool(unbounded_hands(self.table)[-1])
+    def node(self, state: State) -> int:
+        """The table's hand for a state in which the dice decide next."""
+        return state._hand
 
     @functools.cached_property
-    def best(self) -> Optimum:
+    def why_unbounded(self) -> str | None:
+        return ENDLESS if unbounded_hands(self.table)[-1] else None
+
+    @property
+    def unbounded(self) -> bool:
+        return self.why_unbounded is not None
+
+    @functools.cached_property
+    def best(self) -> Optimum | Horizon:
         """Only for bounded rules."""
         return optimum(self.table, self.rules.turn.minimum)
 
     @functools.cached_property
-    def best_policy(self) -> Policy:
-        return self.best.policy()
+    def best_plan(self) -> Plan:
+        if self.why_unbounded:
+            raise EndlessError(self.why_unbounded)
+        return Plan(self.best.table, self.best.policy(), self.turn)
 
     @functools.cached_property
     def best_outcome(self) -> Outcome:
-        return outcome(self.table, self.best_policy)
+        return self.best_plan.outcome()
 
     @functools.cached_property
     def long_run(self) -> LongRun:
@@ -44,10 +64,61 @@ class Solver:
 
     @functools.cached_property
     def greedy_table(self) -> Table:
-        """Each roll offers only its richest keep, and of those the one with the fewest dice."""
-        table = self.table
-        classes = owners(table.first_choice)
-        by_points = np.lexsort((-table.move_rows[table.choice], classes))
-        richest = np.zeros(len(table.choice), np.bool_)
-        richest[by_points[table.first_choice[:-1][np.diff(table.first_choice) > 0]]] = True
-        return only(table, richest)
+        return richest_only(self.table)
+
+
+class RelicSolver(Solver):
+    """With `whole_game`, its plans can begin a turn with any uses left."""
+
+    def __init__(self, rules: Rules, standing: int = 0, whole_game: bool = False) -> None:
+        super().__init__(rules)
+        self._standing, self._whole_game = standing, whole_game
+
+    @functools.cached_property
+    def turn(self) -> Turn:  # type: ignore[override]
+        return compiled(Outfit.of(self.rules, standing=self._standing), self._whole_game)
+
+    @functools.cached_property
+    def eager_turn(self) -> Turn:
+        outfit = Outfit.of(self.rules, standing=self._standing, eager=True)
+        return compiled(outfit, self._whole_game)
+
+    @functools.cached_property
+    def table(self) -> Table:
+        return self.turn.table
+
+    def node(self, state: State) -> int:
+        return state._node(self.turn)
+
+    @functools.cached_property
+    def why_unbounded(self) -> str | None:
+        try:
+            _ = self.best
+        except EndlessError as endless:
+            return str(endless)
+        return None
+
+    @functools.cached_property
+    def best(self) -> Horizon:
+        return horizon(self.turn, self.table)
+
+    @functools.cached_property
+    def greedy_table(self) -> Table:
+        """Of the eager turn."""
+        turn = self.eager_turn
+        return richest_only(turn.table, np.isin(turn.role, (GATE, HOT_DICE)))
+
+
+def solver_for(rules: Rules) -> Solver:
+    return RelicSolver(rules) if Outfit.of(rules).kit.effects else Solver(rules)
+
+
+def richest_only(table: Table, spared: Bools | None = None) -> Table:
+    """Each roll offers only its richest keep, and of those the one with the fewest dice."""
+    classes, rows = owners(table.first_choice), table.move_rows[table.choice]
+    offered = rows == 0
+    if spared is not None:
+        offered |= spared[owners(table.first_class)[classes]]
+    by_points = np.lexsort((-rows, classes))
+    offered[by_points[table.first_choice[:-1][np.diff(table.first_choice) > 0]]] = True
+    return only(table, offered)

@@ -5,12 +5,15 @@ Taking a step is then one addition. The readers work on numbers in kernels and o
 
 from typing import TypeVar
 
+import numpy as np
+
 from ..core.arrays import Ints
 from ..core.kernel import shared
+from .table import Table
 
 PLAYING, BANKED, FARKLED, UNDECIDED = 0, 1, 2, 3
 
-_HAND_SHIFT, _ROW_SHIFT = 2, 16
+_HAND_SHIFT, _ROW_SHIFT = 2, 22
 MAX_HANDS = 1 << (_ROW_SHIFT - _HAND_SHIFT)
 MAX_ROW = (1 << (63 - _ROW_SHIFT)) - 1
 
@@ -41,3 +44,11 @@ def status_of(packed: N) -> N:
 def after(turn: int, step: int) -> int:
     """The rows add up, and the step's hand and status replace the turn's."""
     return (row_of(turn) << _ROW_SHIFT) + step
+
+
+def ending_of(table: Table, turns: Ints) -> Ints:
+    """Of turns that have ended."""
+    hands = hand_of(turns)
+    return np.where(
+        status_of(turns) == BANKED, table.bank_ending[hands], table.farkle_ending[hands]
+    )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -11,12 +11,17 @@ from ..core.arrays import Ints
 from ..core.errors import InputError, shown, unknown
 from ..core.limits import whole
 from ..core.model import spelling
+from .endings import endings
+from .goals import goal_policy
 from .hands import Hands
+from .horizon import horizon
 from .optimum import optimum
-from .policy import Policy, greedy_policy
+from .plan import Plan, greedy_with_effects
+from .policy import greedy_policy, one_lane
 from .reach import chase
 from .result import ENDLESS, EndlessError
-from .solver import Solver
+from .rules import Rules
+from .solver import RelicSolver, Solver
 from .table import NEVER, Table
 from .tabulate import Function, tabulate
 from .tail import MAX_TURN_SCORE, unbounded_hands
@@ -70,13 +75,6 @@ class Thresholds:
 Strategy = str | Thresholds | Function
 
 
-class Plan(NamedTuple):
-    """A compiled strategy."""
-
-    table: Table
-    policy: Policy
-
-
 def normalised(strategy: Strategy) -> Strategy:
     """Read a strategy's name. `optimal`, `keep-everything` and `reach-N` stay text."""
     if isinstance(strategy, Thresholds) or callable(strategy):
@@ -103,35 +101,53 @@ def name_of(strategy: object) -> str:
 def compile_strategy(solver: Solver, strategy: Strategy) -> Plan:
     """`strategy` has been `normalised`."""
     rules = solver.rules
+    if strategy == "optimal":
+        return solver.best_plan
+    if isinstance(solver, RelicSolver):
+        return _with_relics(solver, strategy)
     if callable(strategy):
         return Plan(*tabulate(rules, strategy))
     if isinstance(strategy, Thresholds):
-        bank_row = _bank_rows(solver, strategy)
+        hands = Hands.of(rules.dice_set)
+        dice = np.array([hands.size(hand) for hand in range(hands.full + 1)])
+        bank_row = _bank_rows(rules, strategy, solver.table, dice)
+        bank_row[~solver.table.can_bank] = NEVER
         if strategy.keep == "best":
-            return Plan(_bounded(solver.table), solver.best.policy(bank_row))
+            return Plan(solver.best_plan.table, solver.best.policy(bank_row))
         return Plan(solver.greedy_table, greedy_policy(solver.greedy_table, bank_row))
-    if strategy == "optimal":
-        return Plan(_bounded(solver.table), solver.best_policy)
     if strategy == "keep-everything":
-        table = _bounded(solver.greedy_table)
+        table = solver.greedy_table
+        if unbounded_hands(table)[-1]:
+            raise EndlessError(ENDLESS)
         return Plan(table, optimum(table, rules.turn.minimum).policy())
     goal = max(int(strategy.removeprefix("reach-")), rules.turn.minimum)
     return Plan(solver.table, chase(solver.table, goal).policy())
 
 
-def _bounded(table: Table) -> Table:
-    if unbounded_hands(table)[-1]:
-        raise EndlessError(ENDLESS)
-    return table
+def _with_relics(solver: RelicSolver, strategy: Strategy) -> Plan:
+    """A player who keeps everything also spends each use at the first chance."""
+    rules = solver.rules
+    if callable(strategy):
+        raise InputError("with relics that act in a turn, a function can only be simulated")
+    if strategy == "keep-everything":
+        best = horizon(solver.eager_turn, solver.greedy_table)
+        return Plan(best.table, best.policy(), best.turn)
+    if isinstance(strategy, Thresholds):
+        turn = solver.turn if strategy.keep == "best" else solver.eager_turn
+        bank_row = _bank_rows(rules, strategy, turn.table, turn.dice)
+        if strategy.keep == "best":
+            return Plan(solver.best.table, solver.best.policy(bank_row), turn)
+        return Plan(turn.table, greedy_with_effects(turn, bank_row), turn)
+    turn, goal = solver.turn, np.array([int(strategy.removeprefix("reach-"))])
+    policy = goal_policy(turn, endings(turn), rules.turn.minimum, goal)
+    return Plan(turn.table, one_lane(turn.table, policy, 0), turn)
 
 
-def _bank_rows(solver: Solver, thresholds: Thresholds) -> Ints:
-    """[hand] the rules' minimum and forced rolls come before the player's thresholds."""
-    rules, table = solver.rules, solver.table
-    hands, scores = Hands.of(rules.dice_set), thresholds._by_dice(rules.dice_count)
-    rows = np.full(hands.full + 1, NEVER)
-    for hand in range(1, hands.full + 1):
-        score = scores[hands.size(hand) - 1]
-        if score is not None and table.can_bank[hand]:
-            rows[hand] = -(-max(score, rules.turn.minimum) // table.step)
+def _bank_rows(rules: Rules, thresholds: Thresholds, table: Table, dice: Ints) -> Ints:
+    """For hands of so many `dice`. The rules' minimum comes before the player's thresholds."""
+    least = (
+        NEVER if score is None else -(-max(score, rules.turn.minimum) // table.step)
+        for score in thresholds._by_dice(rules.dice_count)
+    )
+    rows: Ints = np.array([NEVER, *least])[np.minimum(dice, rules.dice_count)]
     return rows

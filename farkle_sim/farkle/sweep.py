@@ -6,24 +6,52 @@ import numpy as np
 from numpy import uintp
 
 from ..core.arrays import Floats
-from ..core.kernel import inlined, kernel
-from ..core.lanes import LANES, add_times, aligned, filled, larger, load, store
+from ..core.kernel import inlined, kernel, outlined
+from ..core.lanes import LANES, add_times, aligned, differ, filled, larger, load, store
 from ..core.progress import progress
 from .table import Table, landing
 
-SECONDS_A_CHOICE = 1e-9  # for estimates only; a full set of lanes costs about as much as one
+# For estimates only. A full set of lanes costs about as much as one, until it outgrows the cache.
+SECONDS_A_CHOICE = 1e-9
+PASSES_OF_A_LOOP = 60
+
+SETTLED, MOST_PASSES = 4e-15, 10**6
 
 
 class Payoffs(NamedTuple):
-    """What each end of a turn is worth. For `LANES` problems at once, each has a last axis more."""
+    """What each end of a turn is worth. For `LANES` problems at once, each has a last axis more.
+
+    With no lines past the last row the turn is `capped`: every higher row is the same as the last.
+    """
 
     ending: Floats  # [ending, row] minus infinity where it is not allowed
     slope: Floats  # [hand] past the last row, a hand is worth slope * row + offset
     offset: Floats  # [hand]
 
 
+class Patch(NamedTuple):
+    """The part of a table to sweep. What lies in higher rows or earlier hands is already known."""
+
+    rows: int  # in all
+    low: int
+    top: int  # past the highest to sweep
+    first_hand: int
+    past_hand: int
+
+
+def capped(ending: Floats) -> Payoffs:
+    """A turn that never ends is worth 0, so no ending that is allowed may be worth less."""
+    no_lines = np.zeros((0, *ending.shape[2:]))
+    return Payoffs(np.ascontiguousarray(ending, np.float64), no_lines, no_lines)
+
+
 def sweep_seconds(table: Table, rows: float) -> float:
-    return rows * (len(table.choice) + 2 * len(table.chance)) * SECONDS_A_CHOICE
+    work = len(table.choice) + 2 * len(table.chance) + 4 * len(table.can_bank)
+    return rows * work * SECONDS_A_CHOICE * (PASSES_OF_A_LOOP if table.loops else 1)
+
+
+def room_for_moves(table: Table, *lanes: int) -> Floats:
+    return aligned(int(np.max(np.diff(table.first_move), initial=0)), *lanes)
 
 
 def sweep(table: Table, payoffs: Payoffs) -> Floats:
@@ -33,62 +61,77 @@ def sweep(table: Table, payoffs: Payoffs) -> Floats:
         worth = max(rolled[to, left], ending[bank_ending[left], to]) where the move lands
 
     Turn scores only rise, so each row needs only the rows above it. A move that leaves the score
-    as it is spends a use, and so leads to an earlier hand of the same row.
+    as it is spends a use, and so leads to an earlier hand of the same row. A row that does lead
+    to itself, at a cap or by an endless rescue, is repeated until it settles.
+
+    The table's chances may have lanes too.
     """
     _, rows, *lanes = payoffs.ending.shape
     assert lanes in ([], [LANES])
-    rolled, worth = (
-        aligned(rows, len(table.can_bank), *lanes),
-        aligned(len(table.move_hand), *lanes),
-    )
+    rolled, worth = aligned(rows, len(table.can_bank), *lanes), room_for_moves(table, *lanes)
+    run = _sweep_one if not lanes else _sweep_lanes if table.chance.ndim == 1 else _sweep_dice
     # Short calls keep the progress bar moving and let Ctrl-C through.
     block = max(1, int(0.05 / sweep_seconds(table, 1)))
     with progress("Solving", rows) as advance:
         for top in range(rows, 0, -block):
-            run = _sweep_lanes if lanes else _sweep_one
-            run(table, payoffs, max(top - block, 0), top, rolled, worth)
+            patch = Patch(rows, max(top - block, 0), top, 0, len(table.can_bank))
+            run(table, payoffs, patch, rolled, worth)
             advance(block)
     return rolled
 
 
-# Two kernels, each with one signature: numba's cache can mix up two that are saved at once.
+# Three kernels, each with one signature: numba's cache can mix up two that are saved at once.
 @kernel
-def _sweep_one(
-    table: Table, pay: Payoffs, low: int, top: int, rolled: Floats, worth: Floats
-) -> None:
-    _sweep_rows(table, pay, low, top, rolled, worth)
+def _sweep_one(table: Table, pay: Payoffs, patch: Patch, rolled: Floats, worth: Floats) -> None:
+    sweep_patch(table, pay, patch, rolled, worth)
 
 
 @kernel
-def _sweep_lanes(
-    table: Table, pay: Payoffs, low: int, top: int, rolled: Floats, worth: Floats
-) -> None:
-    _sweep_rows(table, pay, low, top, rolled, worth)
+def _sweep_lanes(table: Table, pay: Payoffs, patch: Patch, rolled: Floats, worth: Floats) -> None:
+    sweep_patch(table, pay, patch, rolled, worth)
 
 
-@inlined
-def _sweep_rows(
-    table: Table, payoffs: Payoffs, low: int, top: int, rolled: Floats, worth: Floats
-) -> None:
-    for row in range(top - 1, low - 1, -1):
-        for hand in range(len(table.can_bank)):
-            farkle = load(payoffs.ending, (table.farkle_ending[hand], row))
-            first = uintp(table.first_move[hand])
-            for move in range(first, uintp(table.first_move[hand + 1])):
-                # Every hand reuses the start of `worth`, which so stays in the nearest cache.
-                store(worth, (move - first,), _worth(table, payoffs, rolled, row, move, farkle))
-            store(rolled, (row, hand), _roll(table, hand, worth, farkle))
+@kernel
+def _sweep_dice(table: Table, pay: Payoffs, patch: Patch, rolled: Floats, worth: Floats) -> None:
+    sweep_patch(table, pay, patch, rolled, worth)
+
+
+@outlined
+def sweep_patch(table: Table, pay: Payoffs, patch: Patch, rolled: Floats, worth: Floats) -> None:
+    for row in range(patch.top - 1, patch.low - 1, -1):
+        is_last = row == patch.rows - 1
+        repeats = table.loops or (is_last and len(pay.slope) == 0)
+        for hand in range(patch.first_hand, patch.past_hand if repeats else 0):
+            above = load(rolled, (row + 1 - is_last, hand))
+            store(rolled, (row, hand), filled(above, 0.0) if is_last else above)
+        for _ in range(MOST_PASSES):
+            moved = False
+            for hand in range(patch.first_hand, patch.past_hand):
+                farkle = load(pay.ending, (table.farkle_ending[hand], row))
+                first = uintp(table.first_move[hand])
+                for move in range(first, uintp(table.first_move[hand + 1])):
+                    # Every hand reuses the start of `worth`, which so stays in the nearest cache.
+                    landed = _worth(table, pay, patch.rows, rolled, row, move, farkle)
+                    store(worth, (move - first,), landed)
+                mean = _roll(table, hand, worth, farkle)
+                if repeats:
+                    moved |= differ(load(rolled, (row, hand)), mean, SETTLED)
+                store(rolled, (row, hand), mean)
+            if not moved:
+                break
 
 
 @inlined
 def _worth(
-    table: Table, payoffs: Payoffs, rolled: Floats, row: int, move: int, like: float
+    table: Table, payoffs: Payoffs, rows: int, rolled: Floats, row: int, move: int, like: float
 ) -> float:
     to, left = landing(table, row, move), uintp(table.move_hand[move])
     if to < 0:
         return filled(like, -np.inf)
-    if to >= len(rolled):
-        return add_times(load(payoffs.offset, (left,)), to, load(payoffs.slope, (left,)))
+    if to >= rows:
+        if len(payoffs.slope):
+            return add_times(load(payoffs.offset, (left,)), to, load(payoffs.slope, (left,)))
+        to = rows - 1
     worth = load(rolled, (to, left))
     if table.move_banks[move]:
         return larger(worth, load(payoffs.ending, (table.bank_ending[left], to)))
@@ -105,5 +148,5 @@ def _roll(table: Table, hand: int, worth: Floats, farkle: float) -> float:
         best = load(worth, (table.choice[first] - base,)) if first < end else farkle
         for choice in range(first + uintp(1), end):
             best = larger(best, load(worth, (table.choice[choice] - base,)))
-        total = add_times(total, table.chance[roll], best)
+        total = add_times(total, load(table.chance, (roll,)), best)
     return total

@@ -2,23 +2,19 @@
 
 import functools
 import hashlib
+import math
 import pickle
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy import uint64
 
-from ..core.arrays import Bools, Floats, Ints, Words, starts, sums
-from ..core.errors import TooLargeError
-from ..core.kernel import inlined, kernel
+from ..core.arrays import Bools, Floats, Ints, starts, sums
+from ..core.kernel import inlined
 from ..core.progress import progress
 from .hands import Hands
+from .offers import plain_offers, require_few
 from .rules import Rules
-from .scoring import Keeps, Scorer, find_keeps, room_for_keeps, scorer
-
-MAX_SUBSETS = 10**9  # eight dice that all differ have 8.2e8; twenty like dice have 2.3e8
-ROLLS_AT_ONCE = 20_000
 
 NEVER = 2**62  # a row that no turn reaches
 BANK, FARKLE = 0, 1
@@ -45,20 +41,27 @@ class Table(NamedTuple):
     move_hand: Ints  # [move]
     move_rows: Ints  # [move]
     move_banks: Bools  # [move] whether the turn may end after it
-    move_times: Ints  # [move]
+    move_times: Ints  # [move] the turn score is then multiplied by this,
+    move_over: Ints  # [move] and divided by this
     move_from: Ints  # [move] it is open from this row,
     move_until: Ints  # [move] and up to this one
     bank_ending: Ints  # [hand]
     farkle_ending: Ints  # [hand]
+    bent: bool = False  # whether any move multiplies, or is not always open
+    loops: bool = False  # whether play can come back to a hand with the same turn score
 
 
 @inlined
 def landing(table: Table, row: int, move: int | np.uintp) -> int:
     """The row that a move leads to, or -1 if it is not open."""
+    to: int = row + table.move_rows[move]
+    if not table.bent:
+        return to
     if not table.move_from[move] <= row < table.move_until[move]:
         return -1
-    to: int = (row + table.move_rows[move]) * table.move_times[move]
-    return to
+    to *= table.move_times[move]
+    over: int = table.move_over[move]
+    return int(to // over if over > 1 else to)
 
 
 class HandTable(NamedTuple):
@@ -90,8 +93,12 @@ def assemble(parts: Sequence[HandTable], step: int, can_bank: Bools) -> Table:
         move_hand,
         np.concatenate([part.move_points for part in parts]) // step,
         can_bank[move_hand],
-        *(np.full(len(move_hand), plain) for plain in (1, 0, NEVER)),
-        *(np.full(len(parts), ending) for ending in (BANK, FARKLE)),
+        move_times=np.ones_like(move_hand),
+        move_over=np.ones_like(move_hand),
+        move_from=np.zeros_like(move_hand),
+        move_until=np.full_like(move_hand, NEVER),
+        bank_ending=np.full(len(parts), BANK),
+        farkle_ending=np.full(len(parts), FARKLE),
     )
 
 
@@ -128,90 +135,17 @@ def only(table: Table, choices: Bools) -> Table:
 
 @functools.lru_cache(maxsize=16)
 def turn_table(rules: Rules) -> Table:
-    """Compile the rules. Of the keeps that leave the same dice, only the richest is offered."""
-    hands = Hands.of(rules.dice_set)
-    if hands.all_subsets() > MAX_SUBSETS:
-        raise TooLargeError(
-            f"{rules.dice_count} dice of {len(hands.kinds)} kinds are too many to solve: their "
-            f"table has {hands.all_rolls():,} rolls. Any eight dice fit; use fewer dice or kinds"
-        )
-    compiled = scorer(rules, rules.dice_count)
+    """The turn with no effects but those on the rules. Its hands are those of `Hands`."""
+    hands, tariff = Hands.of(rules.dice_set), rules._tariff
+    require_few(hands)
     parts, step = [NO_ROLLS], 0
     with progress("Listing keeps", hands.all_rolls()) as advance:
         for hand in range(1, hands.full + 1):
-            rolls, chance = hands.rolls(hand)
-            classes, examples, hand_step = classify(compiled, hands, hand, rolls)
-            parts.append(_offers(compiled, hands, hand, rolls[examples], sums(classes, chance)))
-            step = int(np.gcd(step, hand_step))
-            advance(len(rolls))
+            found, chance = plain_offers(tariff, hands, hand)
+            left = np.where(found.taken == hand, hands.full, hand - found.taken)
+            parts.append(HandTable(chance, found.choices, found.choice, left, found.points))
+            step = math.gcd(step, found.step)
+            advance(len(found.of_roll))
     can_bank = np.ones(hands.full + 1, np.bool_)
     can_bank[hands.full] = not rules.turn.must_roll_hot_dice
     return assemble(parts, step or 1, can_bank)
-
-
-def classify(compiled: Scorer, hands: Hands, hand: int, rolls: Ints) -> tuple[Ints, Ints, int]:
-    """The class of each roll, one roll of each class, and the divisor of all keeps' points."""
-    strides = np.array(hands.die_strides(hand))
-    prints, keeps, step = np.zeros(len(rolls), uint64), room_for_keeps(strides), 0
-    for start in range(0, len(rolls), ROLLS_AT_ONCE):
-        some = slice(start, start + ROLLS_AT_ONCE)
-        step = _fingerprints(compiled, rolls[some], strides, keeps, step, prints[some])
-    _, examples, classes = np.unique(prints, return_index=True, return_inverse=True)
-    return classes, examples, step
-
-
-def _offers(compiled: Scorer, hands: Hands, hand: int, rolls: Ints, chance: Floats) -> HandTable:
-    """A hand's part of the table, from one roll of each class."""
-    strides = np.array(hands.die_strides(hand))
-    keeps = room_for_keeps(strides)
-    ways_to_take = np.array(sorted(range(hand + 1), key=hands.size))
-    choices, offers = [], []
-    for start in range(0, len(rolls), ROLLS_AT_ONCE):
-        some = rolls[start : start + ROLLS_AT_ONCE]
-        richest = np.zeros((len(some), hand + 1), np.int64)
-        _richest(compiled, some, strides, keeps, richest)
-        roll, way = np.nonzero(richest[:, ways_to_take])
-        choices.append(np.bincount(roll, minlength=len(some)))
-        offers.append(richest[roll, ways_to_take[way]] * (hand + 1) + ways_to_take[way])
-    moves, choice = np.unique(np.concatenate(offers), return_inverse=True)
-    points, taken = np.divmod(moves, hand + 1)
-    left = np.where(taken == hand, hands.full, hand - taken)
-    return HandTable(chance, np.concatenate(choices), choice, left, points)
-
-
-@kernel
-def _richest(scorer: Scorer, rolls: Ints, strides: Ints, keeps: Keeps, richest: Ints) -> None:
-    """richest[roll, taken]: the most points for setting those dice aside."""
-    for roll in range(len(rolls)):
-        for keep in range(find_keeps(scorer, rolls[roll], strides, keeps)):
-            taken = keeps.taken[keep]
-            richest[roll, taken] = max(richest[roll, taken], keeps.points[keep])
-
-
-@kernel
-def _fingerprints(
-    scorer: Scorer, rolls: Ints, strides: Ints, keeps: Keeps, step: int, prints: Words
-) -> int:
-    """Hash each roll's row of `_richest` to 64 bits. Returns `step`, cut to divide all points."""
-    richest = np.zeros(strides.sum() + 1, np.int64)
-    for roll in range(len(rolls)):
-        found = find_keeps(scorer, rolls[roll], strides, keeps)
-        for keep in range(found):
-            points, taken = keeps.points[keep], keeps.taken[keep]
-            richest[taken] = max(richest[taken], points)
-            if step == 0 or points % step:
-                step = np.gcd(step, points)
-        for keep in range(found):
-            taken = keeps.taken[keep]
-            if richest[taken]:
-                prints[roll] += _scramble(uint64(richest[taken] * len(richest) + taken))
-                richest[taken] = 0
-    return step
-
-
-@inlined
-def _scramble(word: uint64) -> uint64:
-    """The SplitMix64 finaliser: one to one, and each bit in moves every bit out."""
-    word = (word ^ (word >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
-    word = (word ^ (word >> uint64(27))) * uint64(0x94D049BB133111EB)
-    return word ^ (word >> uint64(31))

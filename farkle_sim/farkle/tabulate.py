@@ -7,16 +7,18 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..core.dice import as_faces
 from ..core.errors import InputError, TooLargeError
 from ..core.limits import require_room
 from ..core.progress import progress
 from .policy import UNLISTED, Policy, listed_policy
+from .referee import Action, Referee, referee
 from .rules import Rules
-from .state import Action, Referee, State, referee
+from .state import State, TurnAction
 from .steps import BANKED, FARKLED, PLAYING, hand_of, pack, row_of, status_of
 from .table import NO_ROLLS, HandTable, Table, assemble, turn_table
 
-Function = Callable[[State], Action]
+Function = Callable[[State], TurnAction]
 
 RARE = 1e-14  # a (turn score, hand) reached less often than this is left undecided
 MAX_STATES = 5_000_000
@@ -54,7 +56,7 @@ def tabulate(rules: Rules, function: Function) -> tuple[Table, Policy]:
                     + SLOW_WAY
                 )
             steps = [
-                _ask(function, State(judge, hand, row * step, tuple(roll)), judge, hand, step)
+                _ask(function, State(judge, hand, row * step, as_faces(roll)), judge, hand, step)
                 for roll in faces.tolist()
             ]
             decisions.append(np.array(steps, np.int64))
@@ -86,5 +88,6 @@ def _ask(function: Function, state: State, judge: Referee, hand: int, step: int)
         raise InputError(
             f"at {state}: the strategy gave two different answers, so it has no table; {SLOW_WAY}"
         )
+    assert isinstance(action, Action)
     left = judge.hand_after(hand, action.keep)
     return pack(action.keep.points // step, left, BANKED if action.bank else PLAYING)

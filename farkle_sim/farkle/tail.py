@@ -14,6 +14,8 @@ from ..core.kernel import kernel
 from .table import Table, chance_by_hand, farkle_chance, offering, only, owners
 
 MAX_TURN_SCORE = 10**15  # floats hold whole numbers exactly up to 9e15
+MOST_HANDS_AT_ONCE = 1024  # in one linear system
+MOST_CHOICES_IN_PASSES = 2 * 10**9
 
 
 class Tail(NamedTuple):
@@ -99,6 +101,8 @@ def _gain(table: Table, rolls_on: Bools, kept: Floats, loss: float) -> Floats:
     hands, mover = len(rolls_on), owners(table.first_move)
     reward = kept[table.move_hand] * table.move_rows * table.step
     goes_on, lost = rolls_on[table.move_hand], farkle_chance(table) * loss
+    if hands > MOST_HANDS_AT_ONCE:
+        return _gain_by_passes(table, reward, goes_on, lost)
     gain = np.full(hands, -np.inf)
     worth = reward
     while True:
@@ -115,6 +119,27 @@ def _gain(table: Table, rolls_on: Bools, kept: Floats, loss: float) -> Floats:
             return better
         gain = np.maximum(gain, better)
         worth = reward + better[table.move_hand] * goes_on
+
+
+@kernel
+def _gain_by_passes(table: Table, reward: Floats, goes_on: Bools, lost: Floats) -> Floats:
+    """The same by value iteration, for the many hands of a table with rerolls."""
+    gain = np.zeros(len(lost))
+    for _ in range(MOST_CHOICES_IN_PASSES // (len(table.choice) + len(lost))):
+        settled = True
+        for hand in range(len(lost)):
+            mean = -lost[hand]
+            for roll in range(table.first_class[hand], table.first_class[hand + 1]):
+                first, end = table.first_choice[roll], table.first_choice[roll + 1]
+                most = -np.inf if first < end else 0.0
+                for move in table.choice[first:end]:
+                    most = max(most, reward[move] + goes_on[move] * gain[table.move_hand[move]])
+                mean += table.chance[roll] * most
+            settled &= abs(mean - gain[hand]) <= 1e-13 * abs(mean)
+            gain[hand] = mean
+        if settled:
+            return gain
+    return np.full(len(lost), np.inf)
 
 
 @kernel

@@ -9,13 +9,14 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.errors import TooLargeError
-from .forward import outcome_seconds
+from .offers import plain_offers
+from .optimum import Optimum
 from .policy import list_decisions
-from .scoring import scorer
+from .referee import referee
 from .solver import Solver
-from .state import State, referee
+from .state import State
 from .steps import hand_of, row_of
-from .table import classify, owners
+from .table import owners
 
 MOST_TIPS = 24
 MOST_SECONDS = 20
@@ -31,10 +32,10 @@ class Tip:
 
 
 def tips(solver: Solver) -> list[Tip]:
-    """The tips that gain most, in the order that a player looks them up. Like dice only."""
-    table, policy = solver.table, solver.best_policy
+    """The tips that gain most, in the order that a player looks them up. Plain turns only."""
+    table, policy, _ = plan = solver.best_plan
     unlike = len(referee(solver.rules).hands.kinds) > 1
-    if unlike or not solver.best.exact or outcome_seconds(table, policy) > MOST_SECONDS:
+    if unlike or plan.turn or not solver.best.exact or plan.outcome_seconds > MOST_SECONDS:
         return []
     try:
         visits = solver.best_outcome.visits
@@ -54,6 +55,7 @@ def tips(solver: Solver) -> list[Tip]:
 def _edge(solver: Solver, steps: Ints) -> Floats:
     """[row, class] how much best play gains over taking the richest keep."""
     greedy, best = solver.greedy_table, solver.best
+    assert isinstance(best, Optimum)
     scores = np.diff(greedy.first_choice) > 0
 
     def worth(gained: Ints, hand: Ints) -> Floats:
@@ -76,7 +78,7 @@ def _tips_for_class(
     table, judge = solver.table, referee(solver.rules)
     hand = int(owners(table.first_class)[roll])
     faces, chances = judge.hands.rolls(hand)
-    classes, _, _ = classify(scorer(solver.rules, judge.hands.full), judge.hands, hand, faces)
+    classes = plain_offers(judge.outfit.tariff, judge.hands, hand)[0].of_roll
     members = classes == roll - table.first_class[hand]
     examples, shares = {}, defaultdict[tuple[int, ...], float](float)
     for example, chance in zip(faces[members].tolist(), chances[members], strict=True):

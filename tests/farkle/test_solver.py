@@ -213,7 +213,7 @@ def test_advice_names_unlike_dice():
     advice = game.advise("lucky:1 plain:1 plain:2 plain:3 plain:4 plain:6")
     assert advice.to_dict()["dice_names"] == ["plain"]  # the lucky die is worth rolling again
     assert game.advise("112346").value == advice.value
-    for roll, cause in [("11", "which die"), ("lucy:1", "'lucky'"), ("lucky:1 lucky:5", "only 1")]:
+    for roll, cause in [("11", "which die"), ("lucy:1", "'Lucky'"), ("lucky:1 lucky:5", "only 1")]:
         with pytest.raises(InputError, match=cause):
             game.advise(roll)
 

@@ -1,18 +1,18 @@
 """Advice for any state of a game in progress: what to keep, or what to buy."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from ...core.result import Method
 from ...core.view import Grid, View, counted, number
+from ..choices import Choice, ranked_choices
 from ..groups import spaced
 from ..result import EndlessError
-from ..state import Action
-from .judge import Line, baskets, best_lines
+from .judge import Line, baskets, turn_worth
 from .result import ShopResult
 from .solver import ShopSolver
-from .state import Buy, ShopState, Use
+from .state import Buy, ShopState
 
 MOST_SHOWN = 20
 
@@ -21,12 +21,13 @@ MOST_SHOWN = 20
 class ShopChoice:
     """`value` is the expected final total, and `cost` its gap to the best choice's."""
 
-    action: str  # roll, bank, farkle, or buy
+    action: str  # roll, bank, reroll, farkle, or buy
     keep: tuple[int, ...]
-    use: tuple[str, ...]  # perks spent by choice
+    use: tuple[str, ...]  # perks and relics spent by choice
     buy: tuple[str, ...]
     value: float
     cost: float
+    _play: Choice | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,7 +69,11 @@ class ShopAdvice(ShopResult):
 
     def _rows(self) -> list[dict[str, Any]]:
         keys = ("buy",) if self.state.phase == "shop" else ("keep", "action", "use")
-        return [{key: getattr(c, key) for key in (*keys, "value", "cost")} for c in self._choices]
+        rows = [{key: getattr(c, key) for key in (*keys, "value", "cost")} for c in self._choices]
+        for row, play in zip(rows, (choice._play for choice in self._choices), strict=True):
+            more = play._row() if play else {}
+            row |= {key: more[key] for key in ("keep", "dice_names", "changes") if more.get(key)}
+        return rows
 
     def _data(self) -> dict[str, Any]:
         best, *others = self._rows()
@@ -78,7 +83,7 @@ class ShopAdvice(ShopResult):
 
     def _tables(self) -> dict[str, Any]:
         def flat(value: object) -> object:
-            return " ".join(map(str, value)) if isinstance(value, tuple) else value
+            return " ".join(map(str, value)) if isinstance(value, tuple | list) else value
 
         return {"choices": [{key: flat(v) for key, v in row.items()} for row in self._rows()]}
 
@@ -86,9 +91,8 @@ class ShopAdvice(ShopResult):
         title = self.rules.shop.title
         if choice.action == "buy":
             return "buy " + (", ".join(map(title, choice.buy)) or "nothing")
-        kept = [f"keep {spaced(choice.keep)}"] if choice.keep else []
-        then = "take the farkle" if choice.action == "farkle" else choice.action
-        return ", ".join([*kept, *(f"use {title(key)}" for key in choice.use), then])
+        assert choice._play
+        return choice._play._words(title)
 
     def _view(self) -> View:
         state = self.state
@@ -113,43 +117,35 @@ class ShopAdvice(ShopResult):
         ]
         hidden = len(self._choices) - len(rows)
         notes = [f"{counted(hidden, 'costlier choice')} not shown."] if hidden else []
-        if state.roll and not state.turn_score and len(state.roll) < state._hot_dice_return:
+        if state.roll and not state.turn_score and len(state.roll) < self.rules.dice_count:
             notes.append("Dice were set aside before this roll, yet the turn score is given as 0.")
         return View(title, facts, [Grid("Every choice", ["Choice", "Value", "Cost"], rows)], notes)
 
 
-def advise(
-    solver: ShopSolver, state: ShopState, roll: list[int] | None, workers: int | None
-) -> ShopAdvice:
-    """`state` is the one before the roll, if there is a roll."""
-    in_shop = roll is None
-    rolled = state if roll is None else state.step(roll)
-    # A farkle may end the turn, but the advice is still about the turn that rolled it.
-    asked = replace(state, roll=tuple(sorted(roll or ())), rescued=rolled.rescued)
+def advise(solver: ShopSolver, state: ShopState, workers: int | None) -> ShopAdvice:
+    """A farkle may have ended the turn of `state`, but the advice is still about that turn."""
+    in_shop = state.phase == "shop"
     try:
         best = _solver_for(solver, state).optimal(workers)
     except EndlessError as endless:
         nothing = ShopChoice("buy" if in_shop else "roll", (), (), (), math.inf, 0)
-        return ShopAdvice(solver.rules, asked, str(endless), True, (nothing,))
-    found = baskets(best, state) if in_shop else best_lines(best, state, rolled)
-    choices = tuple(_choice(line, found[0].worth, in_shop) for line in found)
-    return ShopAdvice(solver.rules, asked, None, best.exact, choices)
+        return ShopAdvice(solver.rules, state, str(endless), True, (nothing,))
+    if in_shop:
+        found = baskets(best, state)
+        choices = [_basket(line, found[0].worth) for line in found]
+    else:
+        plays = ranked_choices(state._turn, turn_worth(best, state, state._turn))
+        choices = [ShopChoice(p.action, p.keep, p.use or (), (), p.value, p.cost, p) for p in plays]
+    return ShopAdvice(solver.rules, state, None, best.exact, tuple(choices))
 
 
 def _solver_for(solver: ShopSolver, state: ShopState) -> ShopSolver:
     """A player who has bought many banks is off the usual tables, and needs larger ones."""
     banks = min(state.banks, state.turns_left or state.banks)
-    enough = banks <= solver.rules.shop.banks
+    enough = banks <= solver.economy.banks
     return solver if enough else ShopSolver(solver.rules.set({"shop.banks": banks}))
 
 
-def _choice(line: Line, top: float, in_shop: bool) -> ShopChoice:
-    keeps = [action for action in line.actions if isinstance(action, Action)]
-    return ShopChoice(
-        "buy" if in_shop else "farkle" if not keeps else "bank" if keeps[0].bank else "roll",
-        keeps[0].keep.faces if keeps else (),
-        tuple(perk for a in line.actions if isinstance(a, Use) for perk in a.perks),
-        tuple(str(action.perk) for action in line.actions if isinstance(action, Buy)),
-        line.worth,
-        max(top - line.worth, 0),
-    )
+def _basket(line: Line, top: float) -> ShopChoice:
+    perks = tuple(str(action.perk) for action in line.actions if isinstance(action, Buy))
+    return ShopChoice("buy", (), (), perks, line.worth, max(top - line.worth, 0))

@@ -5,14 +5,18 @@ import itertools
 import math
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...core.dice import MAX_DICE
 from ...core.errors import InputError, TooLargeError, unknown
 from ...core.model import key_spelling
-from ..effects import Kit, Stock
-from ..hands import Hands
+from ..kit import Kit, Stock, after_using
+from ..outfit import Outfit
+from ..referee import Referee, referee
+from ..relics import Relic, ordinary, prices
 from ..rules import Rules
+from ..shop_rules import at_once
 
 MAX_HOLDINGS = 2000
 EXTRA_DIE = "extra_die"
@@ -56,22 +60,28 @@ class Economy:
         owned = [
             (key, e) for key in sorted(self.shop.stocked) for e in self.shop.perks[key].effects
         ]
-        held = [(key, effect) for key, effect in owned if not effect.at_once]
-        self.owners = [key for key, _ in held]
-        self.kit = Kit(tuple(effect for _, effect in held))
+        held = [(key, effect) for key, effect in owned if not at_once(effect)]
+        self._relics = relics = Kit.of(rules.relics)  # their effects come first in every stock
+        self.owners = (*relics.owners, *(key for key, _ in held))
+        self.kit = Kit((*relics.effects, *(effect for _, effect in held)), self.owners)
+        none = (0,) * len(relics.effects)
         self.wares = [
             Ware(
                 key,
                 self.shop.prices[key],
                 sum(effect.banks or 0 for owner, effect in owned if owner == key),
                 sum(effect.add_dice or 0 for owner, effect in owned if owner == key),
-                tuple((effect.uses or 1) * (owner == key) for owner, effect in held),
+                (*none, *((effect.uses or 1) * (owner == key) for owner, effect in held)),
                 self.shop.perks[key].limit or 1,
             )
             for key in self.shop.stocked
         ]
         self.most_extra = self.shop.max_extra_dice * any(ware.dice for ware in self.wares)
-        self.empty = Holding(0, (0,) * len(held))
+        self.empty = Holding(0, relics.full + (0,) * len(held))  # no perks
+        starts = [effect for relic in rules.relics for effect in relic.effects]
+        self.banks = self.shop.banks + sum(effect.banks or 0 for effect in starts)
+        self.head_start = sum(effect.head_start or 0 for effect in starts)
+        self._referees: dict[Holding, Referee] = {}
         self._check()
 
     def __eq__(self, other: object) -> bool:
@@ -87,8 +97,7 @@ class Economy:
                 f"too many dice: {dice} and {self.most_extra} extra (limit {MAX_DICE}); "
                 "lower shop.max_extra_dice"
             )
-        if len(Hands.of(self.rules.dice_set).kinds) > 1:
-            raise InputError("the ten-bank game needs dice that are all alike")
+        prices(self._with_perks((1,) * len(self.kit.effects)).relics)
         if self.rules.turn.third_farkle_penalty:
             raise InputError(
                 "the ten-bank game has no third-farkle penalty; set turn.third_farkle_penalty=0"
@@ -101,20 +110,61 @@ class Economy:
             )
 
     def _counts(self) -> list[range]:
-        return [
+        counts = [
             range(sum(ware.stock[i] * ware.limit for ware in self.wares) + 1)
             for i in range(len(self.kit.effects))
         ]
+        for i, (effect, n) in enumerate(zip(self._relics.effects, self._relics.full, strict=True)):
+            counts[i] = range(0 if effect.uses_per_game else n, n + 1)
+        return counts
 
     @functools.cached_property
     def holdings(self) -> list[Holding]:
-        """Every holding, the empty one first. A purchase never leads to an earlier one."""
+        """Every holding. A purchase never leads to an earlier one."""
         stocks = list(itertools.product(*self._counts()))
         return [Holding(extra, stock) for extra in range(self.most_extra + 1) for stock in stocks]
 
     @functools.cached_property
     def number(self) -> dict[Holding, int]:
         return {holding: n for n, holding in enumerate(self.holdings)}
+
+    def fullest(self, holding: Holding) -> Holding:
+        """With as many as can be held of each use a game that can be spent mid-turn."""
+        stock = zip(self.kit.effects, holding.stock, self.holdings[-1].stock, strict=True)
+        fuller = (most if e.mid_turn and e.uses_per_game else n for e, n, most in stock)
+        return holding._replace(stock=tuple(fuller))
+
+    def outfit(self, holding: Holding, eager: bool = False) -> Outfit:
+        """A perk's rescue is insurance, and a relic's is rolled again."""
+        perks = range(len(self._relics.effects), len(self.kit.effects))
+        return Outfit(
+            self._with_perks(holding.stock),
+            replace(self.kit, eager=eager),
+            self.fullest(holding).stock,
+            holding.extra_dice,
+            not self.shop.hot_dice_returns_six,
+            frozenset(() if self.shop.insured_must_roll else perks),
+        )
+
+    def referee(self, holding: Holding) -> Referee:
+        if holding not in self._referees:
+            self._referees[holding] = referee(self.outfit(holding))
+        return self._referees[holding]
+
+    def _with_perks(self, stock: Stock) -> Rules:
+        """The rules of a turn, as the perks in hand change them."""
+        held = zip(self.owners, self.kit.effects, stock, strict=True)
+        return self._with(
+            Relic(name=key, effects=(e,)) for key, e, n in held if n and not e.in_turn
+        )
+
+    def with_dice(self, extra: int) -> Rules:
+        """The rules of a turn, with so many extra dice in the set."""
+        effect = {"on": "rules", "add_dice": extra, "die": ordinary(self.rules.dice_set)}
+        return self._with([Relic.read({"name": EXTRA_DIE, "effects": [effect]})] if extra else [])
+
+    def _with(self, relics: Iterable[Relic]) -> Rules:
+        return self.rules.turn_rules().model_copy(update={"relics": (*self.rules.relics, *relics)})
 
     def bought(self, holding: Holding, ware: Ware) -> Holding | None:
         """The holding with one more copy, or None if that is more than may be held."""
@@ -140,6 +190,8 @@ class Economy:
             pairs = [(n, each) for n, each in zip(holding.stock, ware.stock, strict=True) if each]
             if any(n != each * self.copies(holding, ware) for n, each in pairs):
                 words.append(f"({ware.key}: {', '.join(str(n) for n, _ in pairs)} left)")
+        relics = zip(self._relics.owners, holding.stock, self._relics.full, strict=False)
+        words += [f"({name}: {n} left)" for name, n, full in relics if n < full]
         return " ".join(words) or "nothing"
 
     def ware(self, name: str) -> Ware:
@@ -151,12 +203,16 @@ class Economy:
                 return self.wares[self.shop.stocked.index(key)]
         raise InputError(unknown("perk", name, self.shop.perks))
 
+    def _is_perk(self, name: str) -> bool:
+        names = (*self.shop.perks, *map(self.shop.title, self.shop.perks))
+        return key_spelling(name) in map(key_spelling, names)
+
     def holding_of(self, names: Iterable[str]) -> Holding:
         """The reverse of `held`."""
         holding = self.empty
         for name in names:
             if key_spelling(name) == EXTRA_DIE and self.most_extra:
-                ware = Ware(EXTRA_DIE, 0, 0, 1, self.empty.stock, 1)
+                ware = Ware(EXTRA_DIE, 0, 0, 1, (0,) * len(self.owners), 1)
             elif (ware := self.ware(name)).only_banks:
                 raise InputError(f"{ware.key} is not held; count it among the banks left")
             ware = ware._replace(dice=0) if any(ware.stock) else ware
@@ -171,11 +227,15 @@ class Economy:
         """A name spends a use of each of the perk's effects; `name#2` of its second alone."""
         for name in names:
             one = re.fullmatch(r"(.+)#(\d)", name)
+            if self.rules.relics and not self._is_perk(one[1] if one else name):
+                own = len(self._relics.effects)
+                stock = after_using(self.rules.relics, stock[:own], [name]) + stock[own:]
+                continue
             ware = self.ware(one[1] if one else name)
             listed = self.shop.perks[ware.key].effects
-            places = (place for place, e in enumerate(listed, 1) if not e.at_once)
-            own = zip(itertools.compress(itertools.count(), ware.stock), places, strict=True)
-            named = [effect for effect, place in own if not one or place == int(one[2])]
+            places = (place for place, e in enumerate(listed, 1) if not at_once(e))
+            pairs = zip(itertools.compress(itertools.count(), ware.stock), places, strict=True)
+            named = [effect for effect, place in pairs if not one or place == int(one[2])]
             spent = [effect for effect in named if self.kit.effects[effect].uses and stock[effect]]
             if not spent:
                 raise InputError(f"{name} has no use left to spend; name the perk as held too")
@@ -184,8 +244,7 @@ class Economy:
 
     def after_turn(self, began: Holding, left: Stock, banked: bool) -> Holding:
         """Uses a turn come back, and extra dice wear out."""
-        effects = self.kit.effects
-        stock = tuple(began.stock[i] if e.uses_per_turn else left[i] for i, e in enumerate(effects))
+        stock = self.kit.refilled(left, began.stock)
         lost = banked * (1 + (began.extra_dice > DICE_LOST_IN_PAIRS_ABOVE))
         return Holding(0 if self.shop.dice_expire else max(began.extra_dice - lost, 0), stock)
 
@@ -196,15 +255,15 @@ class Economy:
     def turns(self) -> int | None:
         """The most that a game can last: the limit, or else its banks if each turn spends one."""
         ends = self.shop.farkle_costs_bank and not any(ware.banks for ware in self.wares)
-        return self.shop.turns or (self.shop.banks if ends else None)
+        return self.shop.turns or (self.banks if ends else None)
 
     @functools.cached_property
     def most_banks(self) -> int:
         """Enough to follow any sensible purchase from a state that play reaches."""
         gifts = [ware for ware in self.wares if ware.banks]
         if all(self.can_wait(ware) for ware in gifts):
-            return self.shop.banks + max((ware.banks for ware in gifts), default=0)
-        return max(self.shop.banks, self.shop.turns or 0) + max(ware.banks for ware in gifts)
+            return self.banks + max((ware.banks for ware in gifts), default=0)
+        return max(self.banks, self.shop.turns or 0) + max(ware.banks for ware in gifts)
 
     def can_wait(self, ware: Ware) -> bool:
         """Banks alone are never better bought before the last one, if only banking spends them."""

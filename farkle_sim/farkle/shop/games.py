@@ -18,14 +18,15 @@ from ...core.errors import TooLargeError
 from ...core.kernel import kernel
 from ...core.progress import progress
 from ...core.streams import stream
-from ..play import NO_LOG, play_turns
+from ..endings import Endings, end
+from ..play import NO_GOALS, NO_LOG, play_turns
 from ..policy import Policy, one_lane
 from ..shop_rules import MAX_TURNS
-from ..steps import BANKED, PLAYING, hand_of, pack, row_of, status_of
+from ..steps import BANKED, PLAYING, UNDECIDED, hand_of, pack, row_of, status_of
 from ..table import BANK, Table
-from .ledger import LEAVE, Ahead, Axis, Offers, best_end, column_of, end
+from .ledger import LEAVE, Ahead, Axis, Offers, best_end, column_of
 from .planner import Batch, Planner
-from .stages import Endings, Stage
+from .stages import Stage
 
 TOTAL, BANKS, HOLDING, FLAGS = range(4)  # the fields of a game
 IN_SHOP = 1  # a flag; the one `ware + 1` places up says that the game has bought that ware
@@ -66,7 +67,7 @@ def play_games(
     economy = planner.economy
     limit = limit or economy.turns
     games, spare = np.zeros((2, count, 4), np.int64)
-    games[:, BANKS] = economy.shop.banks
+    games[:, :FLAGS] = economy.head_start, economy.banks, economy.number[economy.empty]
     purchases = np.zeros((limit or MAX_TURNS, len(economy.wares)), np.int64)
     streams = (stream(int(rng[0]), number) for number in itertools.count())
     totals, flags, turns = [], [], 0
@@ -139,7 +140,9 @@ def _play(
     rng: Words,
 ) -> None:
     turns = pack(0, planner.stages.first_hand, PLAYING)[games[:, HOLDING]]
-    play_turns(stage.table, stage.urns, policy, stage.most_rolls, rng, turns, lanes, NO_LOG)
+    play_turns(
+        stage.table, stage.urns, policy, stage.most_rolls, rng, turns, lanes, NO_LOG, NO_GOALS
+    )
     ends = stage.endings
     if (row_of(int(turns.max())) * ends.step + int(ends.add.max())) * int(ends.times.max()) > 2**52:
         raise TooLargeError("a turn's points overflow 64 bits; use smaller points or multipliers")
@@ -166,7 +169,7 @@ def _by_plan(games: Ints, plans: Ints, axis: Axis, in_order: Ints) -> Ints:
 
 @kernel
 def _settle(table: Table, ends: Endings, later: Ahead, turns: Ints, games: Ints) -> None:
-    no_choice = ends.holding.shape[2] == 1
+    no_choice = ends.after.shape[2] == 1
     for game in range(len(turns)):
         hand, status = uintp(hand_of(turns[game])), status_of(turns[game])
         farkle, bank = table.farkle_ending[hand], table.bank_ending[hand]
@@ -178,8 +181,8 @@ def _settle(table: Table, ends: Endings, later: Ahead, turns: Ints, games: Ints)
             _, points, holding = best_end(ends, later, ending, score, banks, games[game, TOTAL])
         games[game, TOTAL] += points
         games[game, HOLDING] = holding
-        banks -= ends.banks_spent[uintp(ending & 1)]
-        games[game, BANKS] = STUCK if status == PLAYING else banks
+        banks -= later.banks_spent[uintp(ending & 1)]
+        games[game, BANKS] = STUCK if status in (PLAYING, UNDECIDED) else banks
         games[game, FLAGS] |= IN_SHOP * (ending & 1 == BANK)
 
 

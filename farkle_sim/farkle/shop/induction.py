@@ -68,7 +68,7 @@ class _Climb:
     def __init__(self, solver: TurnSolver, later: Ahead, banks: int, tie: float) -> None:
         self.solver, self._later, self._tie = solver, later, tie
         stage = solver.stage
-        self._hands = [stage.hand(holding.stock, stage.dice) for holding in stage.members]
+        self._hands = [stage.turn.start(holding.stock) for holding in stage.members]
         # For each number of banks, [member] worths: with plenty, at column 0, at column 1, ...
         self.found: dict[int, list[Floats]] = {n: [] for n in range(1, banks + 1)}
 

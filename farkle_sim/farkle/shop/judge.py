@@ -1,22 +1,23 @@
 """What each choice in a `ShopState` is worth to a compiled strategy."""
 
-import dataclasses
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.kernel import kernel
-from ..policy import TIE, Policy, worth_at
-from ..state import Action
-from ..table import BANK, FARKLE, Table
+from ..advice import row_in
+from ..following import follow
+from ..policy import TIE
+from ..referee import Action, Use
+from ..state import State, lines
+from ..table import BANK, FARKLE
 from .ledger import LEAVE
 from .optimal import Optimal
 from .planner import Planner, look_up
-from .state import Buy, ShopAction, ShopState, Use
+from .state import Buy, ShopAction, ShopState
 from .turn import TurnSolver
 
 
@@ -25,14 +26,6 @@ class Line(NamedTuple):
 
     actions: tuple[ShopAction, ...]
     worth: float
-
-
-def lines(state: ShopState, taken: tuple[ShopAction, ...] = ()) -> Iterator[tuple[Line, ShopState]]:
-    if state.phase not in ("keep", "use"):
-        yield Line(taken, math.nan), state
-        return
-    for action in state.actions:
-        yield from lines(state.step(action), (*taken, action))
 
 
 def ranked(found: list[Line], tie: float = 0) -> list[Line]:
@@ -49,24 +42,22 @@ def ranked(found: list[Line], tie: float = 0) -> list[Line]:
     return sorted(found, key=rank)
 
 
-def best_lines(best: Optimal, state: ShopState, now: ShopState) -> list[Line]:
-    """Each way to go on from `now`, in the turn of `state`, with the expected final total."""
+def turn_worth(best: Optimal, state: ShopState, now: State) -> Callable[[State], float]:
+    """The expected final total, wherever a line from `now` leads in the turn of `state`."""
     economy, left = best.economy, _left(best, state)
     solver = best.solvers[best.stages.stage_of[economy.number[state._holding]]]
-    later, stage, step = best.ahead(left - 1), solver.stage, best.stages.step
-    found = list(lines(now))
-    further = max(after.turn_score for _, after in found) // step
+    later, turn = best.ahead(left - 1), solver.stage.turn
+    further = max(row_in(turn, after) for _, after in lines(now))
     rolled = _rolled(best, solver, left, state.banks, state.total, -(-further // 256) * 256)
 
-    def worth(after: ShopState) -> float:
-        if (after.turns_left, after.banks) == (state.turns_left, state.banks):  # still this turn
-            hand = stage.hand(after._uses, after.dice)
-            return state.total + float(rolled[after.turn_score // step, hand])
-        table = later.worth[BANK if after.phase == "shop" else FARKLE]
-        holding = economy.number[after._holding]
-        return after.total + look_up(table, best.axis, after.banks, holding, after.total)
+    def worth(after: State) -> float:
+        if not after.done:
+            return state.total + float(rolled[row_in(turn, after), after._node(turn)])
+        game, table = state._with(after), later.worth[BANK if after.banked else FARKLE]
+        holding = economy.number[game._holding]
+        return game.total + look_up(table, best.axis, game.banks, holding, game.total)
 
-    return ranked([line._replace(worth=worth(after)) for line, after in found])
+    return worth
 
 
 @functools.lru_cache(maxsize=4)
@@ -109,29 +100,9 @@ def act(planner: Planner, state: ShopState) -> ShopAction:
         key = None if offer == LEAVE else economy.wares[planner.offers(left).ware[offer]].key
         return Buy(key if key and state.can_buy(key) else None)
     if isinstance(planner, Optimal):
-        return best_lines(planner, state, state)[0].actions[0]
-    if state.phase == "use":
-        return _eager(state)
+        worth = turn_worth(planner, state, state._turn)
+        found = [Line(tuple(a for _, a in steps), worth(to)) for steps, to in lines(state._turn)]
+        return ranked(found)[0].actions[0]
     plan = int(look_up(planner.plans(left), planner.axis, state.banks, holding, state.total))
     ((stage, (lane,), make_policy),) = planner.batches(left, np.array([plan]))
-    policy, found = make_policy(), []
-    for keep in state.keeps:
-        after = state.step(keep.roll())
-        after = after.step(_eager(after)) if after.phase == "use" else after
-        row, hand = after.turn_score // stage.table.step, stage.hand(after._uses, after.dice)
-        worth, banks = _worth(stage.table, policy, row, hand, lane, state.can_bank(keep))
-        found.append(Line((Action(keep, banks),), worth))
-    return ranked(found)[0].actions[0]
-
-
-def _eager(state: ShopState) -> ShopAction:
-    kit = dataclasses.replace(state._economy.kit, eager=True)
-    (firing,) = kit.firings(state._trigger, state._uses, state.turn_score)
-    return state.actions[state._firings().index(firing)]
-
-
-@kernel
-def _worth(
-    table: Table, policy: Policy, row: int, hand: int, lane: int, may_bank: bool
-) -> tuple[float, bool]:
-    return worth_at(table, policy, 0, row, hand, lane, may_bank)
+    return follow(stage.turn, make_policy(), lane, state._turn)

@@ -8,14 +8,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy import uintp
 
 from ...core.arrays import Floats, Ints
 from ...core.kernel import inlined, kernel
 from ...core.limits import require_room
+from ..endings import Endings, end
 from ..table import BANK, FARKLE
 from .economy import Economy, Holding, Ware
-from .stages import Endings
 
 LEAVE = -1
 PLENTY = 2**50  # a total that is in the last column of any table
@@ -37,6 +36,7 @@ class Offers(NamedTuple):
     most_banks: Ints  # [offer] it is passed over with more banks left than this
     holding: Ints  # [offer, holding] afterwards; -1 where it is not wanted or allowed
     by_list: bool
+    banks_spent: Ints  # [BANK or FARKLE]
 
 
 class Ahead(NamedTuple):
@@ -45,6 +45,7 @@ class Ahead(NamedTuple):
     worth: Floats  # [BANK or FARKLE, banks, holding, column]; after a bank, the shop is open
     buy: Ints  # [banks, holding, column] the offer to take next, or LEAVE
     axis: Axis
+    banks_spent: Ints
 
 
 def offers(economy: Economy, turns_left: int, wanted: Sequence[Ware] | None = None) -> Offers:
@@ -65,7 +66,8 @@ def offers(economy: Economy, turns_left: int, wanted: Sequence[Ware] | None = No
     fields = [(economy.wares.index(w), w.price, w.banks, most_banks(w)) for w in listed]
     ware, price, banks, most = np.array(fields, np.int64).reshape(-1, 4).T.copy()
     holding = np.array(holdings, np.int64).reshape(len(listed), len(economy.holdings))
-    return Offers(ware, price, banks, most, holding, wanted is not None)
+    spent = np.array([economy.banks_spent(True), economy.banks_spent(False)])
+    return Offers(ware, price, banks, most, holding, wanted is not None, spent)
 
 
 def without(offers: Offers, ware: int) -> Offers:
@@ -85,7 +87,7 @@ def ahead(worth: Floats, offers: Offers, axis: Axis, tie: float) -> Ahead:
     both = np.empty((2, *worth.shape[:2], worth.shape[2] + basket))
     both[FARKLE] = np.pad(worth, ((0, 0), (0, 0), (0, basket)), "edge")
     both[BANK], buy, _ = _visit(both[FARKLE], offers, columns, tie)
-    return Ahead(both, buy, axis)
+    return Ahead(both, buy, axis, offers.banks_spent)
 
 
 @kernel
@@ -125,26 +127,15 @@ def column_of(axis: Axis, total: int, width: int) -> int:
 
 
 @inlined
-def end(ends: Endings, ending: int, score: int, option: int) -> tuple[int, int]:
-    """The points that an option brings, and the holding after it, or -1 if there is no such one."""
-    span = len(ends.cut) - 1
-    while span and score < ends.cut[span]:
-        span -= 1
-    place = uintp(ending), uintp(span), uintp(option)
-    points = (score + ends.add[place]) * ends.times[place]
-    return points // ends.over[place] if ends.over[place] > 1 else points, ends.holding[place]
-
-
-@inlined
 def best_end(
     ends: Endings, ahead: Ahead, ending: int, score: int, banks: int, total: int
 ) -> tuple[float, int, int]:
     """The worth of the best option at an ending, its points, and the holding after it."""
     kind = ending % 2
     _, all_banks, _, width = ahead.worth.shape
-    banks = min(banks - ends.banks_spent[kind], all_banks - 1)
+    banks = min(banks - ahead.banks_spent[kind], all_banks - 1)
     best = -np.inf, 0, 0
-    for option in range(ends.holding.shape[2]):
+    for option in range(ends.after.shape[2]):
         points, holding = end(ends, ending, score, option)
         if holding >= 0:
             column = column_of(ahead.axis, total + points, width)
@@ -156,8 +147,8 @@ def best_end(
 @kernel
 def end_worths(ends: Endings, ahead: Ahead, rows: Ints, banks: Ints, totals: Ints) -> Floats:
     """[ending, row, lane], where each lane is a number of banks and a total."""
-    worth = np.empty((len(ends.holding), len(rows), len(banks)))
-    for ending in range(len(ends.holding)):
+    worth = np.empty((len(ends.after), len(rows), len(banks)))
+    for ending in range(len(ends.after)):
         for i, row in enumerate(rows):
             for lane in range(len(banks)):
                 best = best_end(ends, ahead, ending, row * ends.step, banks[lane], totals[lane])

@@ -68,12 +68,11 @@ class Menu(Planner):
         return settled
 
     def worth(self, left: int) -> Floats:
-        spent = self.stages.all[0].endings.banks_spent
         while len(self._worth) <= left:
             later = self.ahead(len(self._worth) - 1)
             worth, way = np.zeros(later.worth.shape[1:]), np.zeros(later.worth.shape[1:], np.int64)
             for holding, ways in enumerate(self._settled):
-                each = np.array([_expect(ends, later, spent) for ends in ways])
+                each = np.array([_expect(ends, later) for ends in ways])
                 worth[:, holding], way[:, holding] = each.max(axis=0), each.argmax(axis=0)
             differs = (np.abs(worth - worth[:, :, -1:]) > self.tie).any(axis=(0, 1))
             columns = [*range(np.flatnonzero(differs).max(initial=-1) + 1), -1]
@@ -98,18 +97,19 @@ def _settle(stage: Stage, ends: Ends) -> _Settled:
     table, score = stage.endings, ends.row * stage.endings.step
     place = ends.ending, np.searchsorted(table.cut, score, side="right") - 1, 0
     points = (score + table.add[place]) * table.times[place] // table.over[place]
-    return _Settled(ends.chance, ends.ending % 2, table.holding[place], points)
+    return _Settled(ends.chance, ends.ending % 2, table.after[place], points)
 
 
 @kernel
-def _expect(ends: _Settled, ahead: Ahead, banks_spent: Ints) -> Floats:
+def _expect(ends: _Settled, ahead: Ahead) -> Floats:
     """[banks, column] Most outcomes leave plenty, and so are the same for every column."""
     _, all_banks, _, width = ahead.worth.shape
     worth = np.zeros((all_banks, width))
     for banks in range(1, all_banks):
         with_plenty = 0.0
         for i, chance in enumerate(ends.chance):
-            later = ahead.worth[ends.kind[i], banks - banks_spent[ends.kind[i]], ends.holding[i]]
+            kind = ends.kind[i]
+            later = ahead.worth[kind, banks - ahead.banks_spent[kind], ends.holding[i]]
             with_plenty += chance * (ends.points[i] + later[-1])
             short, here = later[min(ends.points[i] // ahead.axis.grain, width) :], worth[banks]
             for column in range(len(short)):

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,7 +12,8 @@ from ...core.cache import stored
 from ...core.errors import InputError, TooLargeError
 from ...core.lanes import LANES
 from ...core.limits import MAX_SECONDS
-from ..effect_table import effect_step
+from ..kit import Kit
+from ..outfit import Outfit
 from ..result import ENDLESS, EndlessError
 from ..sweep import sweep_seconds
 from ..table import Table, owners
@@ -52,6 +54,24 @@ def _reaches_hot_dice(table: Table) -> bool:
     return bool(reached[full])
 
 
+def _step(table: Table, economy: Economy) -> int:
+    """Of the turn score, without building the tables."""
+    mid_turn = [effect for effect in economy.kit.effects if effect.on in ("keep", "hot_dice")]
+    fractions = any(effect.factor.denominator > 1 for effect in mid_turn)
+    return math.gcd(table.step, fractions, *(effect.add or 0 for effect in mid_turn))
+
+
+def _weight(outfit: Outfit) -> float:
+    """How many times a plain turn's choices a stock has, with uses a turn counted in."""
+    bare = Outfit(outfit.rules, Kit(), (), outfit.extra_dice)
+    a_game = (
+        n + 1
+        for e, n in zip(outfit.kit.effects, outfit.stock, strict=True)
+        if e.mid_turn and e.uses_per_game
+    )
+    return outfit.size() / bare.size() / math.prod(a_game)
+
+
 def solve_seconds(economy: Economy) -> float:
     """A rough cost of solving. It stops counting once past the limit, so a refusal is quick."""
     turns = economy.turns or 0
@@ -62,7 +82,8 @@ def solve_seconds(economy: Economy) -> float:
         table = dice_table(economy, extra)
         if unbounded_hands(table)[-1]:
             raise EndlessError(f"with {extra} extra dice, {ENDLESS}")
-        gain, step = most_gain(table), effect_step(table, economy.kit)
+        fullest = economy.outfit(economy.holdings[-1]._replace(extra_dice=extra))
+        gain, step = most_gain(table), _step(table, economy)
         # Totals matter up to about the price of all that could be worth buying.
         spend = sum(
             ware.price * (economy.most_extra // ware.dice if ware.dice else ware.limit)
@@ -70,7 +91,7 @@ def solve_seconds(economy: Economy) -> float:
             if ware.price < 50 * gain
         )
         columns = 1 + (2.5 if economy.shop.dice_expire else 0.6) * spend / table.step
-        a_sweep = 1.3 * stocks * sweep_seconds(table, 100 + 13 * gain / step)
+        a_sweep = 1.3 * stocks * sweep_seconds(table, 100 + 13 * gain / step) * _weight(fullest)
         seconds += a_sweep * (turns + states * columns / LANES)
         if seconds > MAX_SECONDS:
             fix = f"lower shop.max_extra_dice to {extra - 1}, or " if extra else ""
@@ -90,13 +111,15 @@ class Optimal(Planner):
             raise EndlessError(reason)
         self._seconds = solve_seconds(economy)
         stages, plain = Stages(economy, eager=False), dice_table(economy, 0)
+        self.solvers = [
+            TurnSolver(stage, RARE / max(economy.turns or 0, 20)) for stage in stages.all
+        ]
         finer = plain.step / stages.grain
         self.exact = finer <= 2 or self._seconds * finer <= ROUNDING_SAVES_SECONDS
         grain = stages.grain if self.exact else plain.step
         super().__init__(stages, Axis(grain), TIE * max(most_gain(plain), 1), None)
         self._seconds *= plain.step / grain
         self._turns, self._workers = economy.turns or 0, workers
-        self.solvers = [TurnSolver(stage, RARE / max(self._turns, 20)) for stage in stages.all]
         self.solved = self._solve(self.axis)
 
     def _solve(self, axis: Axis) -> Solved:
@@ -114,7 +137,8 @@ class Optimal(Planner):
 
     def bounds(self, left: int) -> tuple[float, float]:
         """On the expected final total under that turn limit. They are equal where it is exact."""
-        return self.start(left), float(self._ceiling.worth[left][self.economy.shop.banks, 0, 0])
+        rounded_up = -(-self.economy.head_start // self.axis.grain) * self.axis.grain
+        return self.start(left), self._start(self._ceiling.worth[left], rounded_up)
 
     def worth(self, left: int) -> Floats:
         return self.solved.worth[left]

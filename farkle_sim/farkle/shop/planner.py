@@ -55,7 +55,13 @@ class Planner(ABC):
 
     def start(self, left: int) -> float:
         """The expected final total of a game with that turn limit."""
-        return float(self.worth(left)[self.economy.shop.banks, 0, 0])
+        return self._start(self.worth(left), self.economy.head_start)
+
+    def _start(self, worth: Floats, total: int) -> float:
+        """For a player who can spend that `total`."""
+        economy = self.economy
+        holding = economy.number[economy.empty]
+        return economy.head_start + look_up(worth, self.axis, economy.banks, holding, total)
 
 
 def look_up(table: Ints | Floats, axis: Axis, banks: int, holding: int, total: int) -> float:

@@ -1,6 +1,5 @@
 """Single games played through `ShopState` with real dice: readable logs, and users' functions."""
 
-import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -10,16 +9,16 @@ import numpy as np
 from ...core.arrays import Words
 from ...core.distribution import Distribution
 from ...core.result import Method
-from ...core.streams import dice_urns, roll_dice
 from ...core.view import Grid, View, counted
 from ..groups import spaced
+from ..players import thrown
+from ..referee import Action, Change
 from ..shop_rules import MAX_TURNS
-from ..state import Action
 from .economy import Economy
 from .games import Tally
 from .result import ShopResult
 from .solver import ShopFunction
-from .state import Buy, ShopAction, ShopState, Use, between_turns
+from .state import Buy, ShopAction, ShopState, new_game
 
 MOST_ROLLS = 5000  # in a game
 
@@ -32,36 +31,18 @@ class Event(NamedTuple):
 
 
 def events(economy: Economy, strategy: ShopFunction, rng: Words) -> Iterator[Event]:
-    shop, weights = economy.shop, economy.rules.dice_set[0].whole_weights
-    state = between_turns(economy, 0, shop.banks, shop.turns, economy.empty, "roll")
-    turn = rolls = 0
-    fresh = True
-    while not state.done:
+    state, turn, rolls = new_game(economy), 1, 0
+    while not state.done and turn <= MAX_TURNS and rolls <= MOST_ROLLS:
         what: ShopAction | tuple[int, ...]
         if state.phase == "roll":
-            turn, rolls, fresh = turn + fresh, rolls + 1, False
-            if turn > MAX_TURNS or rolls > MOST_ROLLS:
-                return
-            what = tuple(sorted(roll_dice(_dice(weights, state.dice), 1, rng)[0].tolist()))
+            what, rolls = thrown(state._turn, rng), rolls + 1
         else:
             what = strategy(state)
             if isinstance(what, Buy) and what.perk is not None:
                 what = Buy(economy.ware(what.perk).key)
         before, state = state, state.step(what)
-        fresh |= _turn_ended(before, what, state)
         yield Event(turn, before, what, state)
-
-
-@functools.lru_cache(maxsize=64)
-def _dice(weights: tuple[int, ...], count: int) -> Any:
-    return dice_urns([weights] * count)
-
-
-def _turn_ended(before: ShopState, what: object, after: ShopState) -> bool:
-    if before.phase == "shop" or after.phase in ("keep", "use"):
-        return False
-    rolls_on = isinstance(what, Action) or (before.phase == "use" and before._trigger == "hot_dice")
-    return after.phase != "roll" or not rolls_on
+        turn += what == Buy(None) or bool(state._ended and not state._between)
 
 
 def play_by_state(economy: Economy, strategy: ShopFunction, rng: Words, count: int) -> Tally:
@@ -106,8 +87,14 @@ class Replay(ShopResult):
             turn, _, what, after = event
             if what == Buy(None):
                 continue
-            if not isinstance(what, Action | Use):
-                log.append({"turn": turn, "roll": "" if isinstance(what, Buy) else spaced(what)})
+            if (
+                isinstance(what, Buy)
+                or event.before.phase == "roll"
+                or not log
+                or log[-1]["turn"] != turn
+            ):
+                rolled = () if isinstance(what, ShopAction) else (after._ended or after._turn).roll
+                log.append({"turn": turn, "roll": spaced(rolled)})
             told = [*filter(None, [log[-1].get("play")]), *self._words(event)]
             now = {"turn_score": after.turn_score, "total": after.total, "banks": after.banks}
             log[-1] |= {"play": ", ".join(told)} | now
@@ -119,20 +106,22 @@ class Replay(ShopResult):
         if isinstance(what, Buy):
             yield f"buy {shop.title(str(what.perk))} for {shop.prices[str(what.perk)]:,}"
             return
+        was, now = before._turn, after._ended or after._turn
         if isinstance(what, Action):
             if what.keep.faces:
                 hot = " (hot dice)" if what.keep.hot else ""
                 yield f"keep {spaced(what.keep.faces)} for {what.keep.points:,}{hot}"
             elif not what.bank:
                 yield "roll again"
-        elif before.phase == "roll" and (after.phase != "keep" or after.rescued):
+        elif isinstance(what, Change):
+            dice = spaced(was.roll[place] for place in what.places)
+            yield f"reroll {dice}" if what.to is None else f"turn {dice} to {what.to}"
+        if not was._asking and (now.farkled or now.rescued or now._asking == "farkle"):
             yield "farkle"
-        told = 0 if before.phase == "roll" else len(before._acted)
-        yield from (f"use {shop.title(key)}" for key in after._acted[told:])
-        if _turn_ended(before, what, after):
-            banked = what.bank if isinstance(what, Action) else before._banking
-            if banked or after.total > before.total:
-                yield f"{'bank' if banked else 'save'} {after.total - before.total:,}"
+        told = 0 if before.phase == "roll" and not was._rerolling else len(was._acted)
+        yield from (f"use {shop.title(key)}" for key in now._acted[told:])
+        if now.banked or now.score:
+            yield f"{'bank' if now.banked else 'save'} {now.score:,}"
 
     def _data(self) -> dict[str, Any]:
         figures = {name: getattr(self, name) for name in ("total", "finished", "seed", "strategy")}

@@ -3,14 +3,18 @@
 from dataclasses import dataclass
 
 from ...core.view import counted
-from ..result import TurnResult
+from ..relics import idle
+from ..result import TurnResult, describe_relics
 from ..rules import Rules
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ShopResult(TurnResult):
     def _title(self, subject: str) -> str:
-        return f"{subject} ({self.rules.label}: {limits(self.rules)})"
+        return f"{subject} ({self.rules.label}: {limits(self.rules)}{describe_relics(self.rules)})"
+
+    def _notes(self) -> list[str]:
+        return idle(self.rules.relics, "shop")
 
 
 def limits(rules: Rules) -> str:

@@ -10,7 +10,8 @@ import numpy as np
 
 from ...core.arrays import Ints
 from ..forward import outcome
-from ..policy import Policy, greedy_policy
+from ..plan import greedy_with_effects
+from ..policy import Policy
 from ..strategies import Thresholds
 from ..table import NEVER
 from ..tail import most_gain
@@ -68,7 +69,7 @@ class ByList(Menu):
         minimum, step = self.economy.rules.turn.minimum, stage.table.step
         rows = [NEVER if s is None else -(-max(s, minimum) // step) for s in self._scores]
         by_dice = np.array([0, *rows])
-        return greedy_policy(stage.table, by_dice[np.minimum(stage.dice_left, len(rows))])
+        return greedy_with_effects(stage.turn, by_dice[np.minimum(stage.turn.dice, len(rows))])
 
     def ways(self, stage: Stage) -> int:
         return 1
@@ -77,7 +78,7 @@ class ByList(Menu):
         return self._policy(stage), 0
 
     def ends(self, stage: Stage, way: int, hand: int) -> Ends:
-        ended = outcome(stage.table, self._policy(stage), 20, hand).ended
+        ended = outcome(stage.table, self._policy(stage), stage.endings, hand, 20).ended
         rows, endings = np.nonzero(ended)
         return Ends(ended[rows, endings], endings.copy(), rows.copy())
 

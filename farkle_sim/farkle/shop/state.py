@@ -1,15 +1,14 @@
 """The whole game in plain Python, as the rule sheet tells it, for advice and users' strategies."""
 
-import functools
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from ...core.dice import parse_roll
 from ...core.errors import InputError, shown
-from ..effects import Firing, Stock, Trigger
 from ..groups import spaced
+from ..kit import Stock
+from ..referee import Action, Change, Keep, Roll, Use
 from ..rules import Rules
-from ..state import Action, Keep, Referee, Roll, referee
+from ..state import State, new_turn
 from .economy import Economy, Holding
 
 Phase = Literal["roll", "keep", "use", "shop", "over"]
@@ -21,14 +20,7 @@ class Buy(NamedTuple):
     perk: str | None
 
 
-class Use(NamedTuple):
-    """Let these perks act. It is asked only where an effect that is not forced could."""
-
-    perks: tuple[str, ...]
-    option: int = 0
-
-
-ShopAction = Action | Buy | Use
+ShopAction = Action | Buy | Use | Change
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,149 +32,102 @@ class ShopState:
     banks: int  # left
     turns_left: int | None  # counting one under way; None with no limit
     _holding: Holding  # as the turn began
-    _uses: Stock  # left now
-    phase: Phase = "roll"
-    dice: int = 0  # to roll, or just rolled
-    turn_score: int = 0
-    roll: tuple[int, ...] = ()
-    rescued: bool = False  # the roll was a farkle, and the only keep is of no dice
-    _trigger: Trigger = "bank"  # what a `use` is about
-    _banking: bool = False  # what follows hot dice
-    _acted: tuple[str, ...] = field(default=(), compare=False)  # perks, since the last roll
+    _turn: State  # between turns, the next
+    _between: Literal["shop", "over"] | None = None
+    _ended: State | None = field(default=None, compare=False)  # the turn that the last step ended
 
     @property
     def rules(self) -> Rules:
         return self._economy.rules
 
     @property
+    def phase(self) -> Phase:
+        return self._between or self._turn.phase
+
+    @property
+    def dice(self) -> int:
+        """To roll, or just rolled."""
+        return self._turn.dice
+
+    @property
+    def turn_score(self) -> int:
+        return self._turn.turn_score
+
+    @property
+    def roll(self) -> tuple[int, ...]:
+        return self._turn.roll
+
+    @property
+    def rescued(self) -> bool:
+        """Whether the roll was a farkle, so that the only keep is of no dice."""
+        return self._turn.rescued
+
+    @property
     def held(self) -> tuple[str, ...]:
         """The keys of the perks in hand, one for each copy."""
-        return self._economy.held(self._holding._replace(stock=self._uses))
+        holding = self._holding
+        return self._economy.held(
+            holding if self._between else holding._replace(stock=self._turn._stock)
+        )
 
     @property
     def done(self) -> bool:
-        return self.phase == "over"
+        return self._between == "over"
 
     @property
     def outcomes(self) -> tuple[tuple[tuple[int, ...], float], ...]:
         """Each roll that can come next, with its chance."""
-        if self.phase != "roll":
-            return ()
-        rolls, chances = self._referee.hands.rolls(self.dice)
-        return tuple(zip(map(tuple, rolls.tolist()), chances.tolist(), strict=True))
+        return () if self._between else self._turn.outcomes
 
     @property
     def keeps(self) -> tuple[Keep, ...]:
         """Every legal keep: most points first, and then fewest dice."""
-        if self.phase != "keep":
-            return ()
-        if self.rescued:
-            return (Keep((), 0, self.dice, False, ()),)
-        return _keeps(self._referee, self.roll, self._hot_dice_return)
+        return self._turn.keeps
 
     def can_bank(self, keep: Keep) -> bool:
-        turn, score = self.rules.turn, self.turn_score + keep.points
-        if keep.hot:
-            firings = self._economy.kit.firings("hot_dice", self._uses, score)
-            score = max(firing.points(score) for firing in firings)
-        barred = (keep.hot and turn.must_roll_hot_dice) or (
-            self.rescued and self.rules.shop.insured_must_roll
-        )
-        return score >= turn.minimum and not barred
+        return self._turn.can_bank(keep)
 
     @property
     def actions(self) -> tuple[ShopAction, ...]:
-        if self.phase == "shop":
+        if self._between == "shop":
             return Buy(None), *(Buy(w.key) for w in self._economy.wares if self.can_buy(w.key))
-        if self.phase == "use":
-            owners = self._economy.owners
-            return tuple(
-                Use(tuple(dict.fromkeys(owners[effect] for effect in firing.fired)), option)
-                for option, firing in enumerate(self._firings())
-            )
-        return tuple(
-            Action(keep, bank)
-            for keep in self.keeps
-            for bank in ((True, False) if self.can_bank(keep) else (False,))
-        )
+        return () if self._between else self._turn.actions
 
     def can_buy(self, perk: str) -> bool:
         """Whether it is affordable and may be held. Banks stop at one for each turn left."""
         ware = self._economy.ware(perk)
         useless = ware.only_banks and self.banks >= (self.turns_left or 1000)
         fits = self._economy.bought(self._holding, ware) is not None
-        return self.phase == "shop" and ware.price <= self.total and fits and not useless
+        return self._between == "shop" and ware.price <= self.total and fits and not useless
 
     def step(self, event: ShopAction | Roll) -> "ShopState":
         """The state after a roll or an action."""
         if self.done:
             raise InputError("the game is over")
-        if self.phase == "roll":
-            if isinstance(event, ShopAction):
-                raise InputError("roll the dice first")
-            roll = self._referee.in_order(self.dice, [die.face for die in parse_roll(event)])
-            rolled = replace(self, phase="keep", roll=roll, _acted=())
-            return rolled if rolled.keeps else rolled._triggered("farkle")
-        if isinstance(event, Buy) and self.phase == "shop":
+        if isinstance(event, Buy) and self._between:
             return self._bought(event.perk)
-        if isinstance(event, Action) and event.keep in self.keeps:
-            if event.bank and not self.can_bank(event.keep):
-                raise InputError(f"at {self}: the rules do not allow banking; see state.can_bank")
-            return self._kept(event)
-        if isinstance(event, Use) and event in self.actions:
-            return self._fired(self._firings()[event.option])
-        raise InputError(f"at {self}: {shown(event)} is not one of state.actions")
+        if isinstance(event, Buy) and self.phase == "roll":
+            raise InputError("roll the dice first")
+        if isinstance(event, Buy) or self._between:
+            raise InputError(f"at {self}: {shown(event)} is not one of state.actions")
+        return self._with(self._turn.step(event))
 
-    @property
-    def _referee(self) -> Referee:
-        return _referee(self._economy)
-
-    @property
-    def _hot_dice_return(self) -> int:
-        extra = 0 if self.rules.shop.hot_dice_returns_six else self._holding.extra_dice
-        return self.rules.dice_count + extra
-
-    def _kept(self, action: Action) -> "ShopState":
-        keep = action.keep
-        score = self.turn_score + keep.points
-        kept = replace(self, turn_score=score, dice=keep.dice_left, _banking=action.bank)
-        return kept._triggered("hot_dice") if keep.hot else kept._moved_on()
-
-    def _moved_on(self) -> "ShopState":
-        if self._banking:
-            return self._triggered("bank")
-        return replace(self, phase="roll", roll=(), rescued=False)
-
-    def _firings(self) -> list[Firing]:
-        firings = self._economy.kit.firings(self._trigger, self._uses, self.turn_score)
-        least = self.rules.turn.minimum * (self._trigger == "hot_dice" and self._banking)
-        return [firing for firing in firings if firing.points(self.turn_score) >= least]
-
-    def _triggered(self, trigger: Trigger) -> "ShopState":
-        waiting = replace(self, phase="use", _trigger=trigger)
-        firings = waiting._firings()
-        return waiting._fired(firings[0]) if len(firings) == 1 else waiting
-
-    def _fired(self, firing: Firing) -> "ShopState":
-        points = firing.points(self.turn_score)
-        acted = (*self._acted, *dict.fromkeys(self._economy.owners[i] for i in firing.fired))
-        fired = replace(self, _uses=firing.stock, _acted=acted)
-        if firing.rescued:
-            return replace(fired, phase="keep", rescued=True)
-        if self._trigger == "hot_dice":
-            return replace(fired, turn_score=points)._moved_on()
-        economy, banked = self._economy, self._trigger == "bank"
-        banks = self.banks - economy.banks_spent(banked)
+    def _with(self, turn: State) -> "ShopState":
+        """The game once its turn has come to this."""
+        if not turn.done:
+            return replace(self, _turn=turn, _ended=None)
+        economy = self._economy
+        banks = self.banks - economy.banks_spent(turn.banked)
         left = None if self.turns_left is None else self.turns_left - 1
-        holding = economy.after_turn(self._holding, firing.stock, banked)
-        phase: Phase = "over" if 0 in (banks, left) else "shop" if banked else "roll"
-        after = between_turns(economy, self.total + points, banks, left, holding, phase)
-        return replace(after, _acted=acted)
+        holding = economy.after_turn(self._holding, turn._stock, turn.banked)
+        phase: Phase = "over" if 0 in (banks, left) else "shop" if turn.banked else "roll"
+        after = between_turns(economy, self.total + turn.score, banks, left, holding, phase)
+        return replace(after, _ended=turn)
 
     def _bought(self, perk: str | None) -> "ShopState":
         economy = self._economy
         if perk is None:
-            return replace(self, phase="roll")
+            return replace(self, _between=None, _ended=None)
         if not self.can_buy(perk):
             raise InputError(f"at {self}: {perk} cannot be afforded or held; see state.can_buy")
         ware = economy.ware(perk)
@@ -199,19 +144,20 @@ class ShopState:
 
 
 def between_turns(
-    economy: Economy, total: int, banks: int, left: int | None, holding: Holding, phase: Phase
+    economy: Economy,
+    total: int,
+    banks: int,
+    left: int | None,
+    holding: Holding,
+    phase: Phase,
+    uses: Stock | None = None,
 ) -> ShopState:
-    dice = economy.rules.dice_count + holding.extra_dice
-    return ShopState(economy, total, banks, left, holding, holding.stock, phase, dice)
+    """With `uses`, the turn begins with only those."""
+    turn = new_turn(economy.referee(holding), uses or holding.stock)
+    between = phase if phase == "shop" or phase == "over" else None
+    return ShopState(economy, total, banks, left, holding, turn, between)
 
 
-@functools.lru_cache(maxsize=8)
-def _referee(economy: Economy) -> Referee:
-    rules = economy.rules
-    return referee(rules.turn_rules().with_dice(rules.dice_count + economy.most_extra))
-
-
-@functools.lru_cache(maxsize=2**14)
-def _keeps(judge: Referee, roll: tuple[int, ...], returned: int) -> tuple[Keep, ...]:
-    keeps = judge.keeps(len(roll), roll)
-    return tuple(replace(keep, dice_left=returned) if keep.hot else keep for keep in keeps)
+def new_game(economy: Economy) -> ShopState:
+    turns = economy.shop.turns
+    return between_turns(economy, economy.head_start, economy.banks, turns, economy.empty, "roll")

@@ -14,21 +14,24 @@ from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
 from ...core.lanes import LANES
 from ...core.streams import stream
-from ..effect_table import TurnShape, effect_table
-from ..effects import Kit
+from ..effect_table import GATE, LOST, WITHIN_ROLL
+from ..hands import Hands
 from ..optimum import optimum
-from ..play import NO_LOG, play_turns
+from ..plan import greedy_with_effects
+from ..play import NO_GOALS, NO_LOG, Log, play_turns
+from ..players import finished
 from ..policy import Lines, Policy, one_line, unlisted_policy
 from ..result import ENDLESS, EndlessError
-from ..steps import BANKED, PLAYING, hand_of, pack, row_of, status_of
+from ..steps import PLAYING, ending_of, pack, row_of
 from ..sweep import Payoffs, sweep, sweep_seconds
 from ..table import BANK, FARKLE, NEVER, Table, digest
-from ..tail import safe_gain, unbounded_hands
+from ..tail import safe_gain
 from .economy import Economy
 from .ledger import Axis
 from .menu import Ends, Menu
 from .optimal import why_unbounded
-from .stages import Stage, Stages
+from .stages import Stage, Stages, dice_table
+from .turn import require_bounded
 
 SWEEP_SECONDS = 1.0  # a stage that would take longer is played like a plain turn
 ROLLS_TO_SAMPLE, FEWEST_TURNS = 200_000, 48
@@ -67,7 +70,7 @@ class Strong(Menu):
         if key not in _MENUS:
             if len(_MENUS) >= 32:
                 _MENUS.clear()
-            _MENUS[key] = _StageMenu(_menu(stage, _plain(self.stages.base, stage.dice)))
+            _MENUS[key] = _StageMenu(_menu(stage, dice_table(self.economy, stage.most.extra_dice)))
         return _MENUS[key]
 
 
@@ -80,16 +83,11 @@ class _StageMenu:
 _MENUS: dict[tuple[str, int], _StageMenu] = {}
 
 
-def _plain(base: Table, dice: int) -> Table:
-    """The turn with that many dice and no effects, cut from a larger table."""
-    table = effect_table(base, TurnShape(dice, dice, True), Kit(()), [()])
-    return table._replace(can_bank=np.append(table.can_bank[:-1], base.can_bank[-1]))
-
-
 def _menu(stage: Stage, plain: Table) -> list[Policy]:
     table, minimum = stage.table, stage.economy.rules.turn.minimum
+    require_bounded(stage)
     gain = max(stage.most_gain, table.step)
-    if gain == np.inf or unbounded_hands(plain)[-1]:
+    if gain == np.inf:
         raise EndlessError(f"with {stage.most.extra_dice} extra dice, {ENDLESS}")
     rows = int((minimum + 6 * gain) / table.step) + 1
     seconds = sweep_seconds(table, rows)
@@ -102,10 +100,10 @@ def _menu(stage: Stage, plain: Table) -> list[Policy]:
 def _swept(stage: Stage, rows: int, minimum: int, farkle: Floats, floor: Floats) -> Policy:
     table = stage.table
     scores = np.arange(rows)[:, None] * float(table.step)
-    ending = np.empty((len(stage.slopes), rows, LANES))
+    ending = np.empty((len(stage.endings.slopes), rows, LANES))
     ending[BANK::2] = np.where(scores >= np.maximum(floor, minimum), scores, -np.inf)
     ending[FARKLE::2] = farkle
-    rolls = stage.dice_left[:, None] > 0
+    rolls = stage.turn.role[:, None] != LOST
     slope = np.repeat(rolls * float(table.step), LANES, axis=1)
     offset = np.where(rolls, safe_gain(table, stage.safe)[:, None], farkle)
     rolled = sweep(table, Payoffs(ending, slope, offset))
@@ -114,12 +112,23 @@ def _swept(stage: Stage, rows: int, minimum: int, farkle: Floats, floor: Floats)
 
 def _like_a_plain_turn(stage: Stage, plain: Table, minimum: int) -> Policy:
     """Best play for points, except that a player with a rescue in hand rolls on."""
-    best, dice = optimum(plain, minimum, hurry=True), stage.dice_left
-    finer = plain.step // stage.table.step
+    best, turn = optimum(plain, minimum, hurry=True), stage.turn
+    hands, dice = stage.outfit.hands, np.minimum(turn.dice, stage.dice)
+    finer = plain.step / stage.table.step
     rescues = [effect.rescue and not effect.min_turn_score for effect in stage.kit.effects]
-    covered = np.repeat([any(itertools.compress(s, rescues)) for s in stage.stocks], stage.dice + 1)
-    never = (covered | (best.bank_row[dice] == NEVER)) & (dice > 0)
-    bank_row = np.where(never, NEVER, best.bank_row[dice] % NEVER * finer)
+    covered = np.array([any(itertools.compress(s, rescues)) for s in turn.stocks])[turn.stock_of]
+    by_dice = best.bank_row[
+        [Hands.of(stage.outfit.dice).holding(stage.outfit.dice[:n]) for n in range(stage.dice + 1)]
+    ]
+    never = covered | (by_dice[dice] == NEVER)
+    bank_row = np.where(never, NEVER, np.ceil(by_dice[dice] % NEVER * finer).astype(np.int64))
+    if (
+        len(hands.kinds) > 1
+        or not finer.is_integer()
+        or np.isin(turn.role, (GATE, WITHIN_ROLL)).any()
+    ):
+        return greedy_with_effects(turn, bank_row)
+    finer = int(finer)
     first_row, slope, offset = best.lines
     lines = Lines(first_row * finer, *(part.take(dice, axis=1) for part in (slope / finer, offset)))
     rolled = np.repeat(best.rolled.take(dice, axis=1), finer, axis=0)[:, :, None].copy()
@@ -130,19 +139,23 @@ def _sample(stage: Stage, policy: Policy, lane: int, hand: int) -> Ends:
     """Always from one seed, so that the strategy is the same on every run."""
     table = stage.table
 
-    def play(count: int, log: Ints) -> Ints:
+    def play(count: int, log: Log) -> Ints:
         turns, lanes = np.full(count, pack(0, hand, PLAYING)), np.full(count, lane, np.int8)
-        play_turns(table, stage.urns, policy, stage.most_rolls, stream(0, 0), turns, lanes, log)
+        play_turns(
+            table, stage.urns, policy, stage.most_rolls, stream(0, 0), turns, lanes, log, NO_GOALS
+        )
         return turns
 
-    log = np.zeros((FEWEST_TURNS, 2), np.int64)
+    every = np.ones(len(table.can_bank), np.bool_)
+    log = Log(np.zeros((FEWEST_TURNS, 2), np.int64), every, every)
     turns = play(FEWEST_TURNS, log)
-    if (count := int(ROLLS_TO_SAMPLE / log[:, 0].mean())) > FEWEST_TURNS:
+    if (count := int(ROLLS_TO_SAMPLE / log.counts[:, 0].mean())) > FEWEST_TURNS:
         turns = play(count, NO_LOG)
-    if (status_of(turns) == PLAYING).any():
+    if len(finished(turns)) < len(turns):
         raise InputError(f"a turn of {stage.dice} dice runs past {stage.most_rolls:,} rolls")
-    hands, banked = hand_of(turns), status_of(turns) == BANKED
-    endings = np.where(banked, table.bank_ending[hands], table.farkle_ending[hands])
-    ends, counts = np.unique(row_of(turns) * len(stage.slopes) + endings, return_counts=True)
-    rows, endings = np.divmod(ends, len(stage.slopes))
+    endings = ending_of(table, turns)
+    ends, counts = np.unique(
+        row_of(turns) * len(stage.endings.slopes) + endings, return_counts=True
+    )
+    rows, endings = np.divmod(ends, len(stage.endings.slopes))
     return Ends(counts / len(turns), endings, rows)

@@ -44,8 +44,8 @@ def thresholds(best: Optimal, total: int) -> list[Row]:
     with progress("Reading thresholds", turns) as advance:
         for left, solver in itertools.product(range(turns, 0, -1), best.solvers):
             stage, horizon = solver.stage, solver.horizon[0]
-            for first in range(0, min(left, economy.shop.banks), LANES):
-                banks = np.arange(first, min(left, economy.shop.banks, first + LANES)) + 1
+            for first in range(0, min(left, economy.banks), LANES):
+                banks = np.arange(first, min(left, economy.banks, first + LANES)) + 1
                 totals = np.array([total])
                 # Rows near the end of a sweep lean on its tail, so sweep well past what is read.
                 policy = solver.policy(best.ahead(left - 1), banks, totals, 2 * horizon)
@@ -53,14 +53,14 @@ def thresholds(best: Optimal, total: int) -> list[Row]:
                 rolled = policy.rolled[: 2 * horizon].swapaxes(0, 1)
                 wins = banked >= rolled - TIE * np.abs(np.nan_to_num(rolled, neginf=0))
                 for holding, dice in itertools.product(stage.members, range(1, stage.dice + 1)):
-                    hand = stage.hand(holding.stock, dice)
+                    hand = stage.nodes(holding.stock, dice)
                     barred = dice == stage.dice and economy.rules.turn.must_roll_hot_dice
                     rows += [
                         {"held": holding, "turns_left": left, "banks": n, "dice": dice}
                         | {
                             "bank": ()
                             if barred
-                            else bank_ranges(wins[hand, :, k], stage.table.step)
+                            else bank_ranges(wins[hand, :, k].min(axis=0), stage.table.step)
                         }
                         for k, n in enumerate(banks.tolist())
                     ]
@@ -75,7 +75,7 @@ def purchases(best: Optimal) -> list[Row]:
         buy, offers = best.ahead(left).buy, best.offers(left)
         price = -(-offers.price // best.axis.grain)
         for banks, holding in itertools.product(
-            range(1, min(left, economy.shop.banks) + 1), range(len(economy.holdings))
+            range(1, min(left, economy.banks) + 1), range(len(economy.holdings))
         ):
             column = np.arange(buy.shape[2])
             now, held = np.full_like(column, banks), np.full_like(column, holding)
@@ -158,10 +158,11 @@ class ShopTables(ShopResult):
         return ", ".join(names) or "nothing"
 
     def _view(self) -> View:
-        turns, banks = len(self._best.solved.worth) - 1, self.rules.shop.banks
+        turns, banks = len(self._best.solved.worth) - 1, self._best.economy.banks
         some_turns = {max(turns - 1, 1), -(-turns // 2), min(5, turns), min(2, turns), 1}
         stage = self._best.stages.stage_of[self._best.economy.number[self._holding]]
-        highest = 2 * self._best.solvers[stage].horizon[0] * self._best.stages.step
+        solver = self._best.solvers[stage]
+        highest = 2 * solver.horizon[0] * solver.stage.table.step
 
         def shown(row: Row) -> bool:
             most = min(row["turns_left"], banks)

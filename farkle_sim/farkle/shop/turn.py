@@ -8,12 +8,25 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.lanes import LANES
 from ...core.limits import require_room
+from ..horizon import Horizon, horizon
 from ..policy import Policy, one_line, unlisted_policy
+from ..result import ENDLESS, EndlessError
 from ..sweep import Payoffs, sweep, sweep_seconds
 from ..table import BANK, NEVER
-from ..tail import safe_gain
+from ..tail import safe_gain, unbounded_hands
 from .ledger import PLENTY, Ahead, end_worths
 from .stages import Stage
+
+
+def require_bounded(stage: Stage) -> Horizon | None:
+    """Returns the turn solved for points, if only that can tell."""
+    held = zip(stage.kit.effects, stage.most.stock, strict=True)
+    if any(n and effect.compounds for effect, n in held):
+        return horizon(stage.turn, stage.table)
+    if unbounded_hands(stage.table)[stage.turn.start()]:
+        extra = stage.most.extra_dice
+        raise EndlessError(f"with {extra} extra dice, {ENDLESS}" if extra else ENDLESS)
+    return None
 
 
 class TurnSolver:
@@ -24,6 +37,7 @@ class TurnSolver:
 
     def __init__(self, stage: Stage, rare: float) -> None:
         self.stage, self._rare = stage, rare
+        self._compounding = require_bounded(stage)
 
     @functools.cached_property
     def horizon(self) -> tuple[int, float]:
@@ -34,7 +48,7 @@ class TurnSolver:
         while True:
             self._check(rows)
             passed = Payoffs(
-                np.zeros((len(self.stage.slopes), rows)), np.zeros(hands), np.ones(hands)
+                np.zeros((len(self.stage.endings.slopes), rows)), np.zeros(hands), np.ones(hands)
             )
             chance = float(sweep(table, passed)[0].max())
             if chance <= self._rare:
@@ -45,7 +59,11 @@ class TurnSolver:
     def _check(self, rows: int) -> None:
         require_room(
             f"a turn of {self.stage.dice} dice over {rows:,} turn scores",
-            size=4 * rows * (len(self.stage.table.can_bank) + len(self.stage.slopes)) * LANES * 8,
+            size=4
+            * rows
+            * (len(self.stage.table.can_bank) + len(self.stage.endings.slopes))
+            * LANES
+            * 8,
             seconds=sweep_seconds(self.stage.table, rows),
             fix="use rounder points, fewer dice or a lower turn score",
         )
@@ -60,7 +78,7 @@ class TurnSolver:
         self._check(rows)
         lanes = np.resize(banks, LANES), np.resize(totals, LANES)
         ending = end_worths(stage.endings, ahead, np.arange(rows), *lanes)
-        slope = np.repeat(stage.slopes[table.bank_ending, None], LANES, axis=1)
+        slope = np.repeat(stage.endings.slopes[table.bank_ending, None], LANES, axis=1)
         last = ending[table.bank_ending, -1]
         offset = last + slope * (self._gain[:, None] - (rows - 1) * table.step)
         least = -(-stage.economy.rules.turn.minimum // table.step)
@@ -68,7 +86,7 @@ class TurnSolver:
         if least > rows:  # the minimum is out of reach, so the last row is no guide
             slope, offset = 0 * slope, ending[table.farkle_ending, -1]
         payoffs = Payoffs(ending, slope * table.step, offset)
-        bank_row = np.where(stage.safe, NEVER, least * (stage.dice_left > 0))
+        bank_row = np.where(stage.safe, NEVER, least)
         lines = one_line(payoffs.slope, payoffs.offset)
         return unlisted_policy(bank_row, sweep(table, payoffs), lines, ending)
 
@@ -80,10 +98,19 @@ class TurnSolver:
         """
         stage, table, (rows, chance) = self.stage, self.stage.table, self.horizon
         longest = int(np.max(table.move_rows, initial=0))
-        landing = (rows + longest) * int(np.max(table.move_times, initial=1))
+        landing = (rows + longest) * math.ceil(
+            np.max(table.move_times / table.move_over, initial=1)
+        )
         held = zip(stage.kit.effects, stage.most.stock, strict=True)
-        times = math.prod(int(e.factor) ** n for e, n in held if e.on == "hot_dice")
+        times = math.ceil(math.prod(e.factor**n for e, n in held if e.on == "hot_dice"))
         furthest = (landing + math.ceil(stage.most_gain / table.step)) * times
+        if best := self._compounding:  # it counts a bank's effects too, which only adds
+            most_points = max(
+                best.node_bounds(node, landing)[1] for node in range(len(table.can_bank))
+            )
+            furthest = math.ceil(
+                most_points / table.step / min(stage.endings.slopes[BANK::2].min(), 1)
+            )
         banks = np.arange(1, ahead.worth.shape[1])
         least = end_worths(stage.endings, ahead, np.array([rows - 1]), banks, 0 * banks)[:, 0]
         most = end_worths(stage.endings, ahead, np.array([furthest]), banks, 0 * banks + PLENTY)

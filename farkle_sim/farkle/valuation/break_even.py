@@ -47,8 +47,9 @@ def with_plenty(planner: Planner, left: int, ware: int) -> list[float]:
     """For 1, 2, ... banks left: what a first copy adds, to a player who can afford anything."""
     economy = planner.economy
     worth, perk = _other_shopping(planner, left, ware)[:, :, -1], economy.wares[ware]
+    none = economy.number[economy.empty]
     more = economy.number[economy.bought(economy.empty, perk) or economy.empty]
     return [
-        float(worth[min(banks + perk.banks, len(worth) - 1), more] - worth[banks, 0])
-        for banks in range(1, min(left, economy.shop.banks) + 1)
+        float(worth[min(banks + perk.banks, len(worth) - 1), more] - worth[banks, none])
+        for banks in range(1, min(left, economy.banks) + 1)
     ]

@@ -11,6 +11,7 @@ from ...core.limits import whole
 from ...core.progress import progress
 from ...core.result import Method, Plot
 from ...core.view import Grid, View, number
+from ..outfit import Outfit
 from ..rules import Rules
 from ..shop.optimal import solve_seconds
 from ..shop.result import ShopResult
@@ -69,7 +70,7 @@ def by_cap(
     seed: int | None,
     workers: int | None,
 ) -> Caps:
-    most, seed, rows = MAX_DICE - rules.dice_count, choose_seed(seed), []
+    most, seed, rows = MAX_DICE - len(Outfit.of(rules).every_die), choose_seed(seed), []
     chosen = [
         whole("a cap", cap, 0, most) for cap in (range(0, most + 1, 2) if caps is None else caps)
     ]

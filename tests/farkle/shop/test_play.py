@@ -6,6 +6,7 @@ import pytest
 
 from farkle_sim import Buy, InputError, ShopGame, Shopper, Use
 from farkle_sim.farkle.shop.tables import bank_ranges, ranges_text
+from farkle_sim.farkle.state import new_turn
 
 from . import brute
 
@@ -182,7 +183,8 @@ def test_advice_matches_brute_force_in_any_state():
             visit = game.state(**where, in_shop=True)
             assert game.advise(**where).value == pytest.approx(value(visit), abs=1e-4)
             for roll in "125":
-                state = dataclasses.replace(game.state(**where), dice=1, turn_score=3).step(roll)
+                state = game.state(**where)
+                state = state._with(new_turn(state._turn._referee, state._turn._stock, roll, 3))
                 assert game.advise(roll, 3, **where).value == pytest.approx(value(state), abs=1e-4)
 
 
@@ -253,11 +255,9 @@ def test_results_can_be_pickled():
             {"shop.perks.insurance.effects.1.timez": 2},
             r"insurance.effects.1\] key 'timez'.*'times'",
         ),
-        ({"shop.perks.insurance.effects.1.add": 2}, "needs rescue or keep_share, not add"),
-        ({"shop.perks.insurance.effects": [{"on": "farkle", "rescue": True}]}, "for ever"),
+        ({"shop.perks.insurance.effects.1.add": 2}, "add does not go with an effect on farkle"),
         ({"shop.perks.insurance.effects.1.on": "lunch"}, "effects.1.on should be"),
         ({"turn.third_farkle_penalty": 500}, "no third-farkle penalty"),
-        ({"dice": [{}, {"weights": [2, 1, 1, 1, 1, 1]}]}, "all alike"),
     ],
 )
 def test_bad_rules(changes, cause):

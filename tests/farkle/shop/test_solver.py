@@ -27,9 +27,7 @@ def test_reference_games(case):
     assert abs(solution.expected - case["expected"]) <= solution.error < 1e-4 * case["expected"]
 
 
-@pytest.mark.parametrize(
-    "case", [c for c in cases("relics", "turn") if "rolled" not in str(c)], ids=str
-)
+@pytest.mark.parametrize("case", cases("relics", "turn"), ids=str)
 def test_effects_match_the_reference_values_of_one_turn(case):
     perks = {"charm": {"price": 0, "effects": case["effects"]}}
     shop = {"turn_limit": 1, "perks": perks, "for_sale": ["charm"], "insured_must_roll": True}

@@ -1,0 +1,111 @@
+"""Tables as spreadsheets save them: any separator, a title above the header, empty rows."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Collection, Iterable
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from .errors import InputError, shown
+
+MAX_FILE_BYTES = 2**20
+SEPARATORS = ",;\t|"
+
+
+class Line(NamedTuple):
+    number: int
+    cells: dict[str, str]  # by column, without spaces around them
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    if len(text) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is too large; a file may be at most 1 MiB")
+    return text
+
+
+def read_sheet(
+    text: str, column_of: Callable[[str], str | None], required: Collection[str]
+) -> list[Line] | None:
+    """The rows under the first header that has the required columns; None if there is no such one.
+
+    `column_of` gives the column that a heading means, or None for one that is of no interest.
+    """
+    found = []
+    for separator in SEPARATORS:
+        rows = _rows(text, separator)
+        for place, (_, row) in enumerate(rows):
+            columns = [column_of(cell) for cell in row]
+            if set(required) <= set(columns):
+                found.append((len(columns), columns, rows[place:]))
+                break
+    if not found:
+        return None
+    _, columns, ((number, _), *rows) = max(found, key=lambda header: header[0])
+    for column in filter(None, columns):
+        if columns.count(column) > 1:
+            raise InputError(f"line {number}: two columns both mean {column}")
+    body = (row for row in rows if [column_of(cell) for cell in row[1]] != columns)
+    return [_line(number, row, columns) for number, row in body]
+
+
+def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num}: {error}") from None
+    return [(number, row) for number, row in rows if any(row) and not row[0].startswith("#")]
+
+
+def _line(number: int, row: list[str], columns: list[str | None]) -> Line:
+    if any(row[len(columns) :]):
+        raise InputError(
+            f"line {number} has {len(row)} cells, but the header has {len(columns)}; "
+            "put quotes around a cell that holds the separator"
+        )
+    cells = zip(columns, row + [""] * len(columns), strict=False)
+    return Line(number, {column: cell for column, cell in cells if column})
+
+
+_GROUPED = r"[1-9]\d{0,2}[.,]\d{3}"  # 1,000 or 1.000: a thousand, or one?
+_PLAIN = r"[-+]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})(e[-+]?\d{1,2})?"
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """`.` or `,`, where the numbers that can be read only one way agree on it."""
+    clear = (cell for cell in cells if not re.fullmatch(_GROUPED, cell))
+    marks = {found[1] for cell in clear if (found := re.fullmatch(r"\d*([.,])\d+\s*%?", cell))}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def could_be_grouped(cell: str) -> bool:
+    return bool(re.fullmatch(_GROUPED, cell))
+
+
+def read_number(cell: str, mark: str | None) -> Fraction:
+    """`0.25`, `0,25`, `25%`, `1/4` or `1,000`. With no `mark`, a lone comma or point is decimal."""
+    text = cell.lower().replace("\N{MINUS SIGN}", "-").removeprefix("'")
+    share = text.endswith("%")
+    parts = [_without_groups(part.strip(), mark) for part in text.removesuffix("%").split("/")]
+    if len(parts) > 2 or not all(re.fullmatch(_PLAIN, part) for part in parts):
+        raise InputError(f"{shown(cell)} is not a number" if cell else "it is empty")
+    top, bottom = map(Fraction, [*parts, "1"][:2])
+    if not bottom:
+        raise InputError(f"{shown(cell)} divides by zero")
+    return top / bottom / (100 if share else 1)
+
+
+def _without_groups(text: str, mark: str | None) -> str:
+    grouped = re.fullmatch(r"[1-9]\d{0,2}([.,\s'])\d{3}(\1\d{3})*(?!\1)([.,]\d+)?", text)
+    if grouped and (mark not in (None, grouped[1]) or not could_be_grouped(text)):
+        text = text.replace(grouped[1], "")
+    return text.replace(",", ".")

@@ -1,0 +1,105 @@
+"""What each ending of a turn brings, once the effects on a bank or a farkle have acted."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uintp
+
+from ..core.arrays import Floats, Ints
+from ..core.errors import TooLargeError
+from ..core.kernel import inlined
+from .effect_table import Turn
+from .effects import Trigger
+from .kit import Stock
+from .table import BANK, FARKLE
+
+MAX_POINTS = 2**62
+
+_TRIGGERS: dict[int, Trigger] = {BANK: "bank", FARKLE: "farkle"}
+
+
+class Endings(NamedTuple):
+    """Each option of an ending is worth `(turn score + add) * times // over` points."""
+
+    step: int
+    cut: Ints  # [span] the turn score from which it holds
+    after: Ints  # [ending, span, option] what the player then holds; -1 past the last option
+    add: Ints  # [ending, span, option]
+    times: Ints
+    over: Ints
+
+    def options(self, ending: Ints, rows: Ints) -> tuple[Ints, Ints]:
+        """[..., option] points, and what is held after. Past the last option both are -1."""
+        scores = rows * self.step
+        most = int(np.max(scores, initial=0)) + int(self.add.max())
+        if most * int(self.times.max()) > MAX_POINTS:
+            raise TooLargeError(
+                "a turn's points overflow 64 bits; use smaller points or multipliers"
+            )
+        place = ending, np.searchsorted(self.cut, scores, side="right") - 1
+        points = (scores[..., None] + self.add[place]) * self.times[place] // self.over[place]
+        return np.where(self.after[place] < 0, -1, points), self.after[place]
+
+    def by_row(self, rows: int) -> tuple[Ints, Ints]:
+        """`options` as [ending, row, option]."""
+        return self.options(np.arange(len(self.after))[:, None], np.arange(rows))
+
+    @property
+    def slopes(self) -> Floats:
+        """[ending] the most that a point in hand can add, at a high score."""
+        slopes: Floats = (self.times / self.over * (self.after >= 0))[:, -1].max(axis=-1)
+        return slopes
+
+    @property
+    def grain(self) -> int:
+        """The greatest number that divides the points of every ending."""
+        real = self.after >= 0
+        found = set(zip(*(field[real].tolist() for field in self[3:]), strict=True))
+        # Rounding down repeats after `over` rows.
+        amounts = [
+            (row * self.step + add) * times // over if over <= 1000 else 1
+            for add, times, over in found
+            for row in range(min(over, 1000) + 1)
+        ]
+        return math.gcd(*amounts) or 1
+
+
+PLAIN = Endings(
+    1, np.zeros(1, np.int64), *np.array([[0, 0], [0, 0], [1, 0], [1, 1]]).reshape(4, 2, 1, 1)
+)  # of a turn with no effects, but for its step
+
+
+@functools.lru_cache(maxsize=4)
+def endings(turn: Turn, after: Callable[[Stock, bool], int] = lambda stock, banked: 0) -> Endings:
+    """`after` numbers what is held, from the stock that is left and whether the turn was banked."""
+    kit = turn.outfit.kit
+    cuts = kit.cuts(*_TRIGGERS.values())
+    options = {
+        (2 * pair + kind, span): [
+            (after(firing.stock, kind == BANK), firing.add, *firing.times.as_integer_ratio())
+            for firing in kit.firings(trigger, stock, cut, dice)
+        ]
+        for pair, (stock, dice) in enumerate(turn.ends)
+        for kind, trigger in _TRIGGERS.items()
+        for span, cut in enumerate(cuts)
+    }
+    if max(max(option) for some in options.values() for option in some) > 2**40:
+        raise TooLargeError("these effects multiply together past 64 bits; use fewer or rounder")
+    fields = np.full((2 * len(turn.ends), len(cuts), max(map(len, options.values())), 4), -1)
+    for place, some in options.items():
+        fields[place][: len(some)] = some
+    return Endings(turn.table.step, np.array(cuts), *np.moveaxis(fields, -1, 0).copy())
+
+
+@inlined
+def end(ends: Endings, ending: int, score: int, option: int) -> tuple[int, int]:
+    """The points that an option brings, and what is held after it, or -1 if there is none such."""
+    span = len(ends.cut) - 1
+    while span and score < ends.cut[span]:
+        span -= 1
+    place = uintp(ending), uintp(span), uintp(option)
+    points = (score + ends.add[place]) * ends.times[place]
+    return points // ends.over[place] if ends.over[place] > 1 else points, ends.after[place]

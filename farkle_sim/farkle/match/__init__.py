@@ -1,0 +1,1 @@
+"""Matches: players take turns in a race to a target."""

@@ -1,0 +1,48 @@
+"""Strategies in a match, and the ones among them that play every turn the same way."""
+
+import functools
+from collections.abc import Callable
+
+from ...core.errors import InputError, unknown
+from ...core.model import spelling
+from ..plan import Plan
+from ..solver import RelicSolver, Solver
+from ..state import TurnAction
+from ..strategies import EXAMPLES, Strategy, Thresholds, compile_strategy, normalised
+from .lineup import Player
+from .state import MatchState
+
+NAMES = ("optimal", "strong", "points")
+
+MatchFunction = Callable[[MatchState], TurnAction]
+MatchStrategy = Strategy | MatchFunction
+
+
+def resolved(strategy: MatchStrategy) -> Strategy:
+    """Read a strategy's name. A function keeps its type here, whichever state it is given."""
+    if isinstance(strategy, str) and (name := str(spelling(strategy))) in (*NAMES, "best"):
+        return "optimal" if name == "best" else name
+    if isinstance(strategy, str) and not name.startswith(("bank", "keep", "reach")):
+        raise InputError(unknown("strategy", strategy, (*NAMES, *EXAMPLES[1:])))
+    return normalised(strategy)  # type: ignore[arg-type]
+
+
+class Habit:
+    """A strategy for one turn, which also banks as soon as that reaches the target."""
+
+    def __init__(self, player: Player, strategy: Strategy) -> None:
+        self._player = player
+        self._strategy = "optimal" if strategy == "points" else strategy
+        self._plans = functools.cache(self._plan)
+
+    def plan(self, standing: int, closed: bool) -> Plan:
+        return self._plans(self._player.felt(standing), closed and self._player.must_open)
+
+    def _plan(self, standing: int, closed: bool) -> Plan:
+        rules, strategy = self._player.turn_rules(closed), self._strategy
+        solver = RelicSolver(rules, standing, True) if self._player.kit.effects else Solver(rules)
+        if isinstance(strategy, Thresholds) and isinstance(strategy.bank_at, tuple):
+            # Players may have different numbers of dice. The last threshold serves for any more.
+            scores = strategy.bank_at + strategy.bank_at[-1:] * rules.dice_count
+            strategy = Thresholds(scores[: rules.dice_count], strategy.keep)
+        return compile_strategy(solver, strategy)
