@@ -11,25 +11,38 @@ if TYPE_CHECKING:
     from .core.dice import Die
     from .core.distribution import Distribution
     from .core.errors import InputError, TooLargeError
+    from .farkle.catalog import Catalog
+    from .farkle.effects import Effect
     from .farkle.game import Farkle
+    from .farkle.match.game import Match
+    from .farkle.match.state import MatchState
     from .farkle.referee import Action, Change, Keep, Use
+    from .farkle.relics import Relic, shipped_relics
     from .farkle.rules import Rules
     from .farkle.shop.shopper import Shopper
     from .farkle.shop.state import Buy, ShopState
     from .farkle.shop_game import ShopGame
     from .farkle.state import State
     from .farkle.strategies import Thresholds
+    from .farkle.valuation.loadouts import Loadouts
+    from .farkle.valuation.relics import value_relics
     from .report.page import write_report
 
 _HOMES = {
     "Action": "farkle.referee",
-    "Change": "farkle.referee",
     "Buy": "farkle.shop.state",
+    "Catalog": "farkle.catalog",
+    "Change": "farkle.referee",
     "Die": "core.dice",
     "Distribution": "core.distribution",
+    "Effect": "farkle.effects",
     "Farkle": "farkle.game",
     "InputError": "core.errors",
     "Keep": "farkle.referee",
+    "Loadouts": "farkle.valuation.loadouts",
+    "Match": "farkle.match.game",
+    "MatchState": "farkle.match.state",
+    "Relic": "farkle.relics",
     "Rules": "farkle.rules",
     "ShopGame": "farkle.shop_game",
     "ShopState": "farkle.shop.state",
@@ -38,18 +51,26 @@ _HOMES = {
     "Thresholds": "farkle.strategies",
     "TooLargeError": "core.errors",
     "Use": "farkle.referee",
+    "shipped_relics": "farkle.relics",
+    "value_relics": "farkle.valuation.relics",
     "write_report": "report.page",
 }
 
 __all__ = [
     "Action",
     "Buy",
+    "Catalog",
     "Change",
     "Die",
     "Distribution",
+    "Effect",
     "Farkle",
     "InputError",
     "Keep",
+    "Loadouts",
+    "Match",
+    "MatchState",
+    "Relic",
     "Rules",
     "ShopGame",
     "ShopState",
@@ -58,6 +79,8 @@ __all__ = [
     "Thresholds",
     "TooLargeError",
     "Use",
+    "shipped_relics",
+    "value_relics",
     "write_report",
 ]
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ..core.errors import InputError
-from . import farkle, report, shop
+from . import farkle, loadout, match, relics, report, shop
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -19,6 +19,9 @@ app = typer.Typer(
 )
 app.add_typer(farkle.app)
 app.add_typer(shop.app, name="shop")
+app.add_typer(match.app, name="match")
+app.add_typer(relics.app, name="relics")
+app.add_typer(loadout.app, name="loadout")
 app.add_typer(report.app)
 
 

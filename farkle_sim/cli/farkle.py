@@ -1,20 +1,20 @@
 """The commands about one turn of Farkle."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..core.errors import InputError, shown
 from .options import (
+    ImpureOption,
     JsonOption,
-    OutOption,
     PrecisionOption,
     RulesOption,
-    SeedOption,
+    Seeded,
     SetOption,
-    WorkersOption,
+    command,
     counting,
-    deliver,
     named_or_loaded,
     print_json,
     print_view,
@@ -22,6 +22,7 @@ from .options import (
 )
 
 if TYPE_CHECKING:
+    from ..core.result import Result
     from ..farkle.game import Farkle
     from ..farkle.rules import Rules
 
@@ -54,34 +55,68 @@ TurnScoreOption = Annotated[
 ReachOption = Annotated[
     int | None, counting("--reach", metavar="POINTS", help="Play to bank at least this much.")
 ]
+RelicOption = Annotated[
+    list[str] | None,
+    typer.Option("--relic", metavar="NAME", help="A shipped relic to hold; see `relics list`."),
+]
+LoadoutOption = Annotated[
+    list[str] | None,
+    typer.Option("--loadout", metavar="NAME,...", help="Dice to play with, as lucky:2,ordinary:4."),
+]
+CatalogOption = Annotated[
+    Path | None, typer.Option("--catalog", metavar="CSV", help="Your own catalog of dice.")
+]
+UsedOption = Annotated[
+    list[str] | None,
+    typer.Option("--used", metavar="NAME,...", help="A relic or perk, for each use already spent."),
+]
 
 
-def load_rules(
-    source: str | None,
-    changes: list[str] | None,
-    dice: int | None = None,
-    weights: list[str] | None = None,
-) -> "Rules":
+def load_rules(source: RulesOption = None, changes: SetOption = None) -> "Rules":
     from ..farkle.rules import RULE_BOOK
 
-    rules = RULE_BOOK.load(RULE_BOOK.default if source is None else source).set(settings(changes))
+    return RULE_BOOK.load(RULE_BOOK.default if source is None else source).set(settings(changes))
+
+
+def equipment(
+    rules: "Rules", relics: list[str] | None, loadout: list[str] | None, catalog: Path | None
+) -> dict[str, object]:
+    """The settings for a player with these further relics, and these dice."""
+    from ..farkle.catalog import Catalog
+
+    changes: dict[str, object] = {"relics": [*rules.relics, *relics]} if relics else {}
+    return changes | ({"dice": Catalog(catalog).dice(loadout)} if loadout else {})
+
+
+PlainRules = Annotated["Rules", load_rules]
+
+
+def _equipped(
+    rules: PlainRules,
+    relics: RelicOption = None,
+    loadout: LoadoutOption = None,
+    catalog: CatalogOption = None,
+) -> "Rules":
+    if catalog and not loadout:
+        raise InputError("--catalog goes with --loadout, which names the dice to take from it")
+    return rules.set(equipment(rules, relics, loadout, catalog))
+
+
+EquippedRules = Annotated["Rules", _equipped]
+
+
+def _game(rules: EquippedRules, dice: DiceOption = None, weights: WeightsOption = None) -> "Farkle":
     if weights:
         each = [{"weights": text.replace(",", " ").split()} for text in weights]
-        alike = [each[0] | {"count": rules.dice_count}]
+        alike = [each[0] | {"count": rules.set({"relics": []}).dice_count}]
         rules = rules.set({"dice": each if len(each) > 1 else alike})
-    return rules if dice is None else rules.with_dice(dice)
-
-
-def _game(
-    source: str | None,
-    changes: list[str] | None,
-    dice: int | None = None,
-    weights: list[str] | None = None,
-) -> "Farkle":
-    rules = load_rules(source, changes, dice, weights)  # a typo should not wait for numba
-    from ..farkle.game import Farkle
+    rules = rules if dice is None else rules.with_dice(dice)
+    from ..farkle.game import Farkle  # last, so that a typo does not wait for numba
 
     return Farkle(rules)
+
+
+Game = Annotated["Farkle", _game]
 
 
 @app.command("rules")
@@ -110,133 +145,72 @@ def rules_command(
         print_view(View("Farkle rules", [("Default", RULE_BOOK.default)], [grid]))
 
 
-@app.command()
-def score(
-    roll: RollArgument,
-    rules: RulesOption = None,
-    changes: SetOption = None,
-    as_json: JsonOption = False,
-    out: OutOption = None,
-) -> None:
+@command(app)
+def score(game: Game, roll: RollArgument) -> "Result":
     """Score a roll, and list every legal keep."""
-    deliver(lambda: _game(rules, changes).score(roll), as_json, out)
+    return game.score(roll)
 
 
-@app.command()
+@command(app)
 def odds(
-    dice: DiceOption = None,
+    game: Game,
+    how: Seeded,
     samples: Annotated[int | None, counting("--samples", help="Also roll this many times.")] = None,
-    weights: WeightsOption = None,
-    rules: RulesOption = None,
-    changes: SetOption = None,
-    seed: SeedOption = None,
-    workers: WorkersOption = None,
-    as_json: JsonOption = False,
-    out: OutOption = None,
-) -> None:
+) -> "Result":
     """Exact odds of a roll: farkle, hot dice, groups, scores."""
-    game = _game(rules, changes, dice, weights)
-    deliver(lambda: game.odds(samples=samples, seed=seed, workers=workers), as_json, out)
+    return game.odds(samples=samples, **how)
 
 
-@app.command()
-def solve(
-    dice: DiceOption = None,
-    reach: ReachOption = None,
-    weights: WeightsOption = None,
-    rules: RulesOption = None,
-    changes: SetOption = None,
-    as_json: JsonOption = False,
-    out: OutOption = None,
-) -> None:
+@command(app)
+def solve(game: Game, reach: ReachOption = None) -> "Result":
     """Best play in one turn: its expected score, and when to bank."""
-    game = _game(rules, changes, dice, weights)
-    deliver(lambda: game.solve() if reach is None else game.reach(reach), as_json, out)
+    return game.solve() if reach is None else game.reach(reach)
 
 
-@app.command()
+@command(app)
 def advise(
+    game: Game,
     roll: RollArgument,
     turn_score: TurnScoreOption = 0,
     reach: ReachOption = None,
     farkles: Annotated[
         int | None, counting("--farkles", help="Farkles in a row so far; plays for the long run.")
     ] = None,
-    dice: DiceOption = None,
-    weights: WeightsOption = None,
-    rules: RulesOption = None,
-    changes: SetOption = None,
-    as_json: JsonOption = False,
-    out: OutOption = None,
-) -> None:
+    used: UsedOption = None,
+) -> "Result":
     """The best keep for a roll, and what each other choice costs."""
-    game = _game(rules, changes, dice, weights)
-    deliver(lambda: game.advise(roll, turn_score, reach=reach, farkles=farkles), as_json, out)
+    return game.advise(roll, turn_score, reach=reach, farkles=farkles, used=used or ())
 
 
-@app.command()
-def evaluate(
-    strategy: StrategyOption,
-    dice: DiceOption = None,
-    weights: WeightsOption = None,
-    rules: RulesOption = None,
-    changes: SetOption = None,
-    as_json: JsonOption = False,
-    out: OutOption = None,
-) -> None:
+@command(app)
+def evaluate(game: Game, strategy: StrategyOption) -> "Result":
     """The exact worth of a strategy, and what it costs a turn."""
-    game = _game(rules, changes, dice, weights)
-    deliver(lambda: game.evaluate(named_or_loaded(strategy)), as_json, out)
+    return game.evaluate(named_or_loaded(strategy))
 
 
-@app.command()
+@command(app)
 def simulate(
+    game: Game,
+    how: Seeded,
     strategy: StrategyOption = "optimal",
     turns: Annotated[int | None, counting("--turns", help="Turns to play; 1e6 by default.")] = None,
     precision: PrecisionOption = None,
     long_run: Annotated[
         bool, typer.Option("--long-run", help="Play turns in a row, with the farkle penalty.")
     ] = False,
-    impure: Annotated[
-        bool, typer.Option("--impure", help="Ask your function at every roll; it may be random.")
-    ] = False,
-    dice: DiceOption = None,
-    weights: WeightsOption = None,
-    rules: RulesOption = None,
-    changes: SetOption = None,
-    seed: SeedOption = None,
-    workers: WorkersOption = None,
-    as_json: JsonOption = False,
-    out: OutOption = None,
-) -> None:
+    impure: ImpureOption = False,
+) -> "Result":
     """Play many turns on all cores."""
-    game = _game(rules, changes, dice, weights)
-    deliver(
-        lambda: game.simulate(
-            named_or_loaded(strategy),
-            turns,
-            seed=seed,
-            workers=workers,
-            precision=precision,
-            long_run=long_run,
-            pure=not impure,
-        ),
-        as_json,
-        out,
+    play = named_or_loaded(strategy)
+    return game.simulate(
+        play, turns, precision=precision, long_run=long_run, pure=not impure, **how
     )
 
 
-@app.command()
-def card(
-    dice: DiceOption = None,
-    weights: WeightsOption = None,
-    rules: RulesOption = None,
-    changes: SetOption = None,
-    as_json: JsonOption = False,
-    out: OutOption = None,
-) -> None:
+@command(app)
+def card(game: Game) -> "Result":
     """One page: scoring, odds, what to keep, when to bank.
 
     With --out, card.html is laid out for printing.
     """
-    deliver(_game(rules, changes, dice, weights).card, as_json, out)
+    return game.card()

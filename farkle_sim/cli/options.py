@@ -1,5 +1,6 @@
 """The options that mean the same in every command, and how a result is delivered."""
 
+import inspect
 import json
 import re
 import runpy
@@ -7,7 +8,7 @@ import sys
 from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
@@ -16,6 +17,8 @@ from ..core.errors import InputError, shown, unknown
 if TYPE_CHECKING:
     from ..core.result import Result
     from ..core.view import View
+
+F = TypeVar("F", bound=Callable[..., "Result"])
 
 
 def count(text: str | int) -> int:
@@ -49,6 +52,17 @@ PrecisionOption = Annotated[
     typer.Option(metavar="POINTS", help="Stop once the 95% interval is within this much."),
 ]
 WorkersOption = Annotated[int | None, counting("--workers", help="Cores to use; all by default.")]
+GamesOption = Annotated[int | None, counting("--games", help="Games to play.")]
+ImpureOption = Annotated[
+    bool, typer.Option("--impure", help="Ask your function at every roll; it may be random.")
+]
+
+
+def _seeded(seed: SeedOption = None, workers: WorkersOption = None) -> dict[str, Any]:
+    return {"seed": seed, "workers": workers}
+
+
+Seeded = Annotated[dict[str, Any], _seeded]
 
 
 def settings(texts: list[str] | None) -> dict[str, object]:
@@ -101,7 +115,51 @@ def print_view(view: "View") -> None:
         print(view.text())
 
 
-def deliver(work: Callable[[], "Result"], as_json: bool, out: Path | None = None) -> None:
+def command(app: typer.Typer, name: str | None = None) -> Callable[[F], F]:
+    """Add a function that returns a result as a command, with `--json` and `--out`.
+
+    A parameter annotated with a function, as in `Annotated["Farkle", load_game]`, gets what that
+    function returns. The command takes that function's options in its place.
+    """
+
+    def add(function: F) -> F:
+        def run(as_json: JsonOption = False, out: OutOption = None, **given: Any) -> None:
+            _deliver(lambda: _call(function, given), as_json, out)
+
+        options = _options(function) | dict(list(_options(run).items())[:-1])
+        run.__signature__ = inspect.Signature(list(options.values()))  # type: ignore[attr-defined]
+        run.__annotations__ = {key: option.annotation for key, option in options.items()}
+        app.command(name or function.__name__, help=function.__doc__)(run)
+        return function
+
+    return add
+
+
+def _builder(parameter: inspect.Parameter) -> Callable[..., Any] | None:
+    return next(filter(inspect.isfunction, getattr(parameter.annotation, "__metadata__", ())), None)
+
+
+def _options(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    """Its own first, and then those of its builders."""
+    parameters = inspect.signature(function).parameters.values()
+    found = {p.name: p.replace(kind=p.KEYWORD_ONLY) for p in parameters if not _builder(p)}
+    for builder in filter(None, map(_builder, parameters)):
+        found = found | _options(builder) | found
+    return found
+
+
+def _call(function: Callable[..., Any], given: dict[Any, Any]) -> Any:
+    """Each builder runs once, so that a file is read once even if it is a pipe."""
+    if function not in given:
+        arguments = {
+            name: _call(builder, given) if (builder := _builder(parameter)) else given[name]
+            for name, parameter in inspect.signature(function).parameters.items()
+        }
+        given[function] = function(**arguments)
+    return given[function]
+
+
+def _deliver(work: Callable[[], "Result"], as_json: bool, out: Path | None) -> None:
     """Do the work, once it is known that its files can be written, and print the result."""
     from ..core.output import OutputFolder
 

@@ -5,22 +5,21 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..core.errors import InputError
-from .farkle import TurnScoreOption, load_rules
+from .farkle import EquippedRules, TurnScoreOption, UsedOption
 from .options import (
-    JsonOption,
-    OutOption,
+    GamesOption,
     PrecisionOption,
-    RulesOption,
+    Seeded,
     SeedOption,
-    SetOption,
     WorkersOption,
+    command,
     count,
     counting,
-    deliver,
     named_or_loaded,
 )
 
 if TYPE_CHECKING:
+    from ..core.result import Result
     from ..farkle.shop_game import ShopGame
 
 app = typer.Typer(no_args_is_help=True, help="The ten-bank game, and what its perks are worth.")
@@ -43,14 +42,15 @@ HeldOption = Annotated[
     typer.Option("--held", metavar="PERK,...", help="Perks in hand, as in multiplier,extra_die:2."),
 ]
 TotalOption = Annotated[int, counting("--total", metavar="POINTS", help="Banked, less spent.")]
-GamesOption = Annotated[int | None, counting("--games", help="Games to play.")]
 
 
-def _game(source: str | None, changes: list[str] | None) -> "ShopGame":
-    rules = load_rules(source, changes)  # a typo should not wait for numba
+def _game(rules: EquippedRules) -> "ShopGame":
     from ..farkle.shop_game import ShopGame
 
     return ShopGame(rules)
+
+
+Game = Annotated["ShopGame", _game]
 
 
 def _strategy(game: "ShopGame", name: str, buy: list[str] | None) -> Any:
@@ -62,69 +62,42 @@ def _strategy(game: "ShopGame", name: str, buy: list[str] | None) -> Any:
     return Shopper(strategy.bank_at, buy or ()) if isinstance(strategy, Shopper) else strategy
 
 
-@app.command()
-def solve(
-    rules: RulesOption = None,
-    changes: SetOption = None,
-    workers: WorkersOption = None,
-    as_json: JsonOption = False,
-    out: OutOption = None,
-) -> None:
+@command(app)
+def solve(game: Game, workers: WorkersOption = None) -> "Result":
     """The expected final total under best play."""
-    game = _game(rules, changes)
-    deliver(lambda: game.solve(workers=workers), as_json, out)
+    return game.solve(workers=workers)
 
 
-@app.command()
-def evaluate(
-    strategy: StrategyOption = "casual",
-    buy: BuyOption = None,
-    rules: RulesOption = None,
-    changes: SetOption = None,
-    as_json: JsonOption = False,
-    out: OutOption = None,
-) -> None:
+@command(app)
+def evaluate(game: Game, strategy: StrategyOption = "casual", buy: BuyOption = None) -> "Result":
     """The exact worth of fixed thresholds and a shopping list."""
-    game = _game(rules, changes)
-    deliver(lambda: game.evaluate(_strategy(game, strategy, buy)), as_json, out)
+    return game.evaluate(_strategy(game, strategy, buy))
 
 
-@app.command()
+@command(app)
 def simulate(
+    game: Game,
+    how: Seeded,
     strategy: StrategyOption = "best",
     buy: BuyOption = None,
     games: GamesOption = None,
     precision: PrecisionOption = None,
-    rules: RulesOption = None,
-    changes: SetOption = None,
-    seed: SeedOption = None,
-    workers: WorkersOption = None,
-    as_json: JsonOption = False,
-    out: OutOption = None,
-) -> None:
+) -> "Result":
     """Play many whole games, for the spread of final scores."""
-    game = _game(rules, changes)
-    how: dict[str, Any] = {"seed": seed, "workers": workers, "precision": precision}
-    deliver(lambda: game.simulate(_strategy(game, strategy, buy), games, **how), as_json, out)
+    return game.simulate(_strategy(game, strategy, buy), games, precision=precision, **how)
 
 
-@app.command()
+@command(app)
 def replay(
-    strategy: StrategyOption = "best",
-    buy: BuyOption = None,
-    rules: RulesOption = None,
-    changes: SetOption = None,
-    seed: SeedOption = None,
-    as_json: JsonOption = False,
-    out: OutOption = None,
-) -> None:
+    game: Game, strategy: StrategyOption = "best", buy: BuyOption = None, seed: SeedOption = None
+) -> "Result":
     """One seeded game, roll by roll."""
-    game = _game(rules, changes)
-    deliver(lambda: game.replay(_strategy(game, strategy, buy), seed=seed), as_json, out)
+    return game.replay(_strategy(game, strategy, buy), seed=seed)
 
 
-@app.command()
+@command(app)
 def advise(
+    game: Game,
     roll: Annotated[
         list[str] | None, typer.Argument(metavar="[DICE]", help="The roll; none in the shop.")
     ] = None,
@@ -134,68 +107,39 @@ def advise(
         int | None, counting("--turns-left", help="Counting the turn under way.")
     ] = None,
     held: HeldOption = None,
-    used: Annotated[
-        list[str] | None,
-        typer.Option("--used", metavar="PERK,...", help="Uses already spent from perks held."),
-    ] = None,
+    used: UsedOption = None,
     turn_score: TurnScoreOption = 0,
-    rules: RulesOption = None,
-    changes: SetOption = None,
     workers: WorkersOption = None,
-    as_json: JsonOption = False,
-    out: OutOption = None,
-) -> None:
+) -> "Result":
     """What to keep from a roll, or with no dice, what to buy."""
-    game = _game(rules, changes)
     where: dict[str, Any] = {"total": total, "banks": banks, "turns_left": turns_left}
     where |= {"held": held or (), "used": used or (), "workers": workers}
-    deliver(lambda: game.advise(roll or None, turn_score, **where), as_json, out)
+    return game.advise(roll or None, turn_score, **where)
 
 
-@app.command()
+@command(app)
 def tables(
-    held: HeldOption = None,
-    total: TotalOption = 0,
-    rules: RulesOption = None,
-    changes: SetOption = None,
-    workers: WorkersOption = None,
-    as_json: JsonOption = False,
-    out: OutOption = None,
-) -> None:
+    game: Game, held: HeldOption = None, total: TotalOption = 0, workers: WorkersOption = None
+) -> "Result":
     """When to bank and what to buy. --out writes every state."""
-    game = _game(rules, changes)
-    deliver(lambda: game.tables(held or (), total, workers=workers), as_json, out)
+    return game.tables(held or (), total, workers=workers)
 
 
-@app.command()
-def value(
-    games: GamesOption = 20_000,
-    rules: RulesOption = None,
-    changes: SetOption = None,
-    seed: SeedOption = None,
-    workers: WorkersOption = None,
-    as_json: JsonOption = False,
-    out: OutOption = None,
-) -> None:
+@command(app)
+def value(game: Game, how: Seeded, games: GamesOption = 20_000) -> "Result":
     """What each perk is worth, beside its price."""
-    game = _game(rules, changes)
-    deliver(lambda: game.value(games=games or 0, seed=seed, workers=workers), as_json, out)
+    return game.value(games=games or 0, **how)
 
 
-@app.command()
+@command(app)
 def caps(
+    game: Game,
+    how: Seeded,
     chosen: Annotated[
         str | None, typer.Option("--caps", metavar="N,...", help="0,2,4 and so on by default.")
     ] = None,
     games: GamesOption = None,
-    rules: RulesOption = None,
-    changes: SetOption = None,
-    seed: SeedOption = None,
-    workers: WorkersOption = None,
-    as_json: JsonOption = False,
-    out: OutOption = None,
-) -> None:
+) -> "Result":
     """The score under each cap on extra dice."""
-    game = _game(rules, changes)
     some = None if chosen is None else list(map(count, chosen.replace(",", " ").split()))
-    deliver(lambda: game.caps(some, games=games, seed=seed, workers=workers), as_json, out)
+    return game.caps(some, games=games, **how)

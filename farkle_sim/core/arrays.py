@@ -28,3 +28,13 @@ def runs(first: Ints, which: Ints) -> Ints:
 def starts(lengths: Array | list[int]) -> Ints:
     """Where each run begins when runs of these lengths are laid end to end, and where they end."""
     return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
+
+
+def groups(keys: Ints) -> list[tuple[int, Ints]]:
+    """Each key that occurs, rising, with its places."""
+    low, high = (int(keys.min()), int(keys.max())) if len(keys) else (0, -1)
+    if low == high:
+        return [(low, np.arange(len(keys)))]
+    order = np.argsort((keys - low).astype(np.min_scalar_type(high - low)), kind="stable")
+    edges = np.flatnonzero(np.diff(keys[order])) + 1
+    return [(int(keys[some[0]]), some) for some in np.split(order, edges) if len(some)]

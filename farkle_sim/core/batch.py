@@ -5,9 +5,11 @@ import operator
 import os
 import secrets
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
+
+import numpy as np
 
 from .arrays import Words
 from .limits import whole
@@ -23,6 +25,11 @@ T = TypeVar("T")
 def choose_seed(seed: int | None) -> int:
     """The user's seed, or a fresh one that the result then reports."""
     return secrets.randbelow(10**9) if seed is None else whole("the seed", seed, 0, 2**64 - 1)
+
+
+def seed_for(seed: int, *part: int) -> int:
+    """For one of several runs that are to be independent."""
+    return int(np.random.SeedSequence(seed, spawn_key=(0, *part)).generate_state(1, np.uint64)[0])
 
 
 def choose_workers(workers: int | None) -> int:
@@ -52,7 +59,7 @@ def run_batch(
     bar = progress("Simulating", None if enough else samples)
     with (
         bar if samples > chunk else contextlib.nullcontext(still_working) as advance,
-        contextlib.closing(_in_order(play, jobs, choose_workers(workers))) as results,
+        contextlib.closing(in_order(play, jobs, choose_workers(workers))) as results,
     ):
         total = next(results)
         advance(chunk)
@@ -75,8 +82,8 @@ def parallel(workers: int) -> Iterator[Callable[[Sequence[Callable[[], Any]]], l
         pool.shutdown(cancel_futures=True)
 
 
-def _in_order(
-    play: Callable[[Words, int], T], jobs: Iterator[tuple[Words, int]], workers: int
+def in_order(
+    play: Callable[..., T], jobs: Iterable[tuple[Any, ...]], workers: int
 ) -> Generator[T, None, None]:
     """Results in the order of their jobs, with only a few jobs waiting at any time."""
     if workers == 1:

@@ -56,6 +56,10 @@ class Estimate:
         variance = max(excess @ moments @ excess, 0) * cycles / (cycles - 1)
         return cls.normal(float(reward / length), float(math.sqrt(variance) / length))
 
+    def row(self, name: str) -> dict[str, float]:
+        """As columns of a table."""
+        return {name: self.value, "stderr": self.stderr, "low": self.low, "high": self.high}
+
     @property
     def margin(self) -> float:
         """Half the width of the interval."""

@@ -4,16 +4,18 @@ import contextlib
 import io
 import textwrap
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
 from .arrays import Floats
+from .view import number
 
 if TYPE_CHECKING:
     from .distribution import Distribution
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
 INK = "#333333"
 SIZE = (7.2, 4.2)
-TITLE_WIDTH = 60
+TITLE_WIDTH, LABEL_WIDTH = 60, 36
 THOUSANDS = FuncFormatter(lambda value, _: f"{value:,.12g}")
 
 _STYLE: dict[Any, Any] = {
@@ -66,6 +68,69 @@ def legend(ax: Axes, marks: Iterable[Any], names: Iterable[str], **where: Any) -
 def as_percent(ax: Axes) -> None:
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set_ylim(bottom=0)
+
+
+def _short(name: str) -> str:
+    return textwrap.fill(name, LABEL_WIDTH, max_lines=3, placeholder=" ...")
+
+
+def bars(
+    ax: Axes,
+    names: Sequence[str],
+    values: Floats,
+    labels: Sequence[str],
+    interval: tuple[Floats, Floats] | None = None,
+) -> None:
+    """A ranking, from the top down. A figure of the usual size grows to fit it."""
+    places, values = np.arange(len(names)), np.nan_to_num(values)
+    errors = None if interval is None else np.nan_to_num(np.abs(np.array(interval) - values))
+    drawn = ax.barh(places, values, 0.7, xerr=errors, ecolor=INK, error_kw={"lw": 1})
+    ax.bar_label(drawn, labels, padding=3, fontsize=8.5)
+    ax.set_yticks(places, list(map(_short, names)), parse_math=False, fontsize=9)
+    ax.set_ylim(len(names) - 0.4, -0.6)
+    ax.margins(x=0.13)
+    ax.grid(axis="y", visible=False)
+    lines = 1 + max(_short(name).count("\n") for name in names)
+    _grow(ax, min(1.2 + (0.05 + 0.15 * lines) * len(names), 40))
+
+
+def ranking(
+    ax: Axes | None, names: Sequence[str], values: Floats, title: str, unit: str, form: str
+) -> Axes:
+    with styled(ax, title, unit, "") as ax:
+        labels = [form.format(round(v, 6) + 0.0) if np.isfinite(v) else "unknown" for v in values]
+        bars(ax, names, values, labels)
+    return ax
+
+
+def _grow(ax: Axes, height: float) -> None:
+    figure = ax.figure
+    if isinstance(figure, Figure) and tuple(figure.get_size_inches()) == SIZE:
+        figure.set_figheight(max(SIZE[1], height))
+
+
+def pair_map(
+    ax: Axes | None, names: Sequence[str], values: Floats, middle: float, title: str, unit: str
+) -> Axes:
+    """A heat map of [row, column] figures: blue above `middle`, red below, blank for NaN."""
+    known = np.isfinite(values)
+    reach = float(np.abs(values[known] - middle).max(initial=0)) or 1
+    with styled(ax, title, "", "") as ax:
+        scale = Normalize(middle - reach, middle + reach)
+        image = ax.imshow(np.where(known, values, np.nan), cmap="RdBu", norm=scale, aspect="auto")
+        ax.figure.colorbar(image, ax=ax, format=THOUSANDS).set_label(unit, parse_math=False)
+        places, labels = range(len(names)), list(map(_short, names))
+        slanted: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
+        ax.set_xticks(places, labels, parse_math=False, fontsize=9, **slanted)
+        ax.set_yticks(places, labels, parse_math=False, fontsize=9)
+        ax.grid(visible=False)
+        for row, column in np.argwhere(known & (len(names) <= 12)):
+            value = values[row, column]
+            ink = "white" if abs(value - middle) > 0.6 * reach else "black"
+            text = number(value, 1 if reach < 60 else 0)
+            ax.text(column, row, text, ha="center", va="center", color=ink, fontsize=8.5)
+        _grow(ax, 2.2 + 0.3 * len(names))
+    return ax
 
 
 def png(plot: Callable[[Axes], object]) -> bytes:

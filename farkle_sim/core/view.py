@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     import jinja2
     from rich.console import Console
 
+    from .estimate import Estimate
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -96,6 +98,13 @@ def percent(chance: float) -> str:
     if 0 < chance < 0.0001:
         return f"{chance * 100:.2g}%"
     return "over 99.99%" if 0.99995 <= chance < 1 - 1e-12 else f"{chance:.2%}"
+
+
+def share(estimate: "Estimate") -> str:
+    """`53.70% (53.39% to 54.01%)`"""
+    if math.isnan(estimate.value):
+        return "unknown"
+    return f"{estimate.value:.2%} ({estimate.low:.2%} to {estimate.high:.2%})"
 
 
 def counted(count: int, one: str, many: str = "") -> str:

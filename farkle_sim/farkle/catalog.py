@@ -38,7 +38,9 @@ class Catalog(Mapping[str, Die]):
     Names match whatever their case or apostrophe, and their first words will do.
     """
 
-    def __init__(self, source: "str | PathLike[str] | Iterable[Die] | None" = None) -> None:
+    def __init__(
+        self, source: "str | PathLike[str] | Iterable[Die] | Catalog | None" = None
+    ) -> None:
         self.shipped = source is None
         source = DATA / "kcd2-dice.csv" if source is None else source
         if isinstance(source, Catalog):

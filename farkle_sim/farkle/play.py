@@ -6,11 +6,11 @@ import numpy as np
 from numpy import uintp
 
 from ..core.arrays import Array, Bools, Ints, Words
-from ..core.kernel import inlined, kernel, outlined
+from ..core.kernel import inlined, kernel, outlined, shared
 from ..core.streams import Urns, draw
 from .policy import BLANK, Policy, aimed, decide, listed
 from .steps import BANKED, FARKLED, PLAYING, after, hand_of, row_of, status_of
-from .table import Table
+from .table import NEVER, Table, owners
 
 SIDE_BY_SIDE = 1024
 
@@ -24,13 +24,40 @@ class Log(NamedTuple):
     is_hot: Bools  # [hand] a keep that leads here is hot dice
 
 
-NO_LANES, NO_GOALS = np.zeros(0, np.int8), np.zeros(0, np.int64)
+class Goals(NamedTuple):
+    row: Ints  # [turn] it banks as soon as it can bank this one
+    richest: Ints  # [class] the most rows that it can add
+
+
+class Scratch(NamedTuple):
+    """[`SIDE_BY_SIDE`]"""
+
+    playing: Array
+    rolls: Ints
+    steps: Ints
+
+
+NO_LANES, NO_GOALS = np.zeros(0, np.int8), Goals(*np.zeros((2, 0), np.int64))
 NO_LOG = Log(np.zeros((0, 2), np.int64), *np.zeros((2, 0), np.bool_))
 
 
 def roll_cap(unbounded: bool) -> int:
     """The rolls after which a turn is unfinished."""
     return MOST_ROLLS_UNBOUNDED if unbounded else MOST_ROLLS
+
+
+def richest_rolls(table: Table) -> Ints:
+    """For `Goals`. A multiplier can add any number of rows."""
+    rows = np.where(table.move_times > 1, NEVER // 2, table.move_rows)[table.choice]
+    richest = np.zeros(len(table.chance), np.int64)
+    np.maximum.at(richest, owners(table.first_choice), rows)
+    return richest
+
+
+@shared
+def scratch() -> Scratch:
+    numbers = np.empty((2, SIDE_BY_SIDE), np.int64)
+    return Scratch(np.empty(SIDE_BY_SIDE, uintp), numbers[0], numbers[1])
 
 
 @kernel
@@ -43,19 +70,33 @@ def play_turns(
     turns: Ints,
     lanes: Ints,
     log: Log,
-    goals: Ints,
+    goals: Goals,
+) -> None:
+    play_turns_in(scratch(), table, urns, policy, most_rolls, rng, turns, lanes, log, goals)
+
+
+@outlined
+def play_turns_in(
+    room: Scratch,
+    table: Table,
+    urns: Urns,
+    policy: Policy,
+    most_rolls: int,
+    rng: Words,
+    turns: Ints,
+    lanes: Ints,
+    log: Log,
+    goals: Goals,
 ) -> None:
     """Play each of the packed `turns` to its end. If `log` has rows, count rolls and hot dice.
 
     Each turn follows its own one of the policy's `lanes`, or the first if none are given.
-    With `goals`, each turn also banks as soon as it can bank that row.
 
     One random number picks the class of a whole roll. A turn on its own is a chain of look-ups
     and a branch that no processor can predict, so turns go side by side, a roll of each at a
     time: the look-ups overlap, and an ended turn drops out of `playing` without a branch.
     """
-    playing = np.empty(SIDE_BY_SIDE, uintp)
-    rolls, steps = np.empty(SIDE_BY_SIDE, np.int64), np.empty(SIDE_BY_SIDE, np.int64)
+    playing, rolls, steps = room
     for first in range(0, len(turns), SIDE_BY_SIDE):
         count = min(SIDE_BY_SIDE, len(turns) - first)
         for i in range(count):
@@ -67,9 +108,10 @@ def play_turns(
                         row, hand = row_of(turns[playing[i]]), hand_of(turns[playing[i]])
                         lane = lanes[playing[i]] if len(lanes) else 0
                         steps[i] = decide(table, policy, row, hand, rolls[i], lane)
-            for i in range(count if len(goals) else 0):
-                turn = playing[i]
-                steps[i] = aimed(table, row_of(turns[turn]), rolls[i], steps[i], goals[turn])
+            for i in range(count if len(goals.row) else 0):
+                row, goal = row_of(turns[playing[i]]), goals.row[playing[i]]
+                if row + goals.richest[uintp(rolls[i])] >= goal:
+                    steps[i] = aimed(table, row, rolls[i], steps[i], goal)
             if len(log.counts):
                 _log(playing[:count], steps, turns, log)
             count = _move_on(playing[:count], steps, turns)

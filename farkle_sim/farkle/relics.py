@@ -18,6 +18,8 @@ from .groups import NOTHING_SCORES, Faces, spaced
 MAX_RELICS, MAX_EFFECTS = 100, 8
 COLLECTIONS = {"own": "relics.toml", "kcd2": "kcd2-badges.toml"}
 
+_HINT = "`farkle-sim relics list` shows them, and a relic of your own needs effects"
+
 
 class Relic(Model):
     """Effects that a player owns from the start. `tier` is for a rival's `switch_off` to name."""
@@ -34,7 +36,8 @@ def collection(key: str) -> tuple[Relic, ...]:
     return tuple(map(read_relic, read_toml(DATA / COLLECTIONS[key])["relics"]))
 
 
-def shipped() -> dict[str, Relic]:
+def shipped_relics() -> dict[str, Relic]:
+    """farkle-sim's own, and then the badges of Kingdom Come: Deliverance II, by name."""
     return {relic.name: relic for key in COLLECTIONS for relic in collection(key)}
 
 
@@ -47,8 +50,7 @@ def read_relic(given: Any) -> Relic:
         raise InputError(f"a relic is a name, or a table with a name and effects: {shown(given)}")
     name = data.get("name")
     if isinstance(name, str) and data.keys() <= {"name", "price", "tier", "about"}:
-        hint = "`farkle-sim relics list` shows them, and a relic of your own needs effects"
-        known = shipped()[look_up("relic", name, shipped(), hint)]
+        known = shipped_relics()[look_up("relic", name, shipped_relics(), _HINT)]
         data = known.to_dict() | {**data, "name": known.name}
     try:
         return Relic.read(data)
@@ -57,19 +59,41 @@ def read_relic(given: Any) -> Relic:
         raise InputError(f"{who}: {error}") from None
 
 
-def read_relics(given: Any) -> tuple[Relic, ...]:
+def _items(given: Any) -> list[Any]:
     """One relic or several. Commas part the names in a piece of text."""
     several = isinstance(given, Iterable) and not isinstance(given, str | Mapping | Relic)
-    items = list(given) if several else [given]
-    if len(items) > MAX_RELICS:
-        raise InputError(f"a player has at most {MAX_RELICS} relics, not {len(items):,}")
-    return tuple(
-        read_relic(one)
-        for item in items
-        for one in (
-            filter(str.strip, item.strip("[]").split(",")) if isinstance(item, str) else [item]
-        )
-    )
+    items: list[Any] = []
+    for item in given if several else [given]:
+        items += filter(str.strip, item.strip("[]").split(",")) if isinstance(item, str) else [item]
+        if len(items) > MAX_RELICS:
+            raise InputError(f"give at most {MAX_RELICS} relics")
+    return items
+
+
+def read_relics(given: Any) -> tuple[Relic, ...]:
+    return tuple(map(read_relic, _items(given)))
+
+
+def chosen(given: Any, own: Sequence[Relic]) -> list[Relic]:
+    """Each once: by default `own`, or else all. A name may be one of `own`, or a collection's."""
+    if given is None:
+        return list(own or shipped_relics().values())
+    known, found = shipped_relics() | {relic.name: relic for relic in own}, dict[str, Relic]()
+    for item in _items(given):
+        if isinstance(item, str) and plain_name(item) in COLLECTIONS:
+            relics = collection(plain_name(item))
+        else:
+            relics = (
+                known[look_up("relic", item, known, _HINT)]
+                if isinstance(item, str)
+                else read_relic(item),
+            )
+        for relic in relics:
+            if found.setdefault(plain_name(relic.name), relic) != relic:
+                raise InputError(f"two different relics are both named {shown(relic.name)}")
+    if not found:
+        raise InputError("name at least one relic")
+    return list(found.values())
 
 
 Relics = Annotated[tuple[Relic, ...], BeforeValidator(read_relics)]

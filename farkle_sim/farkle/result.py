@@ -1,5 +1,7 @@
 """What the results of this game share."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..core.dice import JOKER
@@ -53,6 +55,11 @@ def describe_player(rules: Rules) -> str:
     sort = "joker " if len(odds) == JOKER else "" if len(set(odds)) == 1 else "weighted "
     sort = "unlike " if len(sides) > 1 else sort
     return counted(rules.dice_count, f"{sort}die", f"{sort}dice") + describe_relics(rules)
+
+
+def list_dice(names: Iterable[str]) -> str:
+    copies = Counter(names)
+    return ", ".join(f"{count} x {name}" if count > 1 else name for name, count in copies.items())
 
 
 def describe_relics(rules: Rules) -> str:

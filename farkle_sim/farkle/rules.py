@@ -17,6 +17,8 @@ from .groups import Tariff, tariff
 from .relics import Relics, dice_with, prices
 from .shop_rules import ShopRules
 
+MAX_PLAYERS = 8
+
 _LIST_OR_NOT = Discriminator(lambda value: "<list>" if isinstance(value, list | tuple) else "<one>")
 
 
@@ -153,4 +155,5 @@ def _each_die(dice: int | tuple[Die, ...]) -> tuple[Die, ...]:
     )
 
 
+TAVERN = "kcd"  # the preset under which relics and loadouts are valued by default
 RULE_BOOK = RuleBook(Rules, Path(__file__).parent / "presets", default="not-farkle")

@@ -104,9 +104,9 @@ class Course:
     def shape_bytes(self) -> int:
         return 16 * math.prod(self.count) * math.prod(self.modes)
 
-    def by_state(self, p: int) -> Floats:
-        """[mode, rival's mode, total, rival's total] zeros, for player `p` to move."""
-        return np.zeros((self.modes[p], self.modes[1 - p], self.count[p], self.count[1 - p]))
+    def shape(self, p: int) -> tuple[int, ...]:
+        """[mode, rival's mode, total, rival's total] for player `p` to move."""
+        return self.modes[p], self.modes[1 - p], self.count[p], self.count[1 - p]
 
     def points(self, p: int, total: Ints | int) -> Ints:
         points: Ints = self.base[p] + self.grain[p] * np.asarray(total)
@@ -253,11 +253,23 @@ class Course:
         first, second = self.players
         return first.rules == second.rules and self.base[0] == self.base[1]
 
-    def runs(self, total: int, closed_up_to: tuple[int, ...]) -> Iterator[Run]:
+    def felt(self, run: Run) -> tuple[int, int]:
+        return self.players[0].felt(run.standing), self.players[1].felt(-run.standing)
+
+    def runs(self, total: int, closed_up_to: tuple[int, ...], halved: bool) -> Iterator[Run]:
         """The states whose numbers have this sum, those in which both have opened first.
 
-        A player who has not opened is at most at the total `closed_up_to`.
+        A player who has not opened is at most at the total `closed_up_to`. If `halved`, each state
+        stands for its mirror image too.
         """
+        for run in self._runs(total, (max(closed_up_to),) * 2 if halved else closed_up_to):
+            own, rival = run.totals
+            if not halved or run.closed[0] < run.closed[1]:
+                yield run
+            elif run.closed[0] == run.closed[1]:
+                yield run._replace(totals=(own[own <= rival], rival[own <= rival]))
+
+    def _runs(self, total: int, closed_up_to: tuple[int, ...]) -> Iterator[Run]:
         for closed in ((0, 0), (0, 1), (1, 0), (1, 1)):
             if any(
                 shut and not player.must_open

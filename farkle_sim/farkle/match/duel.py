@@ -1,7 +1,7 @@
 """Best play for most wins in a two-player match."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -12,8 +12,10 @@ from ...core.lanes import LANES
 from ...core.limits import MAX_BYTES
 from ...core.progress import progress
 from ..policy import Policy, capped_policy
+from .board import BY_POINTS
 from .course import RARE, Course, Run
 from .race import TOLERANCE, Block, Racer, Room, room, solve_states, weigh_block, weigh_options
+from .state import Position
 
 WORTH_STORING_SECONDS = WORTH_THREADS_SECONDS = 2
 MOST_STORED_BYTES = 2**27
@@ -44,8 +46,8 @@ class Duel:
 
     def _solve(self, workers: int) -> dict[str, Array]:
         course = self.course
-        wins = [course.by_state(0)]
-        wins.append(wins[0] if course.mirrored else course.by_state(1))
+        wins = [np.zeros(course.shape(0))]
+        wins.append(wins[0] if course.mirrored else np.zeros(course.shape(1)))
         falls = np.full(course.count[0], 0.9)
 
         @functools.cache
@@ -53,7 +55,7 @@ class Duel:
             return room(course.side(p, standing), course.levels[1] if p == 0 else 1)
 
         def job(worker: int, run: Run, some: slice) -> Callable[[], None]:
-            felt = [course.players[p].felt(run.standing * (1 - 2 * p)) for p in (0, 1)]
+            felt = course.felt(run)
             one, two = (
                 Racer(
                     course.side(p, felt[p]),
@@ -72,7 +74,7 @@ class Duel:
         a_block = course.seconds() * LANES / (course.count[0] * course.count[1])
         with progress("Solving the match", sums) as advance, parallel(workers) as each:
             for total in range(sums - 1, -1, -1):
-                for run in self._runs(total):
+                for run in course.runs(total, self.closed_up_to, course.mirrored):
                     blocks = -(-len(run.totals[0]) // LANES)
                     width = LANES * max(min(-(-blocks // workers), int(SECONDS_A_JOB / a_block)), 1)
                     parts = [slice(at, at + width) for at in range(0, len(run.totals[0]), width)]
@@ -82,14 +84,12 @@ class Duel:
                 advance(1)
         return {"first": wins[0]} | ({} if course.mirrored else {"second": wins[1]})
 
-    def _runs(self, total: int) -> Iterator[Run]:
-        """Players who are alike share a table, so a state's mirror image comes with it."""
-        for run in self.course.runs(total, self.closed_up_to):
-            own, rival = run.totals
-            if not self.course.mirrored or run.closed[0] < run.closed[1]:
-                yield run
-            elif run.closed[0] == run.closed[1]:
-                yield run._replace(totals=(own[own <= rival], rival[own <= rival]))
+    def chance(self, position: Position) -> float:
+        """Of the player about to begin a turn, while nobody has reached the target."""
+        course, seats = self.course, (position.mover, 1 - position.mover)
+        modes = [course.mode(p, position.stocks[p], position.opened[p]) for p in seats]
+        totals = [course.number(p, position.totals[p]) for p in seats]
+        return float(self.wins[position.mover][*modes, *totals])
 
     def policy(self, p: int, standing: int, block: Block) -> Policy:
         """With a lane for each of the block's states, which may be fewer than `LANES`."""
@@ -99,11 +99,11 @@ class Duel:
         weigh_block(side, self.wins[1 - p], block, swept)
         return capped_policy(swept.rolled[0], swept.ending[0])
 
-    def option_worth(self, p: int, standing: int, block: Block) -> Floats | None:
-        """[ending, row, option, lane], where an ending has more than one option."""
+    def option_worth(self, p: int, standing: int, block: Block) -> Floats:
+        """[ending, row, option, lane]; empty where no ending has a choice of options."""
         side = self.course.side(p, self.course.players[p].felt(standing))
         block = block._replace(own=_full(block.own), rival=_full(block.rival))
-        return weigh_options(side, self.wins[1 - p], block) if side.gain.shape[2] > 1 else None
+        return weigh_options(side, self.wins[1 - p], block) if side.gain.shape[2] > 1 else BY_POINTS
 
     def after_turn(self, p: int, own: int, rival: int, mode: int, rival_mode: int) -> float:
         """The chance of player `p`, whose turn has just left them with that total number."""

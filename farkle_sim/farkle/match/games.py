@@ -5,7 +5,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ...core.arrays import Array, Bools, Ints, Words
+from ...core.arrays import Array, Bools, Floats, Ints, Words
+from ...core.kernel import inlined, kernel
 from ...core.progress import still_working
 from ..penalty import STREAKS
 from .lineup import Lineup, standings
@@ -25,8 +26,7 @@ class Matches(NamedTuple):
     uses: Ints  # [effect, match] uses a game that are left: the first seat's, the second's, ...
     closer: Ints  # [match] or NOBODY
 
-    def only(self, chosen: Bools | Ints) -> "Matches":
-        places = np.flatnonzero(chosen) if chosen.dtype == np.bool_ else chosen
+    def only(self, places: Ints) -> "Matches":
         return Matches._make(field.take(places, axis=-1) for field in self)
 
     def best_rival(self, seat: int) -> Ints:
@@ -41,6 +41,11 @@ class Played(NamedTuple):
     points: Ints  # [match] below 0 where the turn never ended
     banked: Bools
     uses: Ints  # [effect, match] the player's own
+
+    @classmethod
+    def blank(cls, lineup: Lineup, seat: int, matches: Matches) -> "Played":
+        count, uses = len(matches.closer), matches.uses[uses_of(lineup, seat)]
+        return cls(np.full(count, -1), np.zeros(count, np.bool_), uses.copy())
 
 
 class Seat(Protocol):
@@ -60,7 +65,7 @@ def copies(lineup: Lineup, position: Position, count: int) -> Matches:
     fields = position.totals, position.opened, position.farkles, uses
     kinds = np.int64, np.bool_, np.int8, np.int8
     by_seat: list[Array] = [np.array(*pair)[:, None] for pair in zip(fields, kinds, strict=True)]
-    closer = np.array([NOBODY if position.closer is None else position.closer])
+    closer = np.array([NOBODY if position.closer is None else position.closer], np.int8)
     return Matches._make(np.repeat(field, count, axis=-1) for field in (*by_seat, closer))
 
 
@@ -72,26 +77,47 @@ def play_matches(
         round_number, seat = divmod(turn, len(seats))
         played = seats[seat].play(matches, round_number, rng)
         turns += len(played.points)
-        _settle(lineup, matches, seat, played)
-        closer = matches.closer
-        over = closer == (seat + 1) % len(seats) if lineup.final_round else closer != NOBODY
-        if (leaving := over | (played.points < 0)).any():
-            totals = matches.totals[:, over & (played.points >= 0)]
-            best = totals == totals.max(axis=0)
-            wins += (best / best.sum(axis=0)).sum(axis=1)
-            matches = matches.only(~leaving)
-            if not len(matches.closer):
-                break
+        matches.uses[uses_of(lineup, seat)] = played.uses
+        penalty = lineup.players[seat].rules.turn.third_farkle_penalty
+        last = (seat + lineup.final_round) % len(seats)
+        staying = _settle(matches, seat, played, lineup.target, penalty, last, wins)
+        if not len(staying):
+            break
+        matches = matches.only(staying) if len(staying) < len(played.points) else matches
         still_working()
     return Tally(count, wins, turns)
 
 
-def _settle(lineup: Lineup, matches: Matches, seat: int, played: Played) -> None:
-    totals, farkles = matches.totals[seat], matches.farkles[seat]
-    totals += played.points
-    matches.opened[seat] |= played.banked
-    matches.uses[uses_of(lineup, seat)] = played.uses
-    farkles[:] = (farkles + 1) * ~played.banked
-    totals -= lineup.players[seat].rules.turn.third_farkle_penalty * (farkles == STREAKS)
-    farkles %= STREAKS
-    matches.closer[(matches.closer == NOBODY) & (totals >= lineup.target)] = seat
+@kernel
+def _settle(
+    matches: Matches, seat: int, played: Played, target: int, penalty: int, last: int, wins: Floats
+) -> Ints:
+    """A match is over if the seat `last` was first to the target. Returns those that go on."""
+    totals, opened, farkles = matches.totals[seat], matches.opened[seat], matches.farkles[seat]
+    for match in range(len(totals)):
+        streak = (farkles[match] + 1) * (not played.banked[match])
+        totals[match] += played.points[match] - penalty * (streak == STREAKS)
+        opened[match] |= played.banked[match]
+        farkles[match] = streak * (streak < STREAKS)
+    staying, still = np.empty(len(totals), np.int64), 0
+    for match in range(len(totals)):
+        if totals[match] >= target and matches.closer[match] == NOBODY:
+            matches.closer[match] = seat
+        if played.points[match] < 0:
+            continue
+        if matches.closer[match] == last:
+            _share_out(matches.totals, match, wins)
+        else:
+            staying[still] = match
+            still += 1
+    return staying[:still]
+
+
+@inlined
+def _share_out(totals: Ints, match: int, wins: Floats) -> None:
+    best, sharing = totals[0, match], 0
+    for seat in range(len(wins)):
+        sharing = sharing * (totals[seat, match] <= best) + (totals[seat, match] >= best)
+        best = max(best, totals[seat, match])
+    for seat in range(len(wins)):
+        wins[seat] += (totals[seat, match] == best) / sharing

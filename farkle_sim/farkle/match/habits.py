@@ -2,12 +2,13 @@
 
 import functools
 from collections.abc import Callable
+from typing import cast
 
 from ...core.errors import InputError, unknown
 from ...core.model import spelling
 from ..plan import Plan
 from ..solver import RelicSolver, Solver
-from ..state import TurnAction
+from ..state import State, TurnAction
 from ..strategies import EXAMPLES, Strategy, Thresholds, compile_strategy, normalised
 from .lineup import Player
 from .state import MatchState
@@ -25,6 +26,25 @@ def resolved(strategy: MatchStrategy) -> Strategy:
     if isinstance(strategy, str) and not name.startswith(("bank", "keep", "reach")):
         raise InputError(unknown("strategy", strategy, (*NAMES, *EXAMPLES[1:])))
     return normalised(strategy)  # type: ignore[arg-type]
+
+
+class ReadsTotals(BaseException):
+    """A function asked for more than the turn. This passes through its own `except Exception`."""
+
+
+class _TurnOnly:
+    """What a function sees while it is tabulated."""
+
+    def __init__(self, state: State) -> None:
+        self.turn = state
+
+    def __getattr__(self, name: str) -> object:
+        if hasattr(MatchState, name) and not hasattr(State, name):
+            raise ReadsTotals
+        return getattr(self.turn, name)
+
+    def __repr__(self) -> str:
+        return repr(self.turn)
 
 
 class Habit:
@@ -45,4 +65,6 @@ class Habit:
             # Players may have different numbers of dice. The last threshold serves for any more.
             scores = strategy.bank_at + strategy.bank_at[-1:] * rules.dice_count
             strategy = Thresholds(scores[: rules.dice_count], strategy.keep)
+        if callable(function := strategy):
+            return compile_strategy(solver, lambda state: function(cast(State, _TurnOnly(state))))
         return compile_strategy(solver, strategy)

@@ -14,12 +14,15 @@ from ...core.limits import whole
 from ..kit import Kit, Stock
 from ..outfit import Outfit
 from ..relics import idle, still_on
-from ..result import describe_player
-from ..rules import RULE_BOOK, Rules
+from ..result import describe_player, describe_relics, list_dice
+from ..rules import MAX_PLAYERS, RULE_BOOK, Rules
 
-MAX_PLAYERS = 8
 BEHIND, LEVEL, AHEAD = -1, 0, 1
 SEATS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+RICHEST_ONLY = (
+    "Best play never takes fewer points from as many dice to stay short of the target; "
+    "match.poorer_keeps = true lets it."
+)
 
 Source = str | PathLike[str] | Rules | Mapping[str, object]
 
@@ -70,18 +73,19 @@ class Player:
         return data | {"head_start": self.head_start}
 
     def __str__(self) -> str:
-        dice = self.rules.dice_set
-        names = [str(die.name) for die in dice]
+        named = not isinstance(self.rules.dice, int) and any(die.name for die in self.rules.dice)
         told = describe_player(self.rules)
-        if len(set(names)) <= MAX_PLAYERS and not isinstance(self.rules.dice, int):
-            copies = {name: names.count(name) for name in names}
-            told += f" ({', '.join(name + f' x{n}' * (n > 1) for name, n in copies.items())})"
+        if named:
+            told = list_dice(str(die.name) for die in self.rules.dice_set) + describe_relics(
+                self.rules
+            )
         return told + f", a head start of {self.head_start:,}" * (self.head_start > 0)
 
 
 @dataclass(frozen=True)
 class Lineup:
     rules: Rules
+    seated: tuple[Rules, ...]  # as they were given
     players: tuple[Player, ...]
     notes: tuple[str, ...]
 
@@ -101,7 +105,9 @@ class Lineup:
         ]
         notes: list[str] = []
         found = [_player(rules, seated, seat, name, notes) for seat, name in enumerate(names)]
-        return cls(rules, tuple(found), tuple(dict.fromkeys(notes)))
+        if rules.match.ending == "final-round" and not rules.match.poorer_keeps:
+            notes.append(RICHEST_ONLY)
+        return cls(rules, tuple(seated), tuple(found), tuple(dict.fromkeys(notes)))
 
     @property
     def target(self) -> int:
@@ -114,6 +120,12 @@ class Lineup:
     @property
     def head_starts(self) -> tuple[int, ...]:
         return tuple(player.head_start for player in self.players)
+
+    @property
+    def facts(self) -> list[tuple[str, str]]:
+        told = [(player.name, str(player)) for player in self.players]
+        alike = len({player.rules for player in self.players}) == len({t for _, t in told}) == 1
+        return [(f"{len(told)} players", f"each has {told[0][1]}")] if alike else told
 
     def __str__(self) -> str:
         match = self.rules.match

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Array, Floats, Ints
 from ...core.lanes import LANES
 from ...core.limits import require_room
-from ..effect_table import Turn, effect_table
+from ..effect_table import Turn, compiled
 from ..forward import outcome
 from ..goals import goal_chances, rows_to_decide
 from ..kit import Stock
@@ -20,6 +20,7 @@ from .course import level_endings, level_starts
 from .lineup import Player
 
 CELLS, MOST_TURNS = 256, 2000
+PLANNED_TURNS = 16  # with more to come, a use a game is worth no more than with so many
 LONGEST_TURN = 12  # times the richest keep: a turn that long is rare enough to cut off
 
 
@@ -31,7 +32,7 @@ class Turns:
         self.turn = functools.cache(self._turn)
 
     def _turn(self, standing: int, arming: Stock) -> Turn:
-        return effect_table(replace(self.player.outfit(standing), stock=arming), whole_game=True)
+        return compiled(replace(self.player.outfit(standing), stock=arming), True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +43,14 @@ class Pace:
     chances: Floats
     farkle: float
     longest: int  # points past which a turn need not be followed
-    use_worth: Floats  # [effect] what one use a game adds to the turn that has it
-    _turns: Turns
+    earned: dict[Stock, Floats]  # for each arming, [level, n] the points of n turns
+    turns: Turns
 
     @classmethod
     def of(cls, turns: Turns, target: int) -> "Pace":
-        player = turns.player
-        use_worth = np.zeros(len(player.game_uses))
+        player, earned = turns.player, dict[Stock, Floats]()
         for arming in reversed(turns.armings):
-            turn, uses = turns.turn(0, arming), arming[: len(use_worth)]
+            turn, uses = turns.turn(0, arming), arming[: len(player.game_uses)]
             table, ends, starts = turn.table, level_endings(turn, uses), level_starts(turn, uses)
             richest = table.step * int(table.move_rows.max(initial=1))
             longest = max(min(LONGEST_TURN * richest, 2 * target), 2 * player.opening)
@@ -61,17 +61,35 @@ class Pace:
                 seconds=100 * sweep_seconds(table, rows),
                 fix="lower the target, or use rounder points or fewer relics",
             )
-            ending = np.minimum(ends.by_row(rows)[0].max(axis=-1), longest).astype(np.float64)
-            ending[BANK::2, : -(-player.minimum // table.step)] = -np.inf
-            rolled = sweep(table, capped(ending))
-            for effect in np.flatnonzero(uses):
-                one = np.ravel_multi_index(tuple(np.arange(len(uses)) == effect), np.add(uses, 1))
-                use_worth[effect] = max(rolled[0, starts[one]] - rolled[0, starts[0]], 0)
+            points, after = ends.by_row(rows)
+            so_far = [np.zeros(len(starts))]
+            for _ in range(PLANNED_TURNS if any(uses) else 1):
+                later = so_far[-1] - so_far[-1][0]
+                worth = np.where(after < 0, -1, np.minimum(points, longest) + later[after])
+                ending = worth.max(axis=-1)
+                ending[BANK::2, : -(-player.minimum // table.step)] = -np.inf
+                rolled = sweep(table, capped(ending))
+                so_far.append(so_far[-1][0] + rolled[0, starts])
+                if so_far[-1][0] > target:
+                    break
+            earned[arming] = np.transpose(so_far)
         if not rolled[0, starts[0]]:
-            return cls(np.zeros(1, np.int64), np.ones(1), 1.0, longest, use_worth, turns)
+            return cls(np.zeros(1, np.int64), np.ones(1), 1.0, longest, earned, turns)
         ended = outcome(table, capped_policy(rolled, ending), ends, int(starts[0]))
         spread = ended.distribution
-        return cls(spread.values, spread.chances, ended.farkle, longest, use_worth, turns)
+        return cls(spread.values, spread.chances, ended.farkle, longest, earned, turns)
+
+    @property
+    def can_score(self) -> bool:
+        return any(points.any() for points in self.earned.values())
+
+    def felt(self, arming: Stock, needs: Array, levels: Ints) -> Floats:
+        """The needs that would take as many turns with no uses a game."""
+        earned, felt = self.earned[arming], needs.astype(np.float64)
+        for level in range(1, len(earned)):
+            held = levels == level
+            felt[held] -= np.interp(felt[held], earned[level], earned[level] - earned[0])
+        return felt
 
     @property
     def mean(self) -> float:
@@ -96,8 +114,8 @@ class Pace:
 
     @functools.cached_property
     def _reach(self) -> tuple[Ints, Floats]:
-        arming, player = self._turns.armings[0], self._turns.player
-        turn = self._turns.turn(player.felt(-1), arming)
+        arming, player = self.turns.armings[0], self.turns.player
+        turn = self.turns.turn(player.felt(-1), arming)
         goals = np.ceil(np.linspace(0, 1, 2 * LANES + 1)[1:] ** 2 * self.longest).astype(np.int64)
         ends = level_endings(turn, arming[: len(player.game_uses)])
         return goals, goal_chances(turn, ends, player.minimum, goals)

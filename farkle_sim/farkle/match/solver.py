@@ -7,10 +7,11 @@ from ...core.arrays import Words
 from ...core.batch import choose_workers
 from ...core.errors import InputError, TooLargeError
 from ..strategies import Strategy
+from .arming import left_out
 from .course import Course, why_not_exact
 from .duel import Duel
 from .games import Seat, play_matches
-from .habits import Habit
+from .habits import Habit, ReadsTotals
 from .lineup import Lineup
 from .pace import Pace, Turns
 from .seats import FunctionSeat, HabitSeat, OptimalSeat
@@ -20,7 +21,8 @@ from .tally import Tally
 from .walker import Walker
 
 EXACT_SECONDS = 300
-GAMES_A_WALK, GAMES_TOGETHER, GAMES_BY_STATE = 2**20, 2**16, 64
+SPARE = 0.05  # of the target
+GAMES_A_WALK, GAMES_TOGETHER, GAMES_BY_STATE = 2**22, 2**15, 64
 
 Play = Callable[[Words, int], Tally]
 
@@ -33,7 +35,7 @@ class MatchSolver:
         self.start = Position.start(lineup)
         self._courses: list[Course] = []
         self._duels: list[Duel] = []
-        self.habit = functools.lru_cache(maxsize=16)(self._habit)
+        self._habits = functools.lru_cache(maxsize=16)(Habit)
         self.strong = functools.cache(self._strong)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -64,30 +66,35 @@ class MatchSolver:
         closed = (
             0 if opened else t for t, opened in zip(position.totals, position.opened, strict=True)
         )
-        needed = course.closed_up_to(tuple(closed))
-        needed = tuple(
-            n * player.must_open for n, player in zip(needed, course.players, strict=True)
-        )
+        tops = course.closed_up_to(tuple(closed))
+        needed = tuple(n * player.must_open for n, player in zip(tops, course.players, strict=True))
         for duel in self._duels:
             covers = all(n <= have for n, have in zip(needed, duel.closed_up_to, strict=True))
             if duel.course is course and covers:
                 return duel
-        self._duels = [*self._duels[-1:], Duel(course, needed, choose_workers(workers))]
+        # A little further, which as a rule covers the fair head start too.
+        spare = course.closed_up_to((int(SPARE * self.lineup.target),) * 2)
+        wider = tuple(
+            max(pair) * p.must_open for *pair, p in zip(needed, spare, course.players, strict=True)
+        )
+        self._duels = [*self._duels[-1:], Duel(course, wider, choose_workers(workers))]
         return self._duels[-1]
 
-    def _habit(self, seat: int, strategy: Strategy) -> Habit:
-        return Habit(self.lineup.players[seat], strategy)
+    def habit(self, seat: int, strategy: Strategy) -> Habit:
+        """Players who are alike share one."""
+        own = self.lineup.players[seat]
+        return self._habits(next(p for p in self.lineup.players if p.rules == own.rules), strategy)
 
     @functools.cached_property
     def paces(self) -> list[Pace]:
         known = {player.rules: player for player in self.lineup.players}
         found = {rules: Pace.of(Turns(p), self.lineup.target) for rules, p in known.items()}
-        if all(pace.farkle == 1 and not pace.use_worth.any() for pace in found.values()):
+        if not any(pace.can_score for pace in found.values()):
             raise InputError("this match may never end, since no player's dice can ever bank")
         return [found[player.rules] for player in self.lineup.players]
 
     def _strong(self, seat: int) -> StrongSeat:
-        return StrongSeat(self.lineup, seat, self.paces, self.paces[seat]._turns)
+        return StrongSeat(self.lineup, seat, self.paces)
 
     def actual(self, strategies: Sequence[Strategy]) -> list[Strategy]:
         """`optimal` is `strong` where the match has no exact solution."""
@@ -103,17 +110,34 @@ class MatchSolver:
         duel = None if all(habits) else self.duel(start, workers)
         return Walker(self.course(start.totals), habits, duel, start)
 
+    def remarks(self, strategies: Sequence[Strategy]) -> tuple[str, ...]:
+        """How play differs from what these strategies ask for."""
+        actual, remarks = self.actual(strategies), []
+        if actual != list(strategies):
+            remarks += [f"Strong play stands in for best play, since {self.why_not_exact}."]
+        for player, strategy in zip(self.lineup.players, actual, strict=True):
+            if strategy == "strong" and (idle := left_out(player.outfit(0))):
+                remarks += [f"{player.name}: strong play has no room to use {', '.join(idle)}."]
+        return tuple(remarks)
+
+    def _must_ask(self, p: int, strategy: Strategy, pure: bool) -> bool:
+        """Whether it is a function that cannot be tabulated."""
+        if not callable(strategy) or not pure or self.lineup.players[p].kit.effects:
+            return callable(strategy)
+        try:
+            for closed in (True, False):
+                self.habit(p, strategy).plan(0, closed)
+        except (ReadsTotals, TooLargeError):
+            return True
+        return False
+
     def player(
         self, strategies: Sequence[Strategy], start: Position, pure: bool, workers: int | None
     ) -> tuple[Play, int]:
         """For `actual` strategies: a function that plays matches, and how many at a time."""
         lineup = self.lineup
-        asked = [
-            callable(strategy) and (not pure or bool(player.kit.effects))
-            for strategy, player in zip(strategies, lineup.players, strict=True)
-        ]
-        fixed = "strong" not in strategies and not any(asked)
-        if "optimal" in strategies and fixed and start.closer is None:
+        asked = [self._must_ask(p, strategy, pure) for p, strategy in enumerate(strategies)]
+        if "optimal" in strategies and "strong" not in strategies and not any(asked):
             return self.walker(strategies, start, workers).play, GAMES_A_WALK
 
         def seat(p: int, strategy: Strategy) -> Seat:
@@ -121,14 +145,12 @@ class MatchSolver:
                 return FunctionSeat(lineup, p, strategy)  # type: ignore[arg-type]
             if strategy == "optimal":
                 return OptimalSeat(self.duel(start, workers), p)
-            return (
-                self.strong(p)
-                if strategy == "strong"
-                else HabitSeat(lineup, p, self.habit(p, strategy))
-            )
+            if strategy == "strong":
+                return self.strong(p)
+            return HabitSeat(lineup, p, self.habit(p, strategy))
 
+        _ = self.paces  # they refuse a match in which nobody can score
         seats = [seat(*pair) for pair in enumerate(strategies)]
-        if fixed:
-            _ = self.paces  # they refuse a match in which nobody can score
+        chunk = GAMES_TOGETHER * (4 if "strong" in strategies else 1)
         play = functools.partial(play_matches, lineup, seats, start)
-        return play, GAMES_BY_STATE if any(asked) else GAMES_TOGETHER
+        return play, GAMES_BY_STATE if any(asked) else chunk

@@ -1,6 +1,6 @@
 """A match in plain Python, as the rule sheet tells it, for advice and users' strategies."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...core.errors import InputError
@@ -156,11 +156,14 @@ class MatchState:
         """The state after a roll or an action. Once a turn ends, it is the next player's."""
         if self.done:
             raise InputError("the match is over")
-        turn = self.turn.step(event)
-        if not turn.done:
-            return replace(self, turn=turn)
-        position = self._position.after(self._lineup, turn)
-        return MatchState(self._lineup, position, position.turn(self._lineup))
+        return self._at(self._lineup, self._position, self.turn.step(event))
+
+    @classmethod
+    def _at(cls, lineup: Lineup, position: Position, turn: State) -> "MatchState":
+        if turn.done:
+            position = position.after(lineup, turn)
+            turn = position.turn(lineup)
+        return cls(lineup, position, turn)
 
     def __repr__(self) -> str:
         totals = ", ".join(f"{total:,}" for total in self.totals)

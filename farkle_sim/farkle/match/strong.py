@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Array, Floats, Ints, groups
 from ...core.lanes import LANES
+from ...core.limits import require_room
 from ..effect_table import Turn
 from ..goals import rows_to_decide
 from ..kit import Stock
@@ -21,17 +22,16 @@ from ..penalty import STREAKS
 from ..policy import Policy, capped_policy
 from ..sweep import capped, sweep
 from ..table import BANK, FARKLE
-from .games import Matches
-from .last_turn import groups
+from .board import BY_POINTS, Batch, Board
+from .games import Matches, uses_of
 from .lineup import BEHIND, Lineup
-from .pace import CELLS, Pace, Turns, race
-from .seats import Batch, Board, TableSeat
+from .pace import CELLS, Pace, race
+from .seats import TableSeat
 
 TABLE_BYTES = 2**28  # for one player's turns
 MOST_NEEDS = 64
 BELOW_ZERO = 1.25  # needs go up to this times the target
 OTHER_RIVALS = 0.5  # each counts as this much of a leader
-HOLDING = 0.45  # how a use gains worth with the logarithm of the turns left to pick its moment
 
 
 class Outlook(NamedTuple):
@@ -41,24 +41,32 @@ class Outlook(NamedTuple):
     rival: Ints  # the leading rival's place among `StrongSeat.rival_needs`
     farkles: Ints
 
+    def one(self, state: int) -> "Outlook":
+        return Outlook._make(field[state] for field in self)
+
 
 class StrongSeat(TableSeat):
-    def __init__(self, lineup: Lineup, seat: int, paces: list[Pace], turns: Turns) -> None:
+    """With `only`, it is fitted to the rivals' totals in those matches, and can only weigh."""
+
+    def __init__(
+        self, lineup: Lineup, seat: int, paces: list[Pace], only: Matches | None = None
+    ) -> None:
         super().__init__(lineup, seat)
-        self._paces, self._turns, self.pace = paces, turns, paces[seat]
+        self._paces, self.pace, self._turns = paces, paces[seat], paces[seat].turns
         self._rival = max((p for n, p in enumerate(paces) if n != seat), key=lambda p: p.mean)
         self._streaks = STREAKS if self.player.rules.turn.third_farkle_penalty else 1
         self.board, self._swept = functools.cache(self._board), functools.cache(self._block)
 
-        step, furthest = turns.turn(0, turns.armings[0]).table.step, lineup.target * BELOW_ZERO
+        step, furthest = self.turn(0, self._turns.armings[0]).table.step, lineup.target * BELOW_ZERO
         states = self._room() // self._streaks
         rivals = int(np.clip(math.sqrt(states), 2, LANES))
-        self.rival_needs = np.linspace(0, 1, rivals + 1)[1:] ** 1.5 * lineup.target
+        usual: Floats = np.linspace(0, 1, rivals + 1)[1:] ** 1.5 * lineup.target
+        self.rival_needs = usual if only is None else self._leader_needs(only)
         # Every row near the target, where it matters most, and ever fewer further off.
         count = int(np.clip(states // rivals, 2, MOST_NEEDS))
         first = lineup.target / step / count**2
         spread = np.geomspace(count / 4, count / 4 + furthest / step, count) - count / 4
-        self.needs = np.unique(np.ceil(spread + min(first, 1))).astype(np.int64) * step
+        self._needs = np.unique(np.ceil(spread + min(first, 1))).astype(np.int64) * step
         self._cells = np.arange(CELLS + 1) * step * math.ceil(furthest / step / CELLS)
         crowd = 1 + OTHER_RIVALS * (len(paces) - 2)
         self._chance = race(self.pace, self._rival, self._cells * 1.0, self.rival_needs, crowd)
@@ -82,85 +90,88 @@ class StrongSeat(TableSeat):
     def chasing_turn(self) -> Turn:
         return self.turn(BEHIND, self._turns.armings[0])
 
+    def _leader_needs(self, matches: Matches) -> Floats:
+        """Of whoever needs the fewest turns, in points at the pace of the fastest rival."""
+        least = np.full(len(matches.closer), np.inf)
+        for seat, pace in enumerate(self._paces):
+            if seat != self.seat:
+                needs: Array = self.lineup.target - matches.totals[seat]
+                uses = matches.uses[uses_of(self.lineup, seat)]
+                for arming in pace.earned if len(uses) else ():
+                    shape = np.add(arming[: len(uses)], 1)
+                    levels = np.ravel_multi_index(tuple(uses), tuple(shape), mode="clip")
+                    needs = pace.felt(arming, needs, levels)
+                np.minimum(least, needs * (self._rival.mean / pace.mean), out=least)
+        return least
+
     def outlook(self, matches: Matches) -> Outlook:
-        """The leader is whoever needs the fewest turns."""
-        speeds = np.array([self._rival.mean / pace.mean for pace in self._paces])
-        needs = (self.lineup.target - matches.totals) * speeds[:, None]
-        leader = np.delete(needs, self.seat, axis=0).min(axis=0)
+        leader = self._leader_needs(matches)
         nearest = np.searchsorted((self.rival_needs[1:] + self.rival_needs[:-1]) / 2, leader)
         farkles = matches.farkles[self.seat] % self._streaks
         return Outlook(self.lineup.target - matches.totals[self.seat], nearest, farkles)
 
-    def batches(self, matches: Matches, round_number: int) -> Iterator[Batch]:
+    def batches(self, matches: Matches, round_number: int) -> Iterator[tuple[Board, Batch]]:
         arming = self._turns.armings[round_number % len(self._turns.armings)]
         need, rival, farkles = self.outlook(matches)
         # A need is rounded up, so that a player who banks for the target has reached it.
-        nearest = np.minimum(np.searchsorted(self.needs, need), len(self.needs) - 1)
+        nearest = np.minimum(np.searchsorted(self._needs, need), len(self._needs) - 1)
         blocks, lanes = np.divmod(
             np.ravel_multi_index((nearest, farkles, rival), self._shape), LANES
         )
         for standing, closed, alike in self.situations(matches):
             board = self.board(standing, arming)
+            sure = not self.lineup.final_round and board.ends.slopes[BANK::2].min() >= 1
             for block, some in groups(blocks[alike]):
                 policy, worth = self._swept(standing, closed, arming, block)
                 places = alike[some]
-                goals = -(-np.maximum(need[places], self.player.least(closed)) // board.table.step)
-                sure = not self.lineup.final_round and board.ends.slopes[BANK::2].min() >= 1
-                yield Batch(places, board, policy, lanes[places], goals[: len(goals) * sure], worth)
+                needs = self.needs(matches, places[: len(places) * sure], closed)
+                yield board, Batch(places, policy, lanes[places].astype(np.int8), needs, worth)
 
     @property
     def _shape(self) -> tuple[int, int, int]:
-        return len(self.needs), self._streaks, len(self.rival_needs)
+        return len(self._needs), self._streaks, len(self.rival_needs)
 
     def _block(
         self, standing: int, closed: bool, arming: Stock, block: int
-    ) -> tuple[Policy, Floats | None]:
+    ) -> tuple[Policy, Floats]:
         states = np.minimum(np.arange(LANES) + block * LANES, math.prod(self._shape) - 1)
         nearest, farkles, rival = np.unravel_index(states, self._shape)
         policy, worth = self.weigh(
-            standing, closed, arming, Outlook(self.needs[nearest], rival, farkles)
+            standing, closed, arming, Outlook(self._needs[nearest], rival, farkles)
         )
-        return policy, worth if worth.shape[2] > 1 else None
+        return policy, worth if worth.shape[2] > 1 else BY_POINTS
 
     def weigh(
         self, standing: int, closed: bool, arming: Stock, states: Outlook
     ) -> tuple[Policy, Floats]:
-        """A lane for each of `LANES` states, and the worth of [ending, row, option, lane]."""
+        """A lane for each of `LANES` states or of one, and [ending, row, option, lane] worths."""
         board, least = self.board(standing, arming), self.player.least(closed)
-        most = (
-            self.pace.longest
-            if self.lineup.final_round
-            else min(self.pace.longest, states.need.max())
-        )
-        rows = int(
-            rows_to_decide(self.turn(standing, arming), board.ends, least, np.array([most]))[0]
-        )
-        points, after = board.ends.by_row(rows)
-        worth = np.empty((*points.shape, LANES))
-        for lane in range(LANES):
-            for kind in (BANK, FARKLE):
-                state = Outlook(*(field[lane] for field in states))
-                worth[kind::2, ..., lane] = self.worth(
-                    board, state, points[kind::2], after[kind::2], kind
-                )
+        most = self.pace.longest
+        if len(states.need) == 1:
+            most = most * self.lineup.final_round + states.need[0]
+        elif not self.lineup.final_round:
+            most = min(most, states.need.max())
+        rows = rows_to_decide(self.turn(standing, arming), board.ends, least, np.array([most]))
+        cells = int(rows[0]) * (len(board.table.can_bank) + 4 * board.ends.after[:, 0].size)
+        fix = "lower the target, or use rounder points or fewer relics"
+        require_room(f"a turn over {rows[0]:,} scores", size=8 * cells * len(states.need), fix=fix)
+        points, after = board.ends.by_row(int(rows[0]))
+        worth = np.empty((*points.shape, len(states.need)))
+        for lane, kind in np.ndindex(len(states.need), 2):
+            ended = points[kind::2], after[kind::2]
+            worth[kind::2, ..., lane] = self.worth(arming, states.one(lane), *ended, kind)
         worth[after < 0] = -np.inf
         ending = worth.max(axis=2)
         ending[BANK::2, : -(-least // board.table.step)] = -np.inf
-        return capped_policy(sweep(board.table, capped(ending)), ending), worth
+        payoffs = capped(ending if len(states.need) > 1 else ending[..., 0])
+        return capped_policy(sweep(board.table, payoffs), ending), worth
 
-    def worth(self, board: Board, state: Outlook, points: Ints, levels: Ints, kind: int) -> Floats:
+    def worth(self, arming: Stock, state: Outlook, points: Ints, levels: Ints, kind: int) -> Floats:
         """The estimated chance, after a turn that brings these points and leaves these levels."""
         penalty, risk = self.player.rules.turn.third_farkle_penalty, self.pace.farkle
         streak = (state.farkles + 1) * (kind == FARKLE)
         need = state.need - points + penalty * (streak == STREAKS)
-        turns_left = np.maximum(need, 0) / self.pace.mean
-        uses = (
-            np.indices([n + 1 for n in board.uses]).reshape(len(board.uses), -1)
-            if board.uses
-            else np.zeros((0, 1))
-        )
-        kept = (self.pace.use_worth @ uses)[levels] * (1 + HOLDING * np.log1p(turns_left))
-        felt = need - np.minimum(kept, 0.8 * need)
+        felt = self.pace.felt(arming, need, levels)
         felt += penalty * risk ** (STREAKS - streak) * (0 < streak < STREAKS)
         racing = np.interp(felt, self._cells[1:], self._chance[1:, state.rival])
         if not self.lineup.final_round:

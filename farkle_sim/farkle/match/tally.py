@@ -10,5 +10,9 @@ class Tally(NamedTuple):
     wins: Floats  # [player] with a tie shared out; unfinished matches are nobody's
     turns: float
 
+    @property
+    def finished(self) -> int:
+        return round(float(self.wins.sum()))
+
     def merged(self, other: "Tally") -> "Tally":
         return Tally(self.games + other.games, self.wins + other.wins, self.turns + other.turns)

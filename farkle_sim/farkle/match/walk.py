@@ -8,22 +8,50 @@ played side by side. With no dice to roll, the same walk moves chance instead, a
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uintp
 
 from ...core.arrays import Floats, Ints, Words
-from ...core.kernel import inlined, kernel, shared
+from ...core.kernel import inlined, kernel, outlined
 from ...core.lanes import LANES
 from ...core.streams import Urns
-from ..play import SIDE_BY_SIDE, Log, play_turns
+from ..play import Goals, Log, Scratch, play_turns_in
 from ..policy import BLANK, Policy, aimed, decide
 from ..steps import BANKED, FARKLED, PLAYING, hand_of, pack, row_of, status_of
 from .race import EVERY_LEVEL, Block, Room, Side, mode_after, option_worth, sweep_block
 
-NEGLIGIBLE = 1e-17  # a chance that is not followed
+NEGLIGIBLE = 1e-14  # a chance that is not followed
 MOST_STALLS = 10**5  # turns in a row that change nothing
 MOST_ROLLS = 10**5  # in a turn
 ROLLS_A_DECISION = 16  # a list of decisions pays once each is wanted about this rarely
 
 WINS, TURNS = range(2)
+SWEPT, LISTED = range(2)
+
+
+class Crowd(NamedTuple):
+    """The matches that are under way. Seats that play alike share one, along its first axis."""
+
+    waiting: Floats  # [seat, mode, rival's mode, total, rival's total] with that seat to move
+    leading: Floats  # [seat, rival's mode, lead] past the target, before the rival's last turn
+    tally: Floats  # [seat, WINS or TURNS]
+
+
+class Desk(NamedTuple):
+    """Room for one state's turns.
+
+    A fixed strategy that is followed exactly has a slot for each level and total, and keeps what
+    it finds there. Any other has one slot, and clears it.
+    """
+
+    scratch: Scratch
+    turns: Ints
+    lanes: Ints  # empty for a fixed strategy
+    goals: Goals  # empty for an optimal one
+    log: Log
+    ended: Floats  # [slot, row, ending]
+    reached: Ints  # [slot] rows of `ended`
+    visits: Floats  # [row, hand] all 0 between states; to follow turns exactly
+    marks: Ints  # [SWEPT or LISTED] rows
 
 
 class Mover(NamedTuple):
@@ -35,18 +63,16 @@ class Mover(NamedTuple):
     optimal: bool
     room: Room
     rival_wins: Floats
-    goal: Ints  # [total] the row that reaches the target; unused by an optimal player
+    goal: Ints  # [total] the row that reaches the target
     closed: int
     totals: Ints  # [state]
-    waiting: Floats  # [mode, rival's mode, total, rival's total] with this player to move
-    leading: Floats  # [rival's mode, lead] past the target, with the rival's last turn to come
-    tally: Floats  # [WINS or TURNS]
-    ended: Floats  # [row, ending] room for one state's turns; all 0 between them
-    visits: Floats  # [row, hand] the same, to follow them exactly
+    seats: Ints  # [casting] of the crowd, for which this player stands
+    crowd: Crowd
+    desk: Desk
 
 
 @kernel
-def walk_states(one: Mover, two: Mover, rng: Words, no_log: Log) -> None:
+def walk_states(one: Mover, two: Mover, rng: Words) -> None:
     """States whose totals have the same sum. With an empty `rng`, chance is moved."""
     levels_one, levels_two = len(one.side.start), len(two.side.start)
     for first in range(0, len(one.totals), LANES):
@@ -54,49 +80,64 @@ def walk_states(one: Mover, two: Mover, rng: Words, no_log: Log) -> None:
         own, rival = one.totals[some], two.totals[some]
         for level_one in range(levels_one - 1, -1, -1):
             for level_two in range(levels_two - 1, -1, -1):
-                blocks = (
-                    Block(own, rival, one.closed, level_two + two.closed * levels_two),
-                    Block(rival, own, two.closed, level_one + one.closed * levels_one),
-                )
-                _walk_block((one, two), blocks, (level_one, level_two), rng, no_log)
+                block_one = Block(own, rival, one.closed, level_two + two.closed * levels_two)
+                block_two = Block(rival, own, two.closed, level_one + one.closed * levels_one)
+                _walk_block(one, two, block_one, block_two, rng)
 
 
-@kernel
-def _walk_block(
-    movers: tuple[Mover, Mover],
-    blocks: tuple[Block, Block],
-    levels: tuple[int, int],
-    rng: Words,
-    no_log: Log,
-) -> None:
-    rows, reached, listed = np.zeros((3, 2), np.int64)
+@outlined
+def _walk_block(one: Mover, two: Mover, block_one: Block, block_two: Block, rng: Words) -> None:
+    one.desk.marks[SWEPT] = two.desk.marks[SWEPT] = 0
     for lane in range(LANES):
-        reached[:], listed[:] = 0, -1
-        for turn in range(MOST_STALLS):
-            p = turn & 1
-            mover, block, rival = movers[p], blocks[p], movers[1 - p]
-            place = blocks[1 - p].rival_mode, block.rival_mode, block.own[lane], block.rival[lane]
-            count, mover.waiting[place] = mover.waiting[place], 0
-            if count <= NEGLIGIBLE:
-                if turn:
+        one.desk.marks[LISTED] = two.desk.marks[LISTED] = -1
+        for casting in range(len(one.seats)):
+            for _ in range(MOST_STALLS):
+                _move(one, two, block_one, block_two.rival_mode, lane, casting, rng)
+                if not _move(two, one, block_two, block_one.rival_mode, lane, casting, rng):
                     break
-                continue
-            if mover.optimal and not rows[p]:
-                side, wins = mover.side, mover.rival_wins
-                rows[p] = sweep_block(side, wins, block, EVERY_LEVEL, True, mover.room, 0)
-            if listed[p] < 0:
-                listed[p] = _blank_list(mover, count if len(rng) else 0)
-            policy = _policy(mover, rows[p], listed[p])
-            start, total = mover.side.start[levels[p]], block.own[lane]
-            if len(rng):
-                mover.ended[: reached[p]] = 0
-                reached[p] = _play(mover, policy, lane, start, total, int(count), rng, no_log)
-            elif not reached[p]:
-                reached[p] = _follow(mover, policy, lane, start, total, NEGLIGIBLE / count)
-            mover.tally[TURNS] += count
-            _hand_on(mover, rival, block, lane, reached[p], 1 if len(rng) else count)
-        for p in range(2):
-            movers[p].ended[: reached[p]] = 0
+        _clear(one.desk)
+        _clear(two.desk)
+
+
+@inlined
+def _clear(desk: Desk) -> None:
+    if len(desk.reached) == 1:
+        for row in range(desk.reached[0]):
+            for ending in range(desk.ended.shape[2]):
+                desk.ended[0, row, ending] = 0
+        desk.reached[0] = 0
+
+
+@outlined
+def _move(
+    mover: Mover, rival: Mover, block: Block, mode: int, lane: int, casting: int, rng: Words
+) -> bool:
+    """Give a turn to every match that waits for it here. Returns whether there was any."""
+    waiting, marks, total = mover.crowd.waiting, mover.desk.marks, block.own[lane]
+    place = mover.seats[casting], mode, block.rival_mode, total, block.rival[lane]
+    count, waiting[place] = waiting[place], 0
+    if count <= NEGLIGIBLE:
+        return False
+    side, whole = mover.side, mover.policy
+    if mover.optimal and not marks[SWEPT]:
+        marks[SWEPT] = sweep_block(side, mover.rival_wins, block, EVERY_LEVEL, True, mover.room, 0)
+    if marks[LISTED] < 0:
+        marks[LISTED] = _blank_list(mover, count * len(mover.seats) if len(rng) else 0)
+    listing, top = whole.listing[: marks[LISTED]], marks[SWEPT] - 1 if mover.optimal else whole.top
+    policy = Policy(
+        listing, whole.decisions, whole.bank_row, whole.rolled, whole.lines, whole.ending, top
+    )
+    level, reached = mode % len(side.start), mover.desk.reached
+    start, slot = side.start[level], (level * len(side.rows) + total) * (len(reached) > 1)
+    if len(rng):
+        _clear(mover.desk)
+        reached[0] = _play(mover, policy, lane, start, total, int(count), rng)
+    elif not reached[slot]:
+        least = NEGLIGIBLE / (count if mover.optimal else 1)
+        reached[slot] = _follow(mover, policy, lane, start, total, slot, least)
+    mover.crowd.tally[place[0], TURNS] += count
+    _hand_on(mover, rival, block, lane, casting, slot, 1 if len(rng) else count)
+    return True
 
 
 @inlined
@@ -107,60 +148,52 @@ def _blank_list(mover: Mover, count: float) -> int:
         return len(policy.listing)
     rows = min(int(count * ROLLS_A_DECISION) // classes, len(policy.listing))
     for place in range(rows * classes):
-        policy.decisions[place] = BLANK
+        policy.decisions[uintp(place)] = BLANK
     return rows
 
 
-@shared
-def _policy(mover: Mover, rows: int, listed: int) -> Policy:
-    whole = mover.policy
-    top = rows - 1 if mover.optimal else whole.top
-    listing = whole.listing[:listed]
-    return Policy(
-        listing, whole.decisions, whole.bank_row, whole.rolled, whole.lines, whole.ending, top
-    )
-
-
-@kernel
+@inlined
 def _play(
-    mover: Mover,
-    policy: Policy,
-    lane: int,
-    start: int,
-    total: int,
-    count: int,
-    rng: Words,
-    log: Log,
+    mover: Mover, policy: Policy, lane: int, start: int, total: int, count: int, rng: Words
 ) -> int:
     """Count how that many turns end. Returns the rows of `ended` that were reached."""
-    table, top, reached = mover.side.table, mover.side.rows[total] - 1, 0
-    room = min(count, SIDE_BY_SIDE)
-    turns, lanes = np.empty(room, np.int64), np.full(room * mover.optimal, lane, np.int8)
-    goals = np.full(room * (not mover.optimal), mover.goal[total])
-    for first in range(0, count, room):
-        some = turns[: min(count - first, room)]
-        some[:] = pack(0, start, PLAYING)
-        play_turns(table, mover.urns, policy, MOST_ROLLS, rng, some, lanes, log, goals)
-        for turn in some:
-            row = min(row_of(turn), top)
+    table, desk, top, reached = mover.side.table, mover.desk, mover.side.rows[total] - 1, 0
+    lanes, goals = desk.lanes, desk.goals
+    for i in range(min(count, len(lanes))):
+        lanes[i] = lane
+    for i in range(min(count, len(goals.row))):
+        goals.row[i] = mover.goal[total]
+    for first in range(0, count, len(desk.turns)):
+        turns = desk.turns[: min(count - first, len(desk.turns))]
+        for i in range(len(turns)):
+            turns[i] = pack(0, start, PLAYING)
+        play_turns_in(
+            desk.scratch, table, mover.urns, policy, MOST_ROLLS, rng, turns, lanes, desk.log, goals
+        )
+        for i in range(len(turns)):
+            row = min(row_of(turns[i]), top)
             reached = max(reached, row + 1)
-            _end(mover, row, turn, 1.0)
+            _end(mover, 0, row, turns[i], 1.0)
     return reached
 
 
 @inlined
-def _end(mover: Mover, row: int, step: int, amount: float) -> None:
+def _end(mover: Mover, slot: int, row: int, step: int, amount: float) -> None:
     """A turn that did not end by itself is dropped, and its match is unfinished."""
-    table, hand, status = mover.side.table, np.uintp(hand_of(step)), status_of(step)
+    table, hand, status = mover.side.table, uintp(hand_of(step)), status_of(step)
     bank, farkle = table.bank_ending[hand], table.farkle_ending[hand]
-    ending = np.uintp(farkle + (bank - farkle) * (status == BANKED))
-    mover.ended[np.uintp(row), ending] += amount * ((status == BANKED) | (status == FARKLED))
+    ending = uintp(farkle + (bank - farkle) * (status == BANKED))
+    mover.desk.ended[slot, uintp(row), ending] += amount * (
+        (status == BANKED) | (status == FARKLED)
+    )
 
 
 @inlined
-def _follow(mover: Mover, policy: Policy, lane: int, start: int, total: int, least: float) -> int:
+def _follow(
+    mover: Mover, policy: Policy, lane: int, start: int, total: int, slot: int, least: float
+) -> int:
     """The chance of each end of a turn, leaving out what is rarer than `least`."""
-    table, top, visits = mover.side.table, mover.side.rows[total] - 1, mover.visits
+    table, top, visits = mover.side.table, mover.side.rows[total] - 1, mover.desk.visits
     visits[0, start], row, reached = 1.0, 0, 1
     while row < reached:
         again = False
@@ -178,30 +211,34 @@ def _follow(mover: Mover, policy: Policy, lane: int, start: int, total: int, lea
                     visits[to, hand_of(step)] += chance * table.chance[roll]
                     again |= to == row and hand_of(step) >= hand
                 else:
-                    _end(mover, to, step, chance * table.chance[roll])
+                    _end(mover, slot, to, step, chance * table.chance[roll])
         row += not again
     return reached
 
 
 @inlined
-def _hand_on(mover: Mover, rival: Mover, block: Block, lane: int, rows: int, times: float) -> None:
+def _hand_on(
+    mover: Mover, rival: Mover, block: Block, lane: int, casting: int, slot: int, times: float
+) -> None:
     side, own, other = mover.side, block.own[lane], block.rival[lane]
-    for row in range(rows):
+    seat, waiting = (
+        mover.seats[casting],
+        rival.crowd.waiting[rival.seats[casting], block.rival_mode],
+    )
+    for row in range(mover.desk.reached[slot]):
         for ending in range(len(side.gain)):
-            amount = mover.ended[row, ending] * times
+            amount = mover.desk.ended[slot, row, ending] * times
             if amount == 0:
                 continue
             option = _option(mover, block, lane, ending, row)
             total = own + side.gain[ending, row, option]
             if total < len(side.rows):
-                mode = mode_after(side, block.closed, ending, row, option)
-                rival.waiting[block.rival_mode, mode, other, total] += amount
+                waiting[mode_after(side, block.closed, ending, row, option), other, total] += amount
             elif len(side.holds):
-                mover.leading[block.rival_mode, min(total - other, side.holds.shape[1] - 1)] += (
-                    amount
-                )
+                lead = min(total - other, side.holds.shape[1] - 1)
+                mover.crowd.leading[seat, block.rival_mode, lead] += amount
             else:
-                mover.tally[WINS] += amount
+                mover.crowd.tally[seat, WINS] += amount
 
 
 @inlined

@@ -6,21 +6,24 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.arrays import Floats, Words
+from ...core.limits import require_room
 from ...core.progress import progress
 from ...core.streams import Urns, urns
-from ..play import NO_LOG
+from ..play import NO_GOALS, NO_LANES, NO_LOG, SIDE_BY_SIDE, Goals, richest_rolls, scratch
 from ..policy import Policy, capped_policy
+from ..table import Table
 from .course import Course
 from .duel import Duel
 from .habits import Habit
 from .last_turn import LastTurn
 from .lineup import BEHIND
-from .race import Side, room
+from .race import Room, Side, room
 from .state import Position
 from .tally import Tally
-from .walk import TURNS, WINS, Mover, walk_states
+from .walk import TURNS, WINS, Crowd, Desk, Mover, walk_states
 
 MOST_LISTED = 2**14  # decisions; so few that blanking them for each state costs little
+FOLLOWING = 8  # the time to follow best play, against that to solve it
 NO_DICE = np.zeros(0, np.uint64)
 
 
@@ -41,45 +44,45 @@ class Walker:
 
     def exact(self) -> Tally:
         """Of one match."""
+        seconds = FOLLOWING * self.course.seconds() * (self._duel is not None)
+        require_room("following best play exactly", seconds=seconds, fix="simulate it instead")
         return self.play(NO_DICE, 1)
 
     def play(self, rng: Words, count: int) -> Tally:
         course, start = self.course, self._start
-        waiting = [course.by_state(p) for p in (0, 1)]
-        leading = [np.zeros(course.side(p, 0).holds.shape) for p in (0, 1)]
-        tallies = np.zeros((2, 2))
+        mirrored = course.mirrored and self._habits[0] is self._habits[1]
+        crowds = [self._crowd(0, 2)] * 2 if mirrored else [self._crowd(p, 1) for p in (0, 1)]
+        seats = [[0, 1], [1, 0]] if mirrored else [[0], [0]]
+        own = [Crowd._make(field[seats[p][0]] for field in crowds[p]) for p in (0, 1)]
         p = start.mover
         modes = [course.mode(q, start.stocks[q], start.opened[q]) for q in (p, 1 - p)]
         totals = [course.number(q, start.totals[q]) for q in (p, 1 - p)]
-        waiting[p][*modes, *totals] = count
+        own[p].waiting[*modes, *totals] = count
 
         @functools.cache
         def mover(p: int, standing: int, closed: int) -> Mover:
-            return self._mover(
-                p, standing, closed, waiting[p], leading[p], tallies[p], not len(rng)
-            )
+            return self._mover(p, standing, closed, seats[p], crowds[p], not len(rng))
 
-        sums, closed_up_to = (
-            range(sum(totals), sum(course.count) - 1),
-            course.closed_up_to(start.totals),
-        )
+        sums = range(sum(totals), sum(course.count) - 1)
+        closed_up_to = course.closed_up_to(start.totals)
         with progress("Playing", len(sums)) as advance:
             for total in sums:
-                for run in reversed(list(course.runs(total, closed_up_to))):
+                for run in reversed(list(course.runs(total, closed_up_to, mirrored))):
                     one, two = (
-                        mover(
-                            p, course.players[p].felt(run.standing * (1 - 2 * p)), run.closed[p]
-                        )._replace(totals=run.totals[p])
-                        for p in (0, 1)
+                        mover(p, felt, run.closed[p])._replace(totals=run.totals[p])
+                        for p, felt in enumerate(course.felt(run))
                     )
-                    walk_states(one, two, rng, NO_LOG)
+                    walk_states(one, two, rng)
                 advance(1)
-        wins, turns = tallies[:, WINS].copy(), tallies[:, TURNS].sum()
+        wins = np.array([crowd.tally[WINS] for crowd in own])
         for p in (0, 1) if course.lineup.final_round else ():
-            held = self._held(p, leading[p], rng)
-            wins[[p, 1 - p]] += held, leading[p].sum() - held
-            turns += leading[p].sum()
-        return Tally(count, wins, float(turns))
+            held = self._held(p, own[p].leading, rng)
+            wins[[p, 1 - p]] += held, own[p].leading.sum() - held
+        return Tally(count, wins, sum(float(c.tally[TURNS] + c.leading.sum()) for c in own))
+
+    def _crowd(self, p: int, seats: int) -> Crowd:
+        shapes = self.course.shape(p), self.course.side(p, 0).holds.shape, (2,)
+        return Crowd._make(np.zeros((seats, *shape)) for shape in shapes)
 
     def _held(self, p: int, leading: Floats, rng: Words) -> float:
         """The wins of player `p`, among the matches in which the rival has a last turn."""
@@ -90,7 +93,8 @@ class Walker:
         modes, leads = np.divmod(places, leading.shape[1])
         closed, levels = np.divmod(modes, course.levels[1 - p])
         gaps = course.leads(p, leading.shape[1])[leads]
-        points = self._last(1 - p).points(gaps, levels, closed > 0, rng)
+        uses = np.array(list(np.ndindex(*(n + 1 for n in course.players[1 - p].game_uses))))
+        points = self._last(1 - p).points(gaps, uses[levels].T, closed > 0, rng)
         return float((points < gaps).sum() + (points == gaps).sum() / 2)
 
     def _compile(self, p: int, standing: int, closed: int) -> tuple[Side, Urns, Policy | None]:
@@ -102,41 +106,49 @@ class Walker:
         return side, urns(side.table.chance, side.table.first_class), None
 
     def _mover(
-        self,
-        p: int,
-        standing: int,
-        closed: int,
-        waiting: Floats,
-        leading: Floats,
-        tally: Floats,
-        exact: bool,
+        self, p: int, standing: int, closed: int, seats: list[int], crowd: Crowd, exact: bool
     ) -> Mover:
         course, (side, dice, fixed) = self.course, self._compiled(p, standing, closed)
-        rows, hands, classes = (
-            int(side.rows.max()),
-            len(side.table.can_bank),
-            len(side.table.chance),
-        )
-        swept = room(side, rows=1 if fixed else rows)
-        listed = np.arange(MOST_LISTED // classes) * classes
-        best = capped_policy(swept.rolled[0], swept.ending[0])._replace(
-            listing=np.repeat(listed, hands).reshape(-1, hands),
-            decisions=np.zeros(len(listed) * classes, np.int64),
-        )
+        swept = room(side, rows=1 if fixed else 0)
         needs = course.lineup.target - course.points(p, np.arange(course.count[p]))
         return Mover(
             side,
             dice,
-            fixed or best,
+            fixed or _to_be_listed(side.table, swept),
             not fixed,
             swept,
             self._duel.wins[1 - p] if self._duel else np.zeros((0, 0, 0, 0)),
             np.maximum(-(-needs // side.table.step), side.least_row[closed]),
             closed,
             needs,  # stands in for the totals of each run
-            waiting,
-            leading,
-            tally,
-            np.zeros((rows, len(side.gain))),
-            np.zeros((rows * exact, hands)),
+            np.array(seats),
+            crowd,
+            _desk(side, bool(fixed), exact),
         )
+
+
+def _to_be_listed(table: Table, swept: Room) -> Policy:
+    hands, classes = len(table.can_bank), len(table.chance)
+    listed = np.arange(MOST_LISTED // classes) * classes
+    return capped_policy(swept.rolled[0], swept.ending[0])._replace(
+        listing=np.repeat(listed, hands).reshape(-1, hands),
+        decisions=np.zeros(len(listed) * classes, np.int64),
+    )
+
+
+def _desk(side: Side, fixed: bool, exact: bool) -> Desk:
+    rows, turns = int(side.rows.max()), np.zeros(SIDE_BY_SIDE, np.int64)
+    slots = len(side.start) * len(side.rows) if fixed and exact else 1
+    size = 8 * slots * rows * len(side.gain)
+    require_room("following this match exactly", size=2 * size, fix="simulate it instead")
+    return Desk(
+        scratch(),
+        turns,
+        NO_LANES if fixed else turns.astype(np.int8),
+        Goals(turns.copy(), richest_rolls(side.table)) if fixed else NO_GOALS,
+        NO_LOG,
+        np.zeros((slots, rows, len(side.gain))),
+        np.zeros(slots, np.int64),
+        np.zeros((rows * exact, len(side.table.can_bank))),
+        np.zeros(2, np.int64),
+    )

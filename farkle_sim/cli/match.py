@@ -1,0 +1,205 @@
+"""The commands about playing to win."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ..core.errors import InputError
+from .farkle import (
+    CatalogOption,
+    LoadoutOption,
+    PlainRules,
+    RelicOption,
+    RollArgument,
+    TurnScoreOption,
+    UsedOption,
+    equipment,
+)
+from .options import (
+    GamesOption,
+    ImpureOption,
+    Seeded,
+    WorkersOption,
+    command,
+    counting,
+    named_or_loaded,
+)
+
+if TYPE_CHECKING:
+    from ..core.result import Result
+    from ..farkle.match.game import Match
+    from ..farkle.rules import Rules
+
+app = typer.Typer(no_args_is_help=True, help="Matches: the first to a target wins.")
+
+_STRATEGIES = (
+    "optimal (most wins), strong, points (most points a turn), any strategy for one turn such as "
+    "bank-at-300, or your own as FILE.py:FUNCTION."
+)
+StrategiesOption = Annotated[
+    list[str] | None,
+    typer.Option("--strategy", metavar="NAME", help=f"Once, or for each seat: {_STRATEGIES}"),
+]
+RivalRelicOption = Annotated[
+    list[str] | None, typer.Option("--rival-relic", metavar="NAME", help="A relic of the rival's.")
+]
+RivalLoadoutOption = Annotated[
+    list[str] | None, typer.Option("--rival-loadout", metavar="NAME,...", help="The rival's dice.")
+]
+TargetOption = Annotated[
+    int | None, counting("--target", metavar="POINTS", help="Short for --set match.target=POINTS.")
+]
+
+
+def _match_rules(
+    rules: PlainRules,
+    target: TargetOption = None,
+    head_start: Annotated[
+        int | None, counting("--head-start", metavar="POINTS", help="For the second player.")
+    ] = None,
+) -> "Rules":
+    given = {"match.target": target, "match.head_start": head_start}
+    return rules.set({key: value for key, value in given.items() if value is not None})
+
+
+MatchRules = Annotated["Rules", _match_rules]
+
+
+def _seats(
+    rules: MatchRules,
+    players: Annotated[int | None, counting("--players", help="From 2 to 8.")] = None,
+    files: Annotated[
+        list[str] | None,
+        typer.Option("--player", metavar="FILE", help="A seat's own rule file, in seat order."),
+    ] = None,
+    relics: RelicOption = None,
+    loadout: LoadoutOption = None,
+    rival_relics: RivalRelicOption = None,
+    rival_loadout: RivalLoadoutOption = None,
+    catalog: CatalogOption = None,
+) -> list["Rules"]:
+    """`--relic` and `--loadout` are the first player's."""
+    from ..core.limits import whole
+    from ..farkle.rules import MAX_PLAYERS, RULE_BOOK
+
+    files = files or []
+    count = max(len(files), 2) if players is None else players
+    whole("the number of players", count, max(len(files), 2), MAX_PLAYERS)
+    seats = [RULE_BOOK.over(rules, file) for file in files] + [rules] * (count - len(files))
+    gear = [(relics, loadout)] + [(rival_relics, rival_loadout)] * (count - 1)
+    return [own.set(equipment(own, *each, catalog)) for own, each in zip(seats, gear, strict=True)]
+
+
+Seats = Annotated[list["Rules"], _seats]
+
+
+def _game(rules: MatchRules, seats: Seats) -> "Match":
+    from ..farkle.match.game import Match
+
+    return Match(rules, seats)
+
+
+Game = Annotated["Match", _game]
+
+
+def _loaded(strategies: list[str] | None) -> list[Any]:
+    return list(map(named_or_loaded, strategies or ["optimal"]))
+
+
+@command(app)
+def solve(game: Game, how: Seeded, games: GamesOption = None) -> "Result":
+    """Best play on both sides: the edge, the fair head start, when to bank.
+
+    A match with no exact solution is simulated with strong play instead.
+    """
+    return game.solve(games=games, **how)
+
+
+@command(app)
+def evaluate(game: Game, strategies: StrategiesOption, workers: WorkersOption = None) -> "Result":
+    """The exact win chance of one strategy against another."""
+    return game.evaluate(_loaded(strategies), workers=workers)
+
+
+@command(app)
+def simulate(
+    game: Game,
+    how: Seeded,
+    strategies: StrategiesOption = None,
+    games: GamesOption = None,
+    impure: ImpureOption = False,
+) -> "Result":
+    """Play many matches of 2 to 8 players."""
+    return game.simulate(_loaded(strategies), games, pure=not impure, **how)
+
+
+@command(app)
+def tournament(
+    rules: MatchRules,
+    how: Seeded,
+    entrants: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[STRATEGY[@FILE]]...", help=f"{_STRATEGIES} FILE has its dice."),
+    ] = None,
+    games: Annotated[int | None, counting("--games", help="For each pair.")] = None,
+    impure: ImpureOption = False,
+) -> "Result":
+    """A round robin, with seats swapped."""
+    from ..farkle.match.game import Match
+    from ..farkle.match.tournament import USUAL
+
+    parts = [entrant.partition("@") for entrant in entrants or USUAL]
+    entered: list[Any] = [(named_or_loaded(name), file or {}) for name, _, file in parts]
+    return Match(rules).tournament(entered, games, pure=not impure, **how)
+
+
+@command(app)
+def advise(
+    rules: MatchRules,
+    seats: Seats,
+    roll: RollArgument,
+    me: Annotated[int | None, counting("--me", metavar="POINTS", help="Your total.")] = None,
+    rival: Annotated[
+        list[int] | None,
+        counting("--rival", metavar="POINTS", help="Their total; once for each rival, in order."),
+    ] = None,
+    turn_score: TurnScoreOption = 0,
+    used: UsedOption = None,
+    rival_used: Annotated[
+        list[str] | None, typer.Option("--rival-used", metavar="NAME,...", help="The rival's.")
+    ] = None,
+    opened: Annotated[
+        bool | None,
+        typer.Option("--opened/--not-opened", help="By default, if you are past any head start."),
+    ] = None,
+    rival_opened: Annotated[
+        bool | None, typer.Option("--rival-opened/--rival-not-opened", help="The same for them.")
+    ] = None,
+    farkles: Annotated[int, counting("--farkles", help="Your farkles in a row so far.")] = 0,
+    catalog: CatalogOption = None,
+    workers: WorkersOption = None,
+) -> "Result":
+    """The keep with the best chance of winning. You are the first player."""
+    from ..farkle.match.game import Match
+
+    seats = [_with_typed_dice(seats[0], roll, catalog), *seats[1:]]
+    seats += seats[-1:] * (len(rival or ()) + 1 - len(seats))
+    where: dict[str, Any] = {"me": me, "rival": rival, "farkles": farkles, "workers": workers}
+    where |= {"used": used or (), "rival_used": rival_used or ()}
+    where |= {"opened": opened, "rival_opened": rival_opened}
+    return Match(rules, seats).advise(roll, turn_score, **where)
+
+
+def _with_typed_dice(rules: "Rules", roll: list[str], catalog: Path | None) -> "Rules":
+    """With no dice in the rules, the roll's names come from the catalog, and the rest are fair."""
+    from ..core.dice import Die, parse_roll
+    from ..farkle.catalog import Catalog
+
+    names = [die.name for die in parse_roll(roll) if die.name]
+    if not (names and isinstance(rules.dice, int)) or len({d.name for d in rules.dice_set}) > 1:
+        return rules
+    if len(names) > rules.dice:
+        raise InputError(f"that roll has {len(names)} dice, but the set has {rules.dice}")
+    fair = [Die(name="Ordinary die")] * (rules.dice - len(names))
+    return rules.set({"dice": [*Catalog(catalog).dice(names), *fair]})

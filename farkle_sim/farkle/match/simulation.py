@@ -1,0 +1,198 @@
+"""Simulated matches, and the exact result of two strategies."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...core.batch import MAX_SAMPLES, choose_seed, run_batch
+from ...core.errors import InputError, TooLargeError
+from ...core.estimate import Estimate
+from ...core.limits import whole
+from ...core.result import Method, Plot
+from ...core.view import Grid, View, counted, number, percent, share
+from ..strategies import Strategy, name_of
+from .course import why_not_exact
+from .habits import MatchStrategy, ReadsTotals, resolved
+from .result import MatchResult
+from .solver import GAMES_BY_STATE, MatchSolver
+from .tally import Tally
+
+DEFAULT_GAMES, DEFAULT_GAMES_BY_STATE = 100_000, 500
+
+Strategies = MatchStrategy | Sequence[MatchStrategy]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MatchSimulation(MatchResult):
+    """Shares of the wins go by seat, and leave out the matches that never ended."""
+
+    strategies: tuple[str, ...]
+    seed: int
+    exact: float | None  # what `first_player` estimates, where that is known
+    _tally: Tally
+    _remarks: tuple[str, ...]
+
+    @property
+    def method(self) -> Method:
+        return "simulated"
+
+    @property
+    def games(self) -> int:
+        return self._tally.games
+
+    @property
+    def unfinished(self) -> int:
+        return self.games - self._tally.finished
+
+    @functools.cached_property
+    def _shares(self) -> list[Estimate]:
+        return [Estimate.of_share(won, self._tally.finished) for won in self._tally.wins.tolist()]
+
+    @property
+    def wins(self) -> tuple[float, ...]:
+        return tuple(estimate.value for estimate in self._shares)
+
+    @property
+    def first_player(self) -> float:
+        return self.wins[0]
+
+    @property
+    def stderr(self) -> float:
+        return self._shares[0].stderr
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Holds the first player's true chance in 95% of runs."""
+        return self._shares[0].low, self._shares[0].high
+
+    @property
+    def turns(self) -> float:
+        """In a match, by all players together."""
+        return self._tally.turns / self.games
+
+    def _notes(self) -> list[str]:
+        return [*self._remarks, *super()._notes()]
+
+    def _data(self) -> dict[str, Any]:
+        figures = "first_player stderr interval exact wins strategies turns games unfinished seed"
+        return {figure: getattr(self, figure) for figure in figures.split()} | self._players()
+
+    def _tables(self) -> dict[str, Any]:
+        seats = zip(self._lineup.players, self.strategies, self._shares, strict=True)
+        rows = [
+            {"player": player.name, "strategy": strategy} | found.row("wins")
+            for player, strategy, found in seats
+        ]
+        return {"wins": rows}
+
+    def _heading(self) -> str:
+        return self._title(counted(self.games, "match", "matches"))
+
+    def _plots(self) -> dict[str, Plot]:
+        from .plots import share_plot
+
+        names = [f"{row['player']}: {row['strategy']}" for row in self._tables()["wins"]]
+        picture = names, self._shares, 1 / len(names), self._heading()
+        return {"wins": lambda ax: share_plot(ax, *picture)} if self._tally.finished else {}
+
+    def _view(self) -> View:
+        facts = [*self._lineup.facts, ("First player wins", share(self._shares[0]))]
+        facts += [] if self.exact is None else [("Exact", percent(self.exact))]
+        facts += [("Turns a match", number(self.turns, 1))]
+        facts += [("Unfinished", f"{self.unfinished:,}, left out")] * bool(self.unfinished)
+        facts += [("Method", f"simulated with 95% intervals, seed {self.seed}")]
+        seats = zip(self._lineup.players, self.strategies, self._shares, strict=True)
+        rows = [[player.name, strategy, share(found)] for player, strategy, found in seats]
+        grid = Grid("By seat", ["Player", "Strategy", "Wins"], rows, labels=2)
+        return View(self._heading(), facts, [grid])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MatchEvaluation(MatchResult):
+    strategies: tuple[str, ...]
+    wins: tuple[float, ...]
+    turns: float  # in a match, by both players together
+
+    @property
+    def method(self) -> Method:
+        return "exact"
+
+    @property
+    def first_player(self) -> float:
+        return self.wins[0]
+
+    @property
+    def unfinished(self) -> float:
+        """The chance that was not followed to an end. It bounds the error."""
+        return max(1 - sum(self.wins), 0)
+
+    def _data(self) -> dict[str, Any]:
+        figures = "first_player wins strategies turns unfinished"
+        return {figure: getattr(self, figure) for figure in figures.split()} | self._players()
+
+    def _tables(self) -> dict[str, Any]:
+        names = [player.name for player in self._lineup.players]
+        return {"wins": {"player": names, "strategy": self.strategies, "wins": self.wins}}
+
+    def _view(self) -> View:
+        facts = [*self._lineup.facts, ("First player wins", percent(self.first_player))]
+        facts += [("Turns a match", number(self.turns, 1))]
+        facts += [("Never ends", percent(self.unfinished))] * (self.unfinished > 1e-6)
+        title = self._title(" against ".join(self.strategies))
+        return View(title, [*facts, ("Method", "exact")])
+
+
+def seated(solver: MatchSolver, strategies: Strategies) -> list[Strategy]:
+    """One for each seat."""
+    seats = len(solver.lineup.players)
+    given: list[Any] = list(strategies) if isinstance(strategies, list | tuple) else [strategies]
+    if len(given) not in (1, seats):
+        raise InputError(f"{seats} players need one strategy or {seats}, not {len(given)}")
+    return [resolved(strategy) for strategy in given] * (seats // len(given))
+
+
+def simulate(
+    solver: MatchSolver,
+    strategies: Strategies,
+    games: float | None,
+    seed: int | None,
+    workers: int | None,
+    pure: bool = True,
+    first: int = 0,
+) -> MatchSimulation:
+    count = None if games is None else whole("games", games, 1, MAX_SAMPLES)
+    asked, seed = seated(solver, strategies), choose_seed(seed)
+    actual = solver.actual(asked)
+    start = solver.start._replace(mover=first)
+    play, chunk = solver.player(actual, start, pure, workers)
+    by_state = chunk == GAMES_BY_STATE
+    tally = run_batch(
+        play,
+        Tally.merged,
+        samples=count or (DEFAULT_GAMES_BY_STATE if by_state else DEFAULT_GAMES),
+        chunk=chunk,
+        seed=seed,
+        workers=1 if by_state else workers,
+    )
+    best = all(strategy == "optimal" for strategy in actual)
+    exact = solver.duel(start).chance(start) if best else None
+    names = tuple(map(name_of, actual))
+    return MatchSimulation(solver.lineup, names, seed, exact, tally, solver.remarks(asked))
+
+
+def evaluate(solver: MatchSolver, strategies: Strategies, workers: int | None) -> MatchEvaluation:
+    chosen, instead = seated(solver, strategies), "simulate it instead"
+    reason = solver.why_not_exact if "optimal" in chosen else why_not_exact(solver.lineup)
+    if reason:
+        raise TooLargeError(f"this match has no exact result, since {reason}; {instead}")
+    if "strong" in chosen:
+        raise InputError(f"the strategy strong has no exact result; {instead}")
+    try:
+        tally = solver.walker(chosen, solver.start, workers).exact()
+    except ReadsTotals:
+        raise InputError(
+            f"a function that reads the totals has no exact result; {instead}"
+        ) from None
+    names = tuple(map(name_of, chosen))
+    return MatchEvaluation(solver.lineup, names, tuple(tally.wins.tolist()), tally.turns)
