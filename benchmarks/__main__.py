@@ -2,10 +2,11 @@
 
 import sys
 
-from . import farkle, shop
+from . import farkle, match, shop
 
 # Memory comes first: a child's peak starts from that of this process, which the peers inflate.
-BENCHMARKS = [*farkle.COMMANDS, *shop.COMMANDS, *shop.IN_PROCESS, *farkle.IN_PROCESS]
+GAMES = shop, match, farkle
+BENCHMARKS = [job for kind in ("COMMANDS", "IN_PROCESS") for g in GAMES for job in getattr(g, kind)]
 
 print("| job | farkle-sim | against | ratio |\n| --- | --- | --- | --- |")
 for benchmark in BENCHMARKS:

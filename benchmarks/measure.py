@@ -1,11 +1,14 @@
 """How a figure is taken."""
 
+import contextlib
 import os
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
+from unittest import mock
 
 
 class Row(NamedTuple):
@@ -25,6 +28,15 @@ def seconds(
         work()
         times.append(clock() - start)
     return min(times)
+
+
+@contextlib.contextmanager
+def no_stored_tables() -> Iterator[None]:
+    with (
+        tempfile.TemporaryDirectory() as cache,
+        mock.patch.dict(os.environ, FARKLE_SIM_CACHE=cache),
+    ):
+        yield
 
 
 class Usage(NamedTuple):

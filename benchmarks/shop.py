@@ -1,15 +1,13 @@
 """The ten-bank game."""
 
-import os
 import tempfile
 from collections.abc import Iterator
-from unittest import mock
 
 import numpy as np
 
 import farkle_sim as fs
 
-from .measure import Row, command, seconds
+from .measure import Row, command, no_stored_tables, seconds
 
 TINY = "--set", "shop.turn_limit=2"
 
@@ -33,10 +31,7 @@ def four_extra_dice() -> Iterator[Row]:
 def shop_solver() -> Iterator[Row]:
     fs.ShopGame().set({"shop.turn_limit": 2}).solve()
     game = fs.ShopGame()
-    with (
-        tempfile.TemporaryDirectory() as cache,
-        mock.patch.dict(os.environ, FARKLE_SIM_CACHE=cache),
-    ):
+    with no_stored_tables():
         ours = seconds(lambda: game.solve(workers=1), 1)
     plain = _plain_induction_seconds(game)
     against = f"plain induction: {plain:.0f} s"

@@ -20,8 +20,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+CASES = Path(__file__).parent / "cases"
+
+
 def cases(file, kind):
-    return json.loads((Path(__file__).parent / "cases" / f"{file}.json").read_text())[kind]
+    return json.loads((CASES / f"{file}.json").read_text())[kind]
 
 
 class Command:

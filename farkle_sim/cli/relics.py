@@ -18,7 +18,7 @@ NamesArgument = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="[NAME]...",
-        help="Relics, or the collection own or kcd2. By default the rule file's, or else all.",
+        help="Relics, or the collection own or kcd2. By default those of the rule file.",
     ),
 ]
 
@@ -39,9 +39,9 @@ TavernRules = Annotated["Rules", _tavern]
 def list_relics(rules: TavernRules, names: NamesArgument = None) -> "Result":
     """The shipped relics, or those of a rule file. Name some to see their effects."""
     from ..farkle.relic_list import RelicList
-    from ..farkle.relics import chosen
+    from ..farkle.relics import COLLECTIONS, chosen
 
-    return RelicList(rules, tuple(chosen(names or None, rules.relics)))
+    return RelicList(rules, tuple(chosen(names or rules.relics or list(COLLECTIONS), rules.relics)))
 
 
 @command(app)
@@ -53,7 +53,10 @@ def value(
     pairs: Annotated[int, counting("--pairs", help="Value pairs among this many best.")] = 8,
     games: GamesOption = 100_000,
 ) -> "Result":
-    """Rank relics by points a turn and win chance, under kcd unless --rules says otherwise."""
+    """Rank relics by points a turn and win chance.
+
+    By default it ranks the collection own, under the rules kcd.
+    """
     from ..farkle.valuation.relics import value_relics
 
     return value_relics(

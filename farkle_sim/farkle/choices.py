@@ -21,7 +21,8 @@ class Dice(NamedTuple):
     def __str__(self) -> str:
         if self.names is None:
             return spaced(self.faces)
-        return " ".join(map("{}:{}".format, self.names, written(self.faces)))
+        between = ", " if " " in "".join(self.names) else " "
+        return between.join(map("{}:{}".format, self.names, written(self.faces)))
 
 
 class Changed(NamedTuple):

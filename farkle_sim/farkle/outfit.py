@@ -82,7 +82,7 @@ class Outfit:
         return self.full if self.hot_dice_return_extra else self.hands.holding(self.rules.dice_set)
 
     def joined(self, hand: int, dice: int, stock: Stock) -> int:
-        """The hand once that many join it. An effect that always acts never piles its dice up."""
+        """The hand once that many join it. An effect with no limit brings the same dice back."""
         if not dice:
             return hand
         stride = self.hands.holding([self.spare])

@@ -47,9 +47,9 @@ def roll_cap(unbounded: bool) -> int:
 
 
 def richest_rolls(table: Table) -> Ints:
-    """For `Goals`. A multiplier can add any number of rows."""
+    """For `Goals`. A multiplier can add any number, and a tabulated function lists no moves."""
     rows = np.where(table.move_times > 1, NEVER // 2, table.move_rows)[table.choice]
-    richest = np.zeros(len(table.chance), np.int64)
+    richest = np.full(len(table.chance), 0 if len(rows) else NEVER // 2)
     np.maximum.at(richest, owners(table.first_choice), rows)
     return richest
 

@@ -75,9 +75,7 @@ def read_relics(given: Any) -> tuple[Relic, ...]:
 
 
 def chosen(given: Any, own: Sequence[Relic]) -> list[Relic]:
-    """Each once: by default `own`, or else all. A name may be one of `own`, or a collection's."""
-    if given is None:
-        return list(own or shipped_relics().values())
+    """Each relic once. A name may be that of a shipped relic, one of `own`, or a collection."""
     known, found = shipped_relics() | {relic.name: relic for relic in own}, dict[str, Relic]()
     for item in _items(given):
         if isinstance(item, str) and plain_name(item) in COLLECTIONS:

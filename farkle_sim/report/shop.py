@@ -1,6 +1,6 @@
 """The report's section on the ten-bank game."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ..core.plotting import histogram
 from ..core.view import Grid, number
@@ -9,7 +9,7 @@ from ..farkle.shop.plots import limit_plot
 from ..farkle.shop.result import limits
 from ..farkle.shop_game import ShopGame
 from ..farkle.valuation.perks import STRATEGIES, VERDICTS, PerkValue
-from .section import Part, Section, Settings, Topic
+from .section import Part, Section, Settings, Topic, listed
 
 QUICK = {"shop.turn_limit": 8, "shop.banks": 4, "shop.max_extra_dice": 1}
 
@@ -36,10 +36,6 @@ def section(settings: Settings) -> Section:
 
 def _points(value: float | None) -> str:
     return "unbounded" if value is None else number(value, 0)
-
-
-def _listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
 def _scores(game: ShopGame, settings: Settings, seeds: Iterator[int]) -> Part:
@@ -101,7 +97,7 @@ def _perks(game: ShopGame, settings: Settings, seeds: Iterator[int]) -> Part:
         "For casual play": values._of("casual"),
     }.items():
         traps = [title(row.perk) for row in rows if row.verdict == "trap"] or ["no perk"]
-        findings.append(f"{who}, {_listed(traps)} {'are traps' if traps[1:] else 'is a trap'}.")
+        findings.append(f"{who}, {listed(traps)} {'are traps' if traps[1:] else 'is a trap'}.")
     bare = game.set({"shop.for_sale": []}).solve().expected or 0
     findings.append(
         f"Stocked alone, the perks' gains add up to {_points(sum(r.gain_alone for r in best))}; "
@@ -134,8 +130,8 @@ def _no_best_score(game: ShopGame, settings: Settings) -> Part:
     )
     finding = (
         "The game as written has no best score, because a farkle spends no bank. With no shop, "
-        f"best play scores {_listed([_points(patient[n]) for n in doublings])} in "
-        f"{_listed(list(map(str, doublings)))} turns. With the shop, turn {longest} still adds "
+        f"best play scores {listed([_points(patient[n]) for n in doublings])} in "
+        f"{listed(list(map(str, doublings)))} turns. With the shop, turn {longest} still adds "
         f"{_points(full[longest] - full[longest - 1])}."
     )
     return topic, [finding]

@@ -49,3 +49,12 @@ def test_the_ten_bank_game_leads_with_a_verdict_on_each_perk(report):
 
 def test_findings_quote_the_solver(report):
     assert any(f"{fs.Farkle().solve().expected:.2f}" in finding for finding in report.findings)
+
+
+def test_relics_and_dice_are_ranked(report):
+    relics, dice = (
+        pd.read_csv(report.page.parent / "tavern" / f"{n}.csv") for n in ("relics", "dice")
+    )
+    assert relics.win_gain.is_monotonic_decreasing and len(relics) >= 20
+    assert dice.expected.round(6).is_monotonic_decreasing and len(dice) == len(fs.Catalog())
+    assert all(any(best.name[0] in f for f in report.findings) for best in (relics, dice))

@@ -17,8 +17,9 @@ from ..rules import Rules
 MOST_SHOWN_PAIRS = 5
 
 HOW_TO_READ = (
-    "The win gain is in percentage points, over both seats. A pair's synergy is its win chance "
-    "less the one that it would have if each relic multiplied the odds of winning as it does alone."
+    "The win gain is in percentage points, over both seats.",
+    "A pair's synergy is its win chance, less the one that it would have if each relic multiplied "
+    "the odds of winning as it does alone.",
 )
 
 
@@ -104,9 +105,9 @@ class RelicValues(TurnResult):
         plots: dict[str, Plot] = {"relics": lambda ax: ranking(ax, *picture, "{:+.1f}")}
         if self.pairs:
             (best, wins), (_, points) = self._paired("synergy"), self._paired("points_synergy")
-            some = ", partly simulated" * any(pair.method == "simulated" for pair in self.pairs)
+            some = "\n(partly simulated)" * any(pair.method == "simulated" for pair in self.pairs)
             title = self._title("Pairs that help or hurt each other")
-            unit = f"Synergy in win chance, percentage points{some}"
+            unit = f"Win chance, percentage points{some}"
             plots["pairs"] = lambda ax: pair_map(ax, best, 100 * wins, 0, title, unit)
             plots["pairs-in-a-turn"] = lambda ax: pair_map(
                 ax, best, points, 0, title, "Points a turn, beyond the sum of both"
@@ -149,7 +150,9 @@ class RelicValues(TurnResult):
         facts = [("Rival", describe_player(self._rival))]
         facts += [("Method", "exact" + sampled * (self.method == "simulated"))]
         grids = [self._relic_grid(), *([self._pair_grid()] if self.pairs else [])]
-        return View(self._title("What relics are worth"), facts, grids, [HOW_TO_READ])
+        return View(
+            self._title("What relics are worth"), facts, grids, HOW_TO_READ[: 1 + bool(self.pairs)]
+        )
 
 
 def _signed(value: float, places: int) -> str:

@@ -37,12 +37,12 @@ def value_relics(
     """Rank relics by what each adds to a player who faces a rival with the relics `rival`.
 
     `relics` are names, dicts, `Relic`s, or the shipped collection `own` or `kcd2`. By default they
-    are those of the rules, or else all shipped ones.
+    are those of the rules, or else `own`.
     Both players hold any other relics of the rules. The best few are also valued in `pairs`.
     A match that would take too long to solve is simulated with that many `games`.
     """
     rules = RULE_BOOK.load(rules)
-    valued = chosen(relics, rules.relics)
+    valued = chosen((rules.relics or "own") if relics is None else relics, rules.relics)
     held = [relic for relic in rules.relics if relic not in valued]
     bare = rules.set({"relics": held, "match.head_start": 0})
     count, most = whole("games", games, 2, MAX_SAMPLES), whole("pairs", pairs, 0, MOST_PAIRED)
@@ -54,7 +54,7 @@ def value_relics(
         for row in in_order(bench.alone, ((relic,) for relic in valued), effort.workers or 1):
             rows.append(row)
             advance(1)
-        rows.sort(key=lambda row: -round(np.nan_to_num(row.win_gain, nan=-1), 7))
+        rows.sort(key=lambda row: -np.nan_to_num(row.win_gain, nan=-1))
         best = [row for row in rows[:among] if not math.isnan(row.win_gain)]
         paired = []
         for pair in in_order(bench.together, itertools.combinations(best, 2), effort.workers or 1):
@@ -109,9 +109,9 @@ class _Bench:
             relic,
             found.points,
             _when(relic),
-            wins - self._even.wins,
+            round(wins - self._even.wins, 7) + 0.0,
             error,
-            float(np.interp(wins - 1e-9, chances, points)) if within else math.nan,
+            round(float(np.interp(wins - 1e-9, chances, points)), 2) if within else math.nan,
             "simulated" if found.chance.simulated or self._even.simulated else "exact",
         )
 
