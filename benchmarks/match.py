@@ -23,22 +23,20 @@ def match_command() -> Iterator[Row]:
 
 @numba.njit
 def _plain_turn(table, wins, me, rival, farkle, rolled):
-    need = len(wins) - me
+    need, worth = len(wins) - me, np.empty(len(table.move_rows))
+    first_choice, choice, chance = table.first_choice, table.choice, table.chance
     for row in range(need - 1, -1, -1):
+        for move in range(len(worth)):
+            to, left = row + table.move_rows[move], table.move_hand[move]
+            worth[move] = 1 if to >= need else max(1 - wins[rival, me + to], rolled[to, left])
         for hand in range(1, len(table.can_bank)):
             mean = 0.0
             for roll in range(table.first_class[hand], table.first_class[hand + 1]):
-                first, end = table.first_choice[roll], table.first_choice[roll + 1]
+                first, end = first_choice[roll], first_choice[roll + 1]
                 best = farkle if first == end else 0.0
-                for move in table.choice[first:end]:
-                    to = row + table.move_rows[move]
-                    if to >= need:
-                        best = 1.0
-                    else:
-                        best = max(
-                            best, 1 - wins[rival, me + to], rolled[to, table.move_hand[move]]
-                        )
-                mean += table.chance[roll] * best
+                for place in range(np.uintp(first), np.uintp(end)):
+                    best = max(best, worth[np.uintp(choice[place])])
+                mean += chance[roll] * best
             rolled[row, hand] = mean
     return rolled[0, -1]
 
@@ -49,7 +47,7 @@ def _plain_iteration(table, totals):
     wins, rolled = np.full((totals, totals), 0.5), np.zeros((totals, len(table.can_bank)))
     for high in range(totals - 1, -1, -1):
         for low in range(high, -1, -1):
-            change = 1.0
+            change, wins[high, low] = 1.0, wins[high, min(low + 1, totals - 1)]
             while change > 1e-9:
                 before = wins[high, low]
                 wins[low, high] = _plain_turn(table, wins, low, high, 1 - before, rolled)

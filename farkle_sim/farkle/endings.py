@@ -31,14 +31,14 @@ class Endings(NamedTuple):
     times: Ints
     over: Ints
 
+    def require_small(self, score: int) -> None:
+        if (score + int(self.add.max())) * int(self.times.max()) > MAX_POINTS:
+            raise TooLargeError("a turn's points overflow 64 bits; use smaller points or times")
+
     def options(self, ending: Ints, rows: Ints) -> tuple[Ints, Ints]:
         """[..., option] points, and what is held after. Past the last option both are -1."""
         scores = rows * self.step
-        most = int(np.max(scores, initial=0)) + int(self.add.max())
-        if most * int(self.times.max()) > MAX_POINTS:
-            raise TooLargeError(
-                "a turn's points overflow 64 bits; use smaller points or multipliers"
-            )
+        self.require_small(int(np.max(scores, initial=0)))
         place = ending, np.searchsorted(self.cut, scores, side="right") - 1
         points = (scores[..., None] + self.add[place]) * self.times[place] // self.over[place]
         return np.where(self.after[place] < 0, -1, points), self.after[place]

@@ -53,7 +53,7 @@ class Batch(NamedTuple):
 
 def play_batch(board: Board, batch: Batch, played: Played, rng: Words) -> None:
     highest = _play_batch(board, batch, played, rng, NO_LOG)
-    board.ends.options(np.zeros(1, np.int64), np.array([highest]))  # refuses an overflow
+    board.ends.require_small(highest * board.table.step)
 
 
 @kernel

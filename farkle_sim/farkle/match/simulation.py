@@ -165,7 +165,7 @@ def simulate(
     asked, seed = seated(solver, strategies), choose_seed(seed)
     actual = solver.actual(asked)
     start = solver.start._replace(mover=first)
-    play, chunk = solver.player(actual, start, pure, workers)
+    play, chunk = solver.player(actual, start, count or 0, pure, workers)
     by_state = chunk == GAMES_BY_STATE
     tally = run_batch(
         play,

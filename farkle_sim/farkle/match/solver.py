@@ -21,6 +21,7 @@ from .tally import Tally
 from .walker import Walker
 
 EXACT_SECONDS = 300
+WORTH_A_WALK = 2**18  # matches of fixed strategies
 SPARE = 0.05  # of the target
 GAMES_A_WALK, GAMES_TOGETHER, GAMES_BY_STATE = 2**22, 2**15, 64
 
@@ -132,12 +133,18 @@ class MatchSolver:
         return False
 
     def player(
-        self, strategies: Sequence[Strategy], start: Position, pure: bool, workers: int | None
+        self,
+        strategies: Sequence[Strategy],
+        start: Position,
+        games: int,
+        pure: bool,
+        workers: int | None,
     ) -> tuple[Play, int]:
         """For `actual` strategies: a function that plays matches, and how many at a time."""
         lineup = self.lineup
         asked = [self._must_ask(p, strategy, pure) for p, strategy in enumerate(strategies)]
-        if "optimal" in strategies and "strong" not in strategies and not any(asked):
+        walks = "optimal" in strategies or (games > WORTH_A_WALK and not self.why_not_exact)
+        if walks and "strong" not in strategies and not any(asked):
             return self.walker(strategies, start, workers).play, GAMES_A_WALK
 
         def seat(p: int, strategy: Strategy) -> Seat:
