@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     from .farkle.strategies import Thresholds
     from .farkle.valuation.loadouts import Loadouts
     from .farkle.valuation.relics import value_relics
+    from .lux.game import Lux
+    from .lux.players import Search
+    from .lux.position import Position
     from .report.page import write_report
 
 _HOMES = {
@@ -40,10 +43,13 @@ _HOMES = {
     "InputError": "core.errors",
     "Keep": "farkle.referee",
     "Loadouts": "farkle.valuation.loadouts",
+    "Lux": "lux.game",
     "Match": "farkle.match.game",
     "MatchState": "farkle.match.state",
+    "Position": "lux.position",
     "Relic": "farkle.relics",
     "Rules": "farkle.rules",
+    "Search": "lux.players",
     "ShopGame": "farkle.shop_game",
     "ShopState": "farkle.shop.state",
     "Shopper": "farkle.shop.shopper",
@@ -68,10 +74,13 @@ __all__ = [
     "InputError",
     "Keep",
     "Loadouts",
+    "Lux",
     "Match",
     "MatchState",
+    "Position",
     "Relic",
     "Rules",
+    "Search",
     "ShopGame",
     "ShopState",
     "Shopper",

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ..core.errors import InputError
-from . import farkle, loadout, match, relics, report, shop
+from . import farkle, loadout, lux, match, relics, report, shop
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -22,6 +22,7 @@ app.add_typer(shop.app, name="shop")
 app.add_typer(match.app, name="match")
 app.add_typer(relics.app, name="relics")
 app.add_typer(loadout.app, name="loadout")
+app.add_typer(lux.app, name="lux")
 app.add_typer(report.app)
 
 
@@ -50,6 +51,7 @@ def main() -> None:
     # again at exit, would take a third of a short command's time.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     run(sys.argv[1:])
 
 

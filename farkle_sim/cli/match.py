@@ -1,5 +1,6 @@
 """The commands about playing to win."""
 
+import contextlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -194,10 +195,15 @@ def advise(
 def _with_typed_dice(rules: "Rules", roll: list[str], catalog: Path | None) -> "Rules":
     """With no dice in the rules, the roll's names come from the catalog, and the rest are fair."""
     from ..core.dice import Die, parse_roll
+    from ..core.names import look_up
     from ..farkle.catalog import Catalog
 
     names = [die.name for die in parse_roll(roll) if die.name]
-    if not (names and isinstance(rules.dice, int)) or len({d.name for d in rules.dice_set}) > 1:
+    if not (names and isinstance(rules.dice, int)):
+        return rules
+    with contextlib.suppress(InputError):  # a relic's die has a name of its own
+        for name in set(names):
+            look_up("die", name, {str(die.name) for die in rules.dice_set})
         return rules
     if len(names) > rules.dice:
         raise InputError(f"that roll has {len(names)} dice, but the set has {rules.dice}")

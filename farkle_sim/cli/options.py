@@ -102,6 +102,16 @@ def named_or_loaded(strategy: str) -> str | Callable[..., Any]:
     return guarded
 
 
+def say(text: str) -> None:
+    """To a person at the terminal. Standard output is kept for the result."""
+    print(text, file=sys.stderr)
+
+
+def ask(prompt: str) -> str:
+    print(prompt, end="", file=sys.stderr, flush=True)
+    return input()
+
+
 def print_json(data: object) -> None:
     print(json.dumps(data, allow_nan=False))
 

@@ -6,7 +6,7 @@ import os
 import secrets
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 import numpy as np
@@ -47,6 +47,7 @@ def run_batch(
     seed: int,
     workers: int | None,
     enough: Callable[[T], bool] | None = None,
+    cancel: Callable[[], object] = lambda: None,
 ) -> T:
     """Call `play(rng, count)` for each chunk and merge the results in order.
 
@@ -59,7 +60,7 @@ def run_batch(
     bar = progress("Simulating", None if enough else samples)
     with (
         bar if samples > chunk else contextlib.nullcontext(still_working) as advance,
-        contextlib.closing(in_order(play, jobs, choose_workers(workers))) as results,
+        contextlib.closing(in_order(play, jobs, choose_workers(workers), cancel)) as results,
     ):
         total = next(results)
         advance(chunk)
@@ -82,10 +83,29 @@ def parallel(workers: int) -> Iterator[Callable[[Sequence[Callable[[], Any]]], l
         pool.shutdown(cancel_futures=True)
 
 
+def interruptible(work: Callable[[], T], cancel: Callable[[], object]) -> T:
+    """Run one long kernel on a thread, so that Ctrl-C gets through and can `cancel` it."""
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(work)
+        try:
+            while wait([future], 0.1).not_done:
+                still_working()
+        except BaseException:
+            cancel()
+            raise
+        return future.result()
+
+
 def in_order(
-    play: Callable[..., T], jobs: Iterable[tuple[Any, ...]], workers: int
+    play: Callable[..., T],
+    jobs: Iterable[tuple[Any, ...]],
+    workers: int,
+    cancel: Callable[[], object] = lambda: None,
 ) -> Generator[T, None, None]:
-    """Results in the order of their jobs, with only a few jobs waiting at any time."""
+    """Results in the order of their jobs, with only a few jobs waiting at any time.
+
+    `cancel` is called at the end, to cut short any that still run.
+    """
     if workers == 1:
         yield from (play(*job) for job in jobs)
         return
@@ -99,4 +119,5 @@ def in_order(
         while waiting:
             yield waiting.popleft().result()
     finally:
+        cancel()
         pool.shutdown(cancel_futures=True)

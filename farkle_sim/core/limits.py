@@ -8,12 +8,18 @@ MAX_BYTES = 2 * 2**30
 MAX_SECONDS = 1800
 
 
+def duration(seconds: float) -> str:
+    units = {"years": 365 * 86400, "days": 86400, "hours": 3600, "minutes": 60}
+    unit = next((unit for unit, length in units.items() if seconds >= 2 * length), "seconds")
+    return f"{float(f'{seconds / units.get(unit, 1):.2g}'):,.12g} {unit}"
+
+
 def require_room(what: str, *, size: float = 0, seconds: float = 0, fix: str) -> None:
     """Refuse a job whose estimated bytes or CPU seconds pass the limits."""
     if size > MAX_BYTES:
         need, limit = f"{size / 2**30:,.1f} GiB of memory", f"{MAX_BYTES // 2**30} GiB"
     elif seconds > MAX_SECONDS:
-        need, limit = f"{seconds / 60:,.0f} minutes", f"{MAX_SECONDS // 60} minutes"
+        need, limit = duration(seconds), duration(MAX_SECONDS)
     else:
         return
     raise TooLargeError(f"{what} is too large: it needs about {need} (limit {limit}); {fix}")

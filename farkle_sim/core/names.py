@@ -47,6 +47,10 @@ def look_up(what: str, name: str, known: Iterable[str], hint: str = "") -> str:
     raise InputError(f"unknown {what} {shown(name)}; {hint or choices}")
 
 
+def name_of(strategy: object) -> str:
+    return getattr(strategy, "__name__", None) or str(strategy)
+
+
 def _listed(names: list[str]) -> str:
     more = f" or {len(names) - MOST_LISTED} more" if len(names) > MOST_LISTED else ""
     return ", ".join(map(shown, names[:MOST_LISTED])) + more

@@ -19,6 +19,7 @@ from .view import number
 
 if TYPE_CHECKING:
     from .distribution import Distribution
+    from .estimate import Estimate
 
 # Okabe and Ito's palette, whose colours stay apart for colour-blind readers.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
@@ -74,7 +75,7 @@ def _short(name: str) -> str:
     return textwrap.fill(name, LABEL_WIDTH, max_lines=3, placeholder=" ...")
 
 
-def bars(
+def _bars(
     ax: Axes,
     names: Sequence[str],
     values: Floats,
@@ -99,7 +100,18 @@ def ranking(
 ) -> Axes:
     with styled(ax, title, unit, "") as ax:
         labels = [form.format(round(v, 6) + 0.0) if np.isfinite(v) else "unknown" for v in values]
-        bars(ax, names, values, labels)
+        _bars(ax, names, values, labels)
+    return ax
+
+
+def share_plot(
+    ax: Axes | None, names: Sequence[str], shares: Sequence["Estimate"], even: float, title: str
+) -> Axes:
+    values, lows, highs = np.array([(s.value, s.low, s.high) for s in shares]).T
+    with styled(ax, title, "Wins, with 95% intervals", "") as ax:
+        _bars(ax, names, values, [f"{value:.1%}" for value in values], (lows, highs))
+        ax.axvline(even, color=INK, linestyle="--", lw=1, zorder=0.8)
+        ax.xaxis.set_major_formatter(PercentFormatter(1))
     return ax
 
 
@@ -115,7 +127,7 @@ def pair_map(
     """A heat map of [row, column] figures: blue above `middle`, red below, blank for NaN."""
     known = np.isfinite(values)
     reach = float(np.abs(values[known] - middle).max(initial=0)) or 1
-    with styled(ax, title, "", "") as ax:
+    with styled(ax, title.replace(" (", "\n("), "", "") as ax:
         scale = Normalize(middle - reach, middle + reach)
         image = ax.imshow(np.where(known, values, np.nan), cmap="RdBu", norm=scale, aspect="auto")
         ax.figure.colorbar(image, ax=ax, format=THOUSANDS).set_label(unit, parse_math=False)

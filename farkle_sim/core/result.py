@@ -46,8 +46,8 @@ class Result(ABC):
         """Plots by file name, the main one first."""
         return {}
 
-    def _pages(self) -> dict[str, str]:
-        """HTML pages by file name."""
+    def _files(self) -> dict[str, str]:
+        """The text of any other files, by their whole names."""
         return {}
 
     def _notes(self) -> list[str]:
@@ -80,8 +80,8 @@ class Result(ABC):
     def save(self, folder: str | PathLike[str]) -> list[Path]:
         """Write every table as CSV and every plot as PNG. Returns the files."""
         with OutputFolder(folder) as out:
-            for name, page in self._pages().items():
-                out.text(f"{name}.html", page)
+            for name, page in self._files().items():
+                out.text(name, page)
             for name, table in self._tables().items():
                 out.table(f"{name}.csv", table)
             for name, plot in self._plots().items():

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from .errors import InputError, shown
 
-MAX_FILE_BYTES = 2**20
 SEPARATORS = ",;\t|"
 
 
@@ -19,16 +18,16 @@ class Line(NamedTuple):
     cells: dict[str, str]  # by column, without spaces around them
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, mebibytes: int = 1) -> str:
     try:
         with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_FILE_BYTES + 1)
+            text = file.read(mebibytes * 2**20 + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    if len(text) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is too large; a file may be at most 1 MiB")
+    if len(text) > mebibytes * 2**20:
+        raise InputError(f"{path} is too large; a file may be at most {mebibytes} MiB")
     return text
 
 
@@ -53,7 +52,9 @@ def read_sheet(
     for column in filter(None, columns):
         if columns.count(column) > 1:
             raise InputError(f"line {number}: two columns both mean {column}")
-    body = (row for row in rows if [column_of(cell) for cell in row[1]] != columns)
+    body = [row for row in rows if [column_of(cell) for cell in row[1]] != columns]
+    if body and re.fullmatch(r"(?i)(totals?|sum):?", next(filter(None, body[-1][1]))):
+        del body[-1]
     return [_line(number, row, columns) for number, row in body]
 
 

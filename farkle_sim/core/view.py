@@ -25,11 +25,20 @@ class Grid:
 
 
 @dataclass(frozen=True)
+class Diagram:
+    """A picture that the program drew. Its SVG goes into pages as it is: never a user's text."""
+
+    text: str
+    svg: str
+
+
+@dataclass(frozen=True)
 class View:
     title: str
     facts: Sequence[tuple[str, str]] = ()
     grids: Sequence[Grid] = ()
     notes: Sequence[str] = ()
+    diagram: Diagram | None = None
 
     def show(self, console: "Console") -> None:
         """Everything goes to rich as `Text`, so that no user's name is read as markup."""
@@ -38,6 +47,8 @@ class View:
         from rich.text import Text
 
         console.print(Text(self.title, style="bold"))
+        if self.diagram:
+            console.print(Text(self.diagram.text))
         facts = Table.grid(padding=(0, 2))
         facts.add_column(style="cyan", overflow="fold")
         facts.add_column(overflow="fold")

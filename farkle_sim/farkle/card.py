@@ -55,8 +55,8 @@ class Card(TurnResult):
         ]
         return {"keeps": rows or dict.fromkeys(Tip.__annotations__, ())}
 
-    def _pages(self) -> dict[str, str]:
-        return {"card": card_page(self._shown())}
+    def _files(self) -> dict[str, str]:
+        return {"card.html": card_page(self._shown())}
 
     def _view(self) -> View:
         grids = [*self._scoring_grids(), self._odds._dice_grid()]

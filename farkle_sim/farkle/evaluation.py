@@ -7,13 +7,14 @@ from typing import Any
 from ..core.distribution import Distribution
 from ..core.errors import InputError
 from ..core.limits import require_room
+from ..core.names import name_of
 from ..core.result import Method, Plot
 from ..core.view import View, number, percent
 from .forward import Outcome
 from .penalty import fixed_rate
 from .result import EndlessError, TurnResult
 from .solver import Solver
-from .strategies import Strategy, compile_strategy, name_of
+from .strategies import Strategy, compile_strategy
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -137,11 +137,11 @@ def _push(table: Table, policy: Policy, steady: _Steady, flow: _Flow, low: int, 
         while again:
             again = False
             for hand in range(len(pushed) - 1, -1, -1):  # a use leads to an earlier hand
-                chance = flow.visits[row, hand] - pushed[hand]
+                chance, flow.visits[row, hand] = flow.visits[row, hand], 0
                 if chance == 0:
                     continue
-                again |= table.loops and chance > NEGLIGIBLE * flow.visits[row, hand]
-                pushed[hand], reached = flow.visits[row, hand], reached + 1
+                pushed[hand], reached = pushed[hand] + chance, reached + 1
+                again |= table.loops and chance > NEGLIGIBLE * pushed[hand]
                 if row >= steady.row:
                     for i in range(steady.first[hand], steady.first[hand + 1]):
                         _take(table, flow, row, steady.step[i], chance * steady.chance[i])
@@ -149,6 +149,7 @@ def _push(table: Table, policy: Policy, steady: _Steady, flow: _Flow, low: int, 
                     for roll in range(table.first_class[hand], table.first_class[hand + 1]):
                         step = decide(table, policy, row, hand, roll)
                         _take(table, flow, row, step, chance * table.chance[roll])
+        flow.visits[row] = pushed
     return reached
 
 

@@ -30,7 +30,7 @@ class TurnResult(Result):
         return f"{subject} ({self.rules.label}, {describe_player(self.rules)})"
 
     def _notes(self) -> list[str]:
-        return idle(self.rules.relics, "turn")
+        return idle(self.rules.relics, "turn") + never(self.rules)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +46,20 @@ class RollResult(TurnResult):
         )
         names = ", ".join(dict.fromkeys(apart))
         return [f"Effects that depend on the turn do not count here: {names}."] if names else []
+
+
+def never(rules: Rules) -> list[str]:
+    """A sentence for each effect whose condition these dice and groups can never meet."""
+    effects = [(relic.name, effect) for relic in rules.relics for effect in relic.effects]
+    added = sum((e.add_dice or 0) * (e.uses or 1) for _, e in effects if e.on == "before_roll")
+    most, notes = rules.dice_count + added, []
+    for name, effect in effects:
+        if not any(map(effect.fits, range(1, most + 1))):
+            notes.append(f"{name}: an effect needs more dice than there are, so it never acts.")
+        elif effect.on == "keep" and effect.targeted and effect.group != "nothing_scores":
+            scored = any(effect.targets(g) and len(g.faces) <= most for g in rules._tariff.groups)
+            notes += [f"{name}: an effect is on a group that never scores."] * (not scored)
+    return notes
 
 
 def describe_player(rules: Rules) -> str:

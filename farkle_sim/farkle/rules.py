@@ -114,10 +114,10 @@ class Rules(Model):
 
     @property
     def label(self) -> str:
-        """The name, marked as changed if it is a preset's but the settings are not."""
+        """The name, marked as changed if it is a preset's but the rules of play are not."""
         if self.name not in RULE_BOOK.presets():
             return self.name
-        own = {"dice": self.dice, "relics": self.relics}
+        own = {"dice": self.dice, "relics": self.relics, "match": self.match}
         same = RULE_BOOK.load(self.name).model_copy(update=own) == self
         return self.name if same else f"{self.name} with changes"
 

@@ -9,6 +9,7 @@ from ..core.batch import choose_seed
 from ..core.dice import parse_roll
 from ..core.errors import InputError
 from ..core.limits import whole
+from ..core.names import name_of
 from ..core.streams import stream
 from .referee import Roll
 from .rules import RULE_BOOK, Rules
@@ -24,7 +25,6 @@ from .shop.state import Phase, ShopState, between_turns
 from .shop.tables import ShopTables, purchases, thresholds
 from .shop_rules import MAX_TURNS
 from .state import new_turn
-from .strategies import name_of
 from .tail import MAX_TURN_SCORE
 from .valuation.caps import Caps, by_cap
 from .valuation.perks import PerkValues, value_perks

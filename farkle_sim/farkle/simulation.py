@@ -13,6 +13,7 @@ from ..core.distribution import Distribution
 from ..core.errors import TooLargeError
 from ..core.estimate import Estimate, stop_at
 from ..core.limits import require_room, whole
+from ..core.names import name_of
 from ..core.result import Method, Plot
 from ..core.view import View, counted, number, percent
 from .forward import Outcome
@@ -33,7 +34,7 @@ from .players import (
 from .result import EndlessError, TurnResult
 from .solver import RelicSolver, Solver
 from .steps import BANKED, FARKLED, row_of, status_of
-from .strategies import Strategy, compile_strategy, name_of
+from .strategies import Strategy, compile_strategy
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -94,10 +94,6 @@ def normalised(strategy: Strategy) -> Strategy:
     raise InputError(unknown("strategy", strategy, EXAMPLES))
 
 
-def name_of(strategy: object) -> str:
-    return getattr(strategy, "__name__", None) or str(strategy)
-
-
 def compile_strategy(solver: Solver, strategy: Strategy) -> Plan:
     """`strategy` has been `normalised`."""
     rules = solver.rules

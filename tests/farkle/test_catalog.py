@@ -7,7 +7,8 @@ import farkle_sim as fs
 CLEAN = "name,w1,w2,w3,w4,w5,w6,joker\nDevil's die,1,1,2,2,1,1,1\nPie,5,1,1,1,0,0,\n"
 SAVED = [
     "My dice;;\r\n\r\nName;W1;W2;W3;W4;W5;W6;Joker\r\n;;;;;;;\r\n"
-    "Devil's die;0,125;0,125;0,25;0,25;0,125;0,125;1\r\nPie;2,5;0,5;0,5;0,5;0;0;\r\n",
+    "Devil's die;0,125;0,125;0,25;0,25;0,125;0,125;1\r\nPie;2,5;0,5;0,5;0,5;0;0;\r\n"
+    "Total;2,625\r\n",
     "\ufeffjoker\tname\t1\t2\t3\t4\t5\t6\tnotes\n"
     "1.0\tDevil's die\t12,5 %\t12,5 %\t25 %\t25 %\t12,5 %\t12,5 %\trare\n"
     "\t Pie \t62.5%\t12.5%\t12.5%\t12.5%\t0\t0%\t\n",

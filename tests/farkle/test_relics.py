@@ -148,11 +148,14 @@ def test_an_endless_rescue_of_one_hand_is_solved():
     game = holding({"on": "farkle", "rescue": True, "dice_left": 1})
     many = holding({"on": "farkle", "rescue": True, "dice_left": 1, "uses_per_turn": 100})
     assert game.solve().expected == pytest.approx(many.solve().expected, rel=1e-6)
+    assert game.solve().distribution.mean == pytest.approx(game.solve().expected)
 
 
 def test_an_effect_that_cannot_act_is_named():
     notes = fs.Farkle({"relics": ["early lantern", "Underdog's Collar"]}).solve().to_dict()["notes"]
     assert ["head_start" in notes[0], "behind" in notes[1]] == [True, True]
+    unmet = {"on": "bank", "add": 1, "dice_left": 4}, {"on": "keep", "add": 1, "group": "straight"}
+    assert len(holding(*unmet).solve().to_dict()["notes"]) == 2
 
 
 @pytest.mark.parametrize(

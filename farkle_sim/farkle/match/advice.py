@@ -1,5 +1,6 @@
 """What to do with one roll, for the best chance of winning the match."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,11 +9,11 @@ import numpy as np
 
 from ...core.errors import InputError
 from ...core.result import Method
+from ...core.streams import stream
 from ..advice import Advice, chance_of_rolling
 from ..choices import ranked_choices
 from ..effect_table import Turn
 from ..endings import endings
-from ..goals import goal_policy
 from ..kit import Stock
 from ..policy import Policy
 from ..referee import Roll, referee
@@ -20,14 +21,16 @@ from ..state import State, new_turn
 from ..table import BANK, FARKLE
 from .course import level_of
 from .games import copies
+from .last_turn import chase
 from .lineup import Lineup
-from .pace import Turns
+from .pace import Rival, Turns, holds
 from .race import Block
 from .solver import MatchSolver
 from .state import Position
 from .strong import StrongSeat
 
 WHOLE_TURN = 4e6  # by `Outfit.size`: up to this, every use is weighed at once
+TRIALS, GAMES_A_TRIAL = 5, 4000
 
 Ended = Callable[[State], float]
 
@@ -133,8 +136,19 @@ def _chasing(solver: MatchSolver, position: Position, turn: Turn) -> tuple[Polic
     gap = position.best_rival - position.totals[seat]
     tie = 1 / (position.totals.count(position.best_rival) + 1)
     least = solver.lineup.players[seat].least(not position.opened[seat])
-    policy = goal_policy(turn, endings(turn), least, np.array([gap]), tie)
-    return policy, lambda after: tie if after.score == gap else float(after.score > gap)
+    seats = len(position.totals)
+    waiting = [(seat + n) % seats for n in range(1, ((position.closer or 0) - seat) % seats)]
+    later = [
+        Rival(solver.paces[q], np.array([position.best_rival - position.totals[q]]))
+        for q in waiting
+    ]
+    lasts = functools.partial(holds, later, 0)
+
+    def ended(after: State) -> float:
+        lead = after.score - gap
+        return (tie if lead == 0 else lead > 0) * float(lasts(np.array([max(lead, 0)]))[0])
+
+    return chase(turn, endings(turn), least, np.array([gap]), tie, lasts if later else None), ended
 
 
 def _by_estimate(solver: MatchSolver, position: Position, turn: Turn) -> tuple[Policy, Ended]:
@@ -148,4 +162,22 @@ def _by_estimate(solver: MatchSolver, position: Position, turn: Turn) -> tuple[P
         kind, state = BANK if after.banked else FARKLE, outlook.one(0)
         return float(strong.worth(arming, state, np.array([after.score]), level, kind)[0])
 
+    if len(position.totals) > 2:  # who then take risks that the model of a race does not know
+        points = np.linspace(0, outlook.need[0] - 1, TRIALS).astype(np.int64)
+        levels = np.full(TRIALS, level_of(uses, tuple(map(min, position.stocks[seat], arming))))
+        estimated = strong.worth(arming, outlook.one(0), points, levels, BANK)
+        seen = np.array([_tried(solver, position, int(some)) for some in points])
+        if np.ptp(points):
+            strong.correct(outlook.need[0] - points, estimated, seen)
     return strong.weigh(position.standing, not position.opened[seat], arming, outlook)[0], ended
+
+
+def _tried(solver: MatchSolver, position: Position, points: int) -> float:
+    """The player's wins in strong play, if this turn brings those points."""
+    seat, seats = position.mover, len(position.totals)
+    totals = tuple(total + points * (n == seat) for n, total in enumerate(position.totals))
+    opened = tuple(was or (n == seat and points > 0) for n, was in enumerate(position.opened))
+    after = position._replace(mover=(seat + 1) % seats, totals=totals, opened=opened)
+    play, _ = solver.player(["strong"] * seats, after, GAMES_A_TRIAL, True, 1)
+    tally = play(stream(0, points), GAMES_A_TRIAL)
+    return float(tally.wins[seat]) / max(tally.finished, 1)

@@ -14,7 +14,7 @@ from ...core.limits import whole
 from ..kit import Kit, Stock
 from ..outfit import Outfit
 from ..relics import idle, still_on
-from ..result import describe_player, describe_relics, list_dice
+from ..result import describe_player, describe_relics, list_dice, never
 from ..rules import MAX_PLAYERS, RULE_BOOK, Rules
 
 BEHIND, LEVEL, AHEAD = -1, 0, 1
@@ -142,7 +142,12 @@ def _player(rules: Rules, seated: list[Rules], seat: int, name: str, notes: list
     ]
     relics = still_on(own.relics, rivals)
     notes += [f"{name}: {r.name} is switched off." for r in own.relics if r not in relics]
-    notes += idle(relics, "match")
+    notes += idle(relics, "match") + never(own)
+    notes += [
+        f"{name}: {relic.name} finds nothing to switch off."
+        for relic in relics
+        if any(e.switch_off for e in relic.effects) and list(still_on(rivals, [relic])) == rivals
+    ]
     if own.match not in (match, RULE_BOOK.load(RULE_BOOK.default).match):
         notes.append(f"{name}: the match's own [match] table holds, not this player's.")
     if (own.scoring, own.turn) != (rules.scoring, rules.turn):

@@ -1,7 +1,10 @@
 """How fast a player scores, and what that says of a race."""
 
 import functools
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -96,21 +99,20 @@ class Pace:
         """Never quite 0, so that it can divide."""
         return max(float(self.points @ self.chances), 1e-6)
 
-    def finished(self, needs: Floats, turns: int) -> Floats:
-        """[turn, need] the chance of having that many points after so many turns, from 0.
+    def along(self, cells: Floats, turns: int) -> Floats:
+        """[turn, cell] the chance of having just so many points after so many turns.
 
-        The needs are evenly spaced from 0. A gain between two of them is shared between both.
+        The cells are evenly spaced from 0. A gain between two of them is shared between both.
         """
-        cells = np.minimum(self.points / needs[1], len(needs) - 1)
-        below, share = cells.astype(np.int64), cells % 1
-        gain = np.bincount(below, self.chances * (1 - share), len(needs) + 1)
-        gain += np.bincount(below + 1, self.chances * share, len(needs) + 1)
-        short = np.zeros((turns + 1, len(needs)))  # the chance of being that far along
-        short[0, 0] = 1
+        places = np.minimum(self.points / cells[1], len(cells) - 1)
+        below, share = places.astype(np.int64), places % 1
+        gain = np.bincount(below, self.chances * (1 - share), len(cells) + 1)
+        gain += np.bincount(below + 1, self.chances * share, len(cells) + 1)
+        along = np.zeros((turns + 1, len(cells)))
+        along[0, 0] = 1
         for turn in range(turns):
-            short[turn + 1] = np.convolve(short[turn], gain)[: len(needs)]
-        done: Floats = 1 - np.cumsum(short, axis=1) + short
-        return done
+            along[turn + 1] = np.convolve(along[turn], gain)[: len(cells)]
+        return along
 
     @functools.cached_property
     def _reach(self) -> tuple[Ints, Floats]:
@@ -126,11 +128,46 @@ class Pace:
         return found
 
 
-def race(own: Pace, rival: Pace, needs: Floats, rival_needs: Floats, rivals: float) -> Floats:
-    """[need, rival's need] the chance of finishing first, when the rivals move next."""
-    turns = int(min(3 * needs[-1] / max(own.mean, rival.mean) + 30, MOST_TURNS))
-    first = np.diff(own.finished(needs, turns), axis=0, prepend=0)
-    still_going = np.maximum(1 - rival.finished(needs, turns), 0) ** rivals
-    at_needs = np.array([np.interp(rival_needs, needs, row) for row in still_going])
-    chances: Floats = first.T @ at_needs
+class Rival(NamedTuple):
+    pace: Pace
+    needs: Floats  # [state]
+    weight: float = 1  # how many players it stands for
+
+
+def holds(rivals: Sequence[Rival], state: int, past: Array) -> Floats:
+    """The chance that a total so far past the target lasts through their last turns."""
+    chances = ((1 - r.pace.catches(r.needs[state] + past)) ** r.weight for r in rivals)
+    return math.prod(chances, start=np.ones(past.shape))
+
+
+def race(own: Pace, rivals: Sequence[Rival], cells: Floats, final_round: bool) -> Floats:
+    """[cell of need, state] the chance of winning, if the rivals move next and all play for points.
+
+    In a final round, whoever finishes first is taken to pass the target by a typical margin.
+    """
+    fastest = max(own.mean, *(rival.pace.mean for rival in rivals))
+    turns = int(min(3 * cells[-1] / fastest + 30, MOST_TURNS))
+
+    def short(pace: Pace) -> tuple[Floats, Floats]:
+        """[turn, need] the chance of not having finished; and of that and a last turn that wins."""
+        along, margins = pace.along(cells, turns), np.linspace(0.1, 2, 8)[:, None] * fastest
+        wins = pace.catches(cells + margins).mean(axis=0) * (cells > 0) * final_round
+        catching = np.array([np.convolve(row, wins)[: len(cells)] for row in along])
+        return np.cumsum(along, axis=1) - along, catching
+
+    beaten, ended = [], []
+    for pace, needs, _ in rivals:
+        going, catching = (
+            np.array([np.interp(needs, cells, row) for row in part]) for part in short(pace)
+        )
+        beaten.append(np.maximum(going - catching, 0)[1:])
+        ended.append(-np.diff(going, axis=0))
+    going, catching = short(own)
+
+    def all_beaten(but: int = -1) -> Floats:
+        weights = (rival.weight - (n == but) for n, rival in enumerate(rivals))
+        return math.prod(map(np.power, beaten, weights), start=np.ones(beaten[0].shape))
+
+    others_first = sum(r.weight * ended[n] * all_beaten(n) for n, r in enumerate(rivals))
+    chances: Floats = -np.diff(going, axis=0).T @ all_beaten() + catching[:-1].T @ others_first
     return chances

@@ -1,15 +1,12 @@
 """Pictures of matches. Each function takes axes, or None, and returns them."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import BoundaryNorm, Normalize
 from matplotlib.ticker import Formatter, MaxNLocator, PercentFormatter
 
 from ...core.arrays import Floats, Ints
-from ...core.estimate import Estimate
-from ...core.plotting import COLOURS, INK, THOUSANDS, bars, styled
+from ...core.plotting import COLOURS, INK, THOUSANDS, styled
 from .head_starts import HeadStarts
 
 _ROUND_SCORES = np.outer(10.0 ** np.arange(12), [1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 8]).ravel()
@@ -62,15 +59,4 @@ def head_start_plot(ax: Axes | None, curve: HeadStarts, title: str) -> Axes:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
         ax.yaxis.set_major_formatter(PercentFormatter(1))
         ax.legend()
-    return ax
-
-
-def share_plot(
-    ax: Axes | None, names: Sequence[str], shares: Sequence[Estimate], even: float, title: str
-) -> Axes:
-    values, lows, highs = np.array([(s.value, s.low, s.high) for s in shares]).T
-    with styled(ax, title, "Wins, with 95% intervals", "") as ax:
-        bars(ax, names, values, [f"{value:.1%}" for value in values], (lows, highs))
-        ax.axvline(even, color=INK, linestyle="--", lw=1, zorder=0.8)
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
     return ax

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...core.arrays import Ints, Words, groups
+from ...core.arrays import Floats, Ints, Words, groups
 from ...core.lanes import LANES
 from ..effect_table import Turn, compiled
 from ..play import MOST_ROLLS_UNBOUNDED
@@ -15,8 +15,9 @@ from .board import Batch, Board, play_batch
 from .duel import Duel
 from .games import NOBODY, Matches, Played, uses_of
 from .habits import Habit, MatchFunction
-from .last_turn import LastTurn
+from .last_turn import LastTurn, hazard
 from .lineup import BEHIND, Lineup
+from .pace import Pace
 from .race import Block
 from .state import MatchState, Position
 
@@ -24,8 +25,9 @@ from .state import MatchState, Position
 class TableSeat(ABC):
     """A compiled strategy."""
 
-    def __init__(self, lineup: Lineup, seat: int) -> None:
+    def __init__(self, lineup: Lineup, seat: int, paces: list[Pace]) -> None:
         self.lineup, self.seat, self.player = lineup, seat, lineup.players[seat]
+        self.paces = paces
         self._last = functools.cache(self._last_turn)
 
     @abstractmethod
@@ -37,7 +39,20 @@ class TableSeat(ABC):
         """For the player's last turn."""
 
     def _last_turn(self) -> LastTurn:
-        return LastTurn(self.player, self.chasing_turn())
+        after = self.paces[(self.seat + 1) % len(self.paces)]
+        return LastTurn(self.player, self.chasing_turn(), after)
+
+    def _danger(self, matches: Matches) -> Floats:
+        """From the rivals who have yet to play their last turn; see `LastTurn`."""
+        seats, best = len(self.paces), matches.best_rival(self.seat)
+        danger = np.zeros(len(best))
+        for later in range(1, seats - 1):
+            rival, waiting = (
+                (self.seat + later) % seats,
+                later < (matches.closer - self.seat) % seats,
+            )
+            danger += waiting * hazard(self.paces[rival], best - matches.totals[rival])
+        return danger
 
     def situations(self, matches: Matches) -> Iterator[tuple[int, bool, Ints]]:
         """Each standing and closedness that the player's turn depends on, with its places."""
@@ -66,14 +81,15 @@ class TableSeat(ABC):
         some = matches.only(np.flatnonzero(chasing))
         gaps = some.best_rival(self.seat) - some.totals[self.seat]
         closed = ~some.opened[self.seat] & self.player.must_open
-        played.points[chasing] = self._last().points(gaps, played.uses[:, chasing], closed, rng)
+        chase = gaps, played.uses[:, chasing], closed, rng, self._danger(some)
+        played.points[chasing] = self._last().points(*chase)
         played.banked[chasing] = True  # a penalty can no longer change who wins
         return played
 
 
 class HabitSeat(TableSeat):
-    def __init__(self, lineup: Lineup, seat: int, habit: Habit) -> None:
-        super().__init__(lineup, seat)
+    def __init__(self, lineup: Lineup, seat: int, paces: list[Pace], habit: Habit) -> None:
+        super().__init__(lineup, seat, paces)
         self._habit, self._board = habit, functools.cache(self._compile)
         self._board(0, self.player.must_open)  # any refusal comes before the threads do
 
@@ -96,8 +112,8 @@ class HabitSeat(TableSeat):
 class OptimalSeat(TableSeat):
     """It sweeps again for each turn, so it suits only a rival that is slow anyway."""
 
-    def __init__(self, duel: Duel, seat: int) -> None:
-        super().__init__(duel.course.lineup, seat)
+    def __init__(self, duel: Duel, seat: int, paces: list[Pace]) -> None:
+        super().__init__(duel.course.lineup, seat, paces)
         self._duel, self._board = duel, functools.cache(self._compile)
 
     def _compile(self, standing: int) -> Board:

@@ -1,6 +1,7 @@
 """Simulated matches, and the exact result of two strategies."""
 
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,9 +10,10 @@ from ...core.batch import MAX_SAMPLES, choose_seed, run_batch
 from ...core.errors import InputError, TooLargeError
 from ...core.estimate import Estimate
 from ...core.limits import whole
+from ...core.names import name_of
 from ...core.result import Method, Plot
 from ...core.view import Grid, View, counted, number, percent, share
-from ..strategies import Strategy, name_of
+from ..strategies import Strategy
 from .course import why_not_exact
 from .habits import MatchStrategy, ReadsTotals, resolved
 from .result import MatchResult
@@ -19,6 +21,7 @@ from .solver import GAMES_BY_STATE, MatchSolver
 from .tally import Tally
 
 DEFAULT_GAMES, DEFAULT_GAMES_BY_STATE = 100_000, 500
+USUAL_ROUNDS = 10
 
 Strategies = MatchStrategy | Sequence[MatchStrategy]
 
@@ -90,7 +93,7 @@ class MatchSimulation(MatchResult):
         return self._title(counted(self.games, "match", "matches"))
 
     def _plots(self) -> dict[str, Plot]:
-        from .plots import share_plot
+        from ...core.plotting import share_plot
 
         names = [f"{row['player']}: {row['strategy']}" for row in self._tables()["wins"]]
         picture = names, self._shares, 1 / len(names), self._heading()
@@ -170,7 +173,7 @@ def simulate(
     tally = run_batch(
         play,
         Tally.merged,
-        samples=count or (DEFAULT_GAMES_BY_STATE if by_state else DEFAULT_GAMES),
+        samples=count or _usual(solver, DEFAULT_GAMES_BY_STATE if by_state else DEFAULT_GAMES),
         chunk=chunk,
         seed=seed,
         workers=1 if by_state else workers,
@@ -179,6 +182,11 @@ def simulate(
     exact = solver.duel(start).chance(start) if best else None
     names = tuple(map(name_of, actual))
     return MatchSimulation(solver.lineup, names, seed, exact, tally, solver.remarks(asked))
+
+
+def _usual(solver: MatchSolver, games: int) -> int:
+    """Fewer where matches are very long."""
+    return max(games // 10 ** int(math.log10(max(solver.rounds / USUAL_ROUNDS, 1))), 10)
 
 
 def evaluate(solver: MatchSolver, strategies: Strategies, workers: int | None) -> MatchEvaluation:

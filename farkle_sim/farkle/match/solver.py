@@ -10,7 +10,7 @@ from ..strategies import Strategy
 from .arming import left_out
 from .course import Course, why_not_exact
 from .duel import Duel
-from .games import Seat, play_matches
+from .games import MOST_ROUNDS, Seat, play_matches
 from .habits import Habit, ReadsTotals
 from .lineup import Lineup
 from .pace import Pace, Turns
@@ -94,6 +94,19 @@ class MatchSolver:
             raise InputError("this match may never end, since no player's dice can ever bank")
         return [found[player.rules] for player in self.lineup.players]
 
+    @functools.cached_property
+    def rounds(self) -> float:
+        """Roughly how many a match takes. Refuses one that a simulation would not finish."""
+        paces, players = self.paces, self.lineup.players
+        needs = (self.lineup.target - player.head_start for player in players)
+        rounds = min(need / pace.mean for need, pace in zip(needs, paces, strict=True))
+        if rounds > MOST_ROUNDS:
+            raise TooLargeError(
+                f"a match would take about {rounds:,.0f} rounds (limit {MOST_ROUNDS:,}); "
+                "lower the target"
+            )
+        return rounds
+
     def _strong(self, seat: int) -> StrongSeat:
         return StrongSeat(self.lineup, seat, self.paces)
 
@@ -151,12 +164,12 @@ class MatchSolver:
             if asked[p]:
                 return FunctionSeat(lineup, p, strategy)  # type: ignore[arg-type]
             if strategy == "optimal":
-                return OptimalSeat(self.duel(start, workers), p)
+                return OptimalSeat(self.duel(start, workers), p, self.paces)
             if strategy == "strong":
                 return self.strong(p)
-            return HabitSeat(lineup, p, self.habit(p, strategy))
+            return HabitSeat(lineup, p, self.paces, self.habit(p, strategy))
 
-        _ = self.paces  # they refuse a match in which nobody can score
+        _ = self.rounds
         seats = [seat(*pair) for pair in enumerate(strategies)]
         chunk = GAMES_TOGETHER * (4 if "strong" in strategies else 1)
         play = functools.partial(play_matches, lineup, seats, start)

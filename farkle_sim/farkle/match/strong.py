@@ -25,7 +25,7 @@ from ..table import BANK, FARKLE
 from .board import BY_POINTS, Batch, Board
 from .games import Matches, uses_of
 from .lineup import BEHIND, Lineup
-from .pace import CELLS, Pace, race
+from .pace import CELLS, Pace, Rival, holds, race
 from .seats import TableSeat
 
 TABLE_BYTES = 2**28  # for one player's turns
@@ -46,13 +46,13 @@ class Outlook(NamedTuple):
 
 
 class StrongSeat(TableSeat):
-    """With `only`, it is fitted to the rivals' totals in those matches, and can only weigh."""
+    """With `only` one match, it allows for each rival's total there, and can only weigh."""
 
     def __init__(
         self, lineup: Lineup, seat: int, paces: list[Pace], only: Matches | None = None
     ) -> None:
-        super().__init__(lineup, seat)
-        self._paces, self.pace, self._turns = paces, paces[seat], paces[seat].turns
+        super().__init__(lineup, seat, paces)
+        self.pace, self._turns = paces[seat], paces[seat].turns
         self._rival = max((p for n, p in enumerate(paces) if n != seat), key=lambda p: p.mean)
         self._streaks = STREAKS if self.player.rules.turn.third_farkle_penalty else 1
         self.board, self._swept = functools.cache(self._board), functools.cache(self._block)
@@ -60,16 +60,23 @@ class StrongSeat(TableSeat):
         step, furthest = self.turn(0, self._turns.armings[0]).table.step, lineup.target * BELOW_ZERO
         states = self._room() // self._streaks
         rivals = int(np.clip(math.sqrt(states), 2, LANES))
-        usual: Floats = np.linspace(0, 1, rivals + 1)[1:] ** 1.5 * lineup.target
-        self.rival_needs = usual if only is None else self._leader_needs(only)
+        usual = np.linspace(0, 1, rivals + 1)[1:] ** 1.5 * lineup.target
+        leader = Rival(self._rival, usual, 1 + OTHER_RIVALS * (len(paces) - 2))
+        self._rivals = [leader] if only is None else self._each_rival(only)
+        self.rival_needs = self._rivals[0].needs
         # Every row near the target, where it matters most, and ever fewer further off.
         count = int(np.clip(states // rivals, 2, MOST_NEEDS))
         first = lineup.target / step / count**2
         spread = np.geomspace(count / 4, count / 4 + furthest / step, count) - count / 4
         self._needs = np.unique(np.ceil(spread + min(first, 1))).astype(np.int64) * step
         self._cells = np.arange(CELLS + 1) * step * math.ceil(furthest / step / CELLS)
-        crowd = 1 + OTHER_RIVALS * (len(paces) - 2)
-        self._chance = race(self.pace, self._rival, self._cells * 1.0, self.rival_needs, crowd)
+        self._chance = race(self.pace, self._rivals, self._cells * 1.0, lineup.final_round)
+
+    def correct(self, needs: Ints, estimated: Floats, seen: Floats) -> None:
+        """Bend the estimates towards what was seen, by a straight line in their log odds."""
+        slope, offset = np.polyfit(needs, _log_odds(seen) - _log_odds(estimated), 1)
+        bend = offset + slope * np.clip(self._cells, needs.min(), needs.max())
+        self._chance = 1 / (1 + np.exp(-_log_odds(self._chance) - bend[:, None]))
 
     def _room(self) -> int:
         """How many states can have a turn of their own."""
@@ -90,10 +97,9 @@ class StrongSeat(TableSeat):
     def chasing_turn(self) -> Turn:
         return self.turn(BEHIND, self._turns.armings[0])
 
-    def _leader_needs(self, matches: Matches) -> Floats:
-        """Of whoever needs the fewest turns, in points at the pace of the fastest rival."""
-        least = np.full(len(matches.closer), np.inf)
-        for seat, pace in enumerate(self._paces):
+    def _each_rival(self, matches: Matches) -> list[Rival]:
+        rivals = []
+        for seat, pace in enumerate(self.paces):
             if seat != self.seat:
                 needs: Array = self.lineup.target - matches.totals[seat]
                 uses = matches.uses[uses_of(self.lineup, seat)]
@@ -101,11 +107,13 @@ class StrongSeat(TableSeat):
                     shape = np.add(arming[: len(uses)], 1)
                     levels = np.ravel_multi_index(tuple(uses), tuple(shape), mode="clip")
                     needs = pace.felt(arming, needs, levels)
-                np.minimum(least, needs * (self._rival.mean / pace.mean), out=least)
-        return least
+                rivals.append(Rival(pace, needs))
+        return rivals
 
     def outlook(self, matches: Matches) -> Outlook:
-        leader = self._leader_needs(matches)
+        """The leader is whoever needs the fewest turns."""
+        paced = (r.needs * (self._rival.mean / r.pace.mean) for r in self._each_rival(matches))
+        leader = functools.reduce(np.minimum, paced)
         nearest = np.searchsorted((self.rival_needs[1:] + self.rival_needs[:-1]) / 2, leader)
         farkles = matches.farkles[self.seat] % self._streaks
         return Outlook(self.lineup.target - matches.totals[self.seat], nearest, farkles)
@@ -176,6 +184,9 @@ class StrongSeat(TableSeat):
         racing = np.interp(felt, self._cells[1:], self._chance[1:, state.rival])
         if not self.lineup.final_round:
             return np.where(need > 0, racing, 1.0)
-        leads = self.rival_needs[state.rival] - np.minimum(need, 0)
-        lasts = (1 - self._rival.catches(leads)) ** (1 + OTHER_RIVALS * (len(self._paces) - 2))
-        return np.where(need > 0, racing, lasts)
+        return np.where(need > 0, racing, holds(self._rivals, int(state.rival), -need))
+
+
+def _log_odds(chances: Floats) -> Floats:
+    found: Floats = np.log((chances + 1e-4) / (1 - chances + 1e-4))
+    return found

@@ -11,10 +11,10 @@ from ...core.distribution import Distribution
 from ...core.errors import TooLargeError
 from ...core.estimate import Estimate, stop_at
 from ...core.limits import whole
+from ...core.names import name_of
 from ...core.result import Method, Plot
 from ...core.view import Grid, View, counted, number, percent
 from ..result import EndlessError
-from ..strategies import name_of
 from .games import Tally, play_games
 from .optimal import Optimal
 from .planner import Planner

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...core.errors import InputError
+from ...core.names import name_of
 from ...core.result import Method, Plot
 from ...core.view import Grid, View
 from ..result import EndlessError
 from ..solution import bounds_text
-from ..strategies import name_of
 from .optimal import Optimal
 from .result import ShopResult
 from .solver import ShopSolver, ShopStrategy

@@ -131,8 +131,8 @@ class ShopTables(ShopResult):
             ],
         }
 
-    def _pages(self) -> dict[str, str]:
-        return {"shop-card": card_page(self._view())}
+    def _files(self) -> dict[str, str]:
+        return {"shop-card.html": card_page(self._view())}
 
     def _plots(self) -> dict[str, Plot]:
         from .plots import state_map

@@ -65,6 +65,7 @@ class LoadoutResult(TurnResult):
             return []
         names = list_dice(str(die.name) for die in self._rival.dice_set)
         how = f"strong play simulated with seed {self._seed}" if _simulated(rows) else "exact"
+        names += " and no relic" * bool(self.rules.relics)
         return [("Rival", f"{names}, to {self.rules.match.target:,} over both seats; {how}")]
 
     def _credit(self) -> list[str]:

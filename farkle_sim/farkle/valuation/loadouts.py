@@ -32,7 +32,7 @@ class Loadouts:
     """Dice are `Die`s, or names from a catalog: a CSV file, or by default the shipped one.
 
     A set is worth the mean of its banked points under best play, each turn counting for at most
-    `cap`. That is the match's target unless it is given.
+    `cap`. That is the match's target unless it is given. A rival has none of the rules' relics.
     """
 
     def __init__(
@@ -127,7 +127,7 @@ class Loadouts:
         return dice
 
     def _rival(self, names: Dice | None) -> Rules | None:
-        return None if names is None else self._with(self._set(names))
+        return None if names is None else self._with(self._set(names)).set({"relics": []})
 
     def _with(self, dice: list[Die]) -> Rules:
         return self.rules.set({"dice": dice, "match.head_start": 0})

@@ -15,6 +15,7 @@ from ...core.limits import whole
 from ...core.progress import progress
 from ..match.lineup import Source
 from ..relics import Relic, chosen, idle, read_relics
+from ..result import never
 from ..rules import RULE_BOOK, TAVERN, Rules
 from ..solver import RelicSolver, solver_for
 from .contest import Chance, Effort, by_head_start, contest, solver_of
@@ -145,7 +146,10 @@ class _Bench:
         bare_rival = not self.rival.relics
         lonely = [r.name for r in valued if bare_rival and any(e.switch_off for e in r.effects)]
         told += [f"The rival has no relic for {', '.join(lonely)} to switch off."] * bool(lonely)
-        return [*idle(valued, "match"), *sorted(told)]
+        unmet = [
+            note for r in valued for note in never(self.bare.model_copy(update={"relics": (r,)}))
+        ]
+        return [*idle(valued, "match"), *unmet, *sorted(told)]
 
 
 def _odds(chance: float) -> float:

@@ -199,9 +199,42 @@ def test_a_head_start_does_not_open_a_player():
         (lambda: SHORT.advise("115", used="Bellows"), "unknown relic"),
         (lambda: SHORT.simulate(["optimal"] * 3), "one strategy or 2"),
         (lambda: SHORT.simulate("optmal"), "did you mean 'optimal'"),
+        (lambda: SHORT.set({"match.target": 10**9}).solve(), "rounds"),
         (lambda: SHORT.tournament(["points", "points"]), "both named"),
     ],
 )
 def test_bad_input(ask, words):
     with pytest.raises(fs.InputError, match=words):
         ask()
+
+
+def simulated_from(match, totals):
+    """The first player's wins once they have farkled at these totals."""
+    starts = [
+        {"relics": [{"name": "Start", "effects": [{"on": "start", "head_start": t}]}]}
+        for t in totals
+    ]
+    return fs.Match(match.rules, starts[1:] + starts[:1]).simulate("strong", 8000, seed=1).wins[-1]
+
+
+@pytest.mark.parametrize("changes", [{}, FINAL])
+@pytest.mark.parametrize("rivals", [(1000, 1000, 1000), (1000, 0, 0)])
+def test_estimates_allow_for_every_rival(changes, rivals):
+    match = fs.Match(SHORT.rules, 4).set(changes)
+    guess = match.advise("223346", me=1000, rival=rivals).value
+    assert guess == pytest.approx(simulated_from(match, (1000, *rivals)), abs=0.04)
+
+
+def test_a_last_turn_allows_for_those_who_play_after_it():
+    ask = functools.partial(fs.Match(SHORT.rules, 4).set(FINAL).advise, "123466", 50, me=1400)
+    assert ask(rival=[1500, 1450, 1450]).action == "bank"
+    crowded = ask(rival=[1450, 1450, 1500])
+    banking = next(c.value for c in crowded.alternatives if (c.keep, c.action) == ((1,), "bank"))
+    one = SHORT.set(FINAL).advise("123466", 50, me=1400, rival=1450)
+    alone = next(c.value for c in one.alternatives if (c.keep, c.action) == ((1,), "bank"))
+    assert crowded.action == "roll" and banking < alone
+
+
+def test_an_endless_rescue_is_simulated():
+    loop = {"relics": [{"name": "Loop", "effects": [{"on": "farkle", "rescue": True}]}]}
+    assert fs.Match(SHORT.rules, [loop, {}, {}]).simulate("strong", 50, seed=1).first_player == 1

@@ -1,0 +1,197 @@
+"""Searching one position: its best turns, and the exact chance of a forced win."""
+
+import functools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.batch import interruptible
+from ..core.errors import TooLargeError
+from ..core.limits import MAX_SECONDS, require_room
+from ..core.progress import progress
+from ..core.result import Method
+from ..core.view import Grid, View, counted, percent
+from .notation import ROLLS, write_turn
+from .players import SECONDS_A_NODE, Search
+from .position import Position, desk_for
+from .result import PositionResult
+from .search import MOST_DEPTH, MOST_LISTED, NODES, Mind, search_board, search_turns
+from .weights import load_weights
+
+MOST_WITHIN = MOST_DEPTH + 1
+FINEST = 2**40  # the largest denominator that a float's chance can be rounded back to
+MOST_NODES, FEW_NODES = int(MAX_SECONDS / SECONDS_A_NODE), 10**5
+
+T = TypeVar("T")
+
+
+def _deepened(
+    what: str,
+    mind: Mind,
+    search: Callable[[int], T],
+    depths: range,
+    settled: Callable[[T], bool],
+    foretell: bool = True,
+) -> T:
+    """Search at each depth in turn, since the nodes so far foretell those of the last."""
+    nodes = [1, 1]
+    with progress("Searching", None):
+        for depth in depths:
+            if foretell and nodes[-1] > FEW_NODES:
+                growth = max(math.sqrt(nodes[-1] / nodes[-3]), 1)
+                seconds = SECONDS_A_NODE * nodes[-1] * growth ** (depths[-1] - depth + 1)
+                require_room(what, seconds=seconds, fix="look fewer turns ahead")
+            found = interruptible(functools.partial(search, depth), lambda: mind.stop.fill(1))
+            nodes.append(max(int(mind.counts[NODES]), 1))
+            if nodes[-1] > MOST_NODES:
+                raise TooLargeError(
+                    f"{what} needs over {MOST_NODES:,} boards; look fewer turns ahead"
+                )
+            if settled(found):
+                break
+    return found
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ForcedWin(PositionResult):
+    """The chance that the side to move has won `within` so many turns, with both sides' counted."""
+
+    within: int
+    win: Fraction
+
+    @property
+    def method(self) -> Method:
+        return "exact"
+
+    def _data(self) -> dict[str, Any]:
+        figures = {"win": str(self.win), "chance": float(self.win), "within": self.within}
+        return figures | {"position": self.position.fen}
+
+    def _tables(self) -> dict[str, Any]:
+        return {"odds": [self._data()]}
+
+    def _view(self) -> View:
+        who = f"{self.position.side.title()} wins within {counted(self.within, 'turn')}"
+        facts = [(who, f"{self.win} ({percent(float(self.win))})"), ("Method", "exact")]
+        return View(self._title("A forced win"), facts, diagram=self.position._diagram())
+
+
+def forced_win(position: Position, within: int) -> ForcedWin:
+    """The evaluation sees the last turn's wins. A game still open counts against the attacker."""
+    rules, stop = position.rules, np.zeros(1, np.int64)
+    whole = math.lcm(*(chance.denominator for chance in rules.chances)) ** within
+    if whole > FINEST:
+        raise TooLargeError(
+            "these odds make too fine a fraction; round light, or look fewer turns ahead"
+        )
+    mind = Mind.of(desk_for(rules), load_weights(None).whole, max(within, 1), MOST_LISTED, stop)
+
+    def chance(turns: int) -> float:
+        attacking = mind._replace(open_roll=float(turns % 2 == 0))
+        return search_board(attacking, position._board, turns - 1, MOST_NODES) if turns else 0
+
+    what = f"a search of {within} turns"
+    found = _deepened(what, mind, chance, range(within + 1), lambda found: found == 1)
+    return ForcedWin(rules, position, within, Fraction(round(found * whole), whole))
+
+
+@dataclass(frozen=True)
+class RankedTurn:
+    roll: str
+    turn: str
+    win: float  # the chance of the player who makes it
+    cost: float  # against the best for that roll
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Analysis(PositionResult):
+    """`turns` has the best for each roll, or for the one that was given, from the best down."""
+
+    search: str
+    turns: tuple[RankedTurn, ...]
+
+    @property
+    def method(self) -> Method:
+        return "estimated"
+
+    @property
+    def by_roll(self) -> dict[str, float]:
+        """The chance after the best turn; 0 for a roll with no move."""
+        rolls = [self.position.roll] if self.position.roll else ROLLS
+        return {r: max((t.win for t in self.turns if t.roll == r), default=0.0) for r in rolls}
+
+    @property
+    def win(self) -> float:
+        """Of the side to move."""
+        chances = self.position.outcomes or ((str(self.position.roll), 1.0),)
+        return sum(chance * self.by_roll[roll] for roll, chance in chances)
+
+    @property
+    def best(self) -> str | None:
+        """For a roll that was given, and has a move."""
+        return self.turns[0].turn if self.position.roll and self.turns else None
+
+    def _data(self) -> dict[str, Any]:
+        figures = {"best": self.best, "win": self.win, "by_roll": self.by_roll}
+        asked = {"search": self.search, "position": self.position.fen, "roll": self.position.roll}
+        return figures | {"turns": list(map(vars, self.turns))} | asked
+
+    def _tables(self) -> dict[str, Any]:
+        return {
+            "turns": {
+                key: [getattr(t, key) for t in self.turns]
+                for key in ("roll", "turn", "win", "cost")
+            }
+        }
+
+    def _view(self) -> View:
+        facts = [("Best", self.best)] if self.best else []
+        facts += [(f"{self.position.side.title()} wins", percent(self.win))]
+        facts += [("Method", f"estimated by {self.search}")]
+        rows = {
+            roll: [[t.turn, percent(t.win), f"{t.cost:.2%}"] for t in self.turns if t.roll == roll]
+            for roll in self.by_roll
+        }
+        grids = [
+            Grid(f"Rolling {roll}", ["Turn", "Wins", "Cost"], some)
+            for roll, some in rows.items()
+            if some
+        ]
+        notes = [f"{roll} leaves no move, and loses." for roll, some in rows.items() if not some]
+        return View(self._title("The best turns"), facts, grids, notes, self.position._diagram())
+
+
+def analyse(position: Position, search: Search, top: int) -> Analysis:
+    """Unlike a player, it searches each turn that it lists to its own value."""
+    stop, ranked = np.zeros(1, np.int64), []
+    weights, width = search._weights.whole, max(search.width, top)
+    mind = Mind.of(desk_for(position.rules), weights, search._depth, search._later_width, stop)
+    rolls = range(len(ROLLS)) if position._roll is None else [position._roll]
+    done: list[list[tuple[Ints, Floats]]] = []
+
+    def searched(depth: int) -> bool:
+        """Returns whether the nodes ran out."""
+        found, nodes, limit = [], 0, search.nodes or MOST_NODES
+        for roll in rolls:
+            found.append(search_turns(mind, position._board, roll, depth, width, limit - nodes))
+            nodes += int(mind.counts[NODES])
+        mind.counts[NODES] = nodes
+        void = any(np.isnan(values).any() for _, values in found)
+        done.extend([] if void else [found])
+        return void
+
+    depths = range(1, search._depth + 1)
+    if search.nodes:
+        require_room(str(search), seconds=search.nodes * SECONDS_A_NODE, fix="give fewer nodes")
+    _deepened(str(search), mind, searched, depths, bool, foretell=not search.nodes)
+    for roll, (turns, values) in zip(rolls, done[-1], strict=True):
+        for place in np.argsort(-values.round(12), kind="stable")[:top]:
+            turn, win = write_turn(int(turns[place]), position.side), float(values[place])
+            ranked.append(RankedTurn(ROLLS[roll], turn, win, float(values.max()) - win))
+    reached = f", to depth {len(done)}" * bool(search.nodes)
+    return Analysis(position.rules, position, f"{search}{reached}", tuple(ranked))

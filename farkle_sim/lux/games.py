@@ -1,0 +1,167 @@
+"""Playing many games, and counting how they went."""
+
+import functools
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Ints, Words, starts
+from ..core.batch import run_batch
+from ..core.distribution import Distribution
+from ..core.errors import InputError, TooLargeError
+from ..core.limits import duration
+from ..core.names import name_of
+from ..core.progress import still_working
+from .notation import ROLLS, write_turn
+from .play import (
+    ENDING,
+    ENDINGS,
+    FIRST_ROLL,
+    FIRST_TURN,
+    NO_LEGAL_MOVE,
+    TURNS,
+    UNFINISHED,
+    Engine,
+    Log,
+    choose,
+    play_games,
+    roll_dice,
+)
+from .players import Function, Player, engine, seconds_a_turn
+from .position import Position, desk_for
+from .rules import LuxRules
+
+TURNS_A_GAME = 30  # for estimates only
+SECONDS_A_CHUNK, SECONDS_BY_DEFAULT, MOST_SECONDS_A_GAME = 0.15, 10, 600
+
+Moves = list[tuple[int, int]]  # of a game: each turn's roll and code
+
+
+class Tally(NamedTuple):
+    counts: Ints  # [first roll, winner, ending]
+    lengths: Distribution  # of finished games
+    openings: Counter[tuple[int, int]]  # first roll and turn
+    records: list[Moves]  # of the first games
+
+    def merged(self, other: "Tally", kept: int) -> "Tally":
+        self.openings.update(other.openings)
+        records = self.records + other.records[: kept - len(self.records)]
+        return Tally(
+            self.counts + other.counts, self.lengths.pooled(other.lengths), self.openings, records
+        )
+
+
+def winners(games: Ints) -> Ints:
+    """0 for the side that began. A roll with no move counts as a turn, and loses."""
+    found: Ints = (games[:, TURNS] + (games[:, ENDING] != NO_LEGAL_MOVE)) & 1
+    return found
+
+
+def seconds_a_game(players: Sequence[Player]) -> float:
+    seconds = TURNS_A_GAME * sum(map(seconds_a_turn, players)) / len(players)
+    if seconds > MOST_SECONDS_A_GAME:
+        raise TooLargeError(
+            f"a game between these players would take about {duration(seconds)} "
+            f"(limit {duration(MOST_SECONDS_A_GAME)}); lower the depth or the width, or give nodes"
+        )
+    return seconds
+
+
+def chunk_for(players: Sequence[Player]) -> int:
+    return 1 << int(np.clip(np.log2(SECONDS_A_CHUNK / seconds_a_game(players)), 0, 14))
+
+
+def usual_games(players: Sequence[Player]) -> int:
+    """A round number that takes some seconds."""
+    return int(np.clip(float(f"{SECONDS_BY_DEFAULT / seconds_a_game(players):.0e}"), 10, 100_000))
+
+
+def play(
+    rules: LuxRules,
+    players: Sequence[Player],
+    games: int,
+    seed: int,
+    workers: int | None,
+    kept: int = 0,
+) -> Tally:
+    """`players` are `resolved`, and in the order in which they move."""
+    stop, asked = np.zeros(1, np.int64), any(map(callable, players))
+    return run_batch(
+        functools.partial(_chunk, rules, players, kept, stop),
+        lambda tally, more: tally.merged(more, kept),
+        samples=games,
+        chunk=chunk_for(players),
+        seed=seed,
+        workers=1 if asked else workers,
+        cancel=lambda: stop.fill(1),
+    )
+
+
+def _chunk(
+    rules: LuxRules, players: Sequence[Player], kept: int, stop: Ints, rng: Words, count: int
+) -> Tally:
+    start, desk = Position(rules=rules), desk_for(rules)
+    engines = [engine(player, desk, stop) for player in players]
+    if any(map(callable, players)):
+        seats = [
+            p if callable(p) else asking(e, rng) for p, e in zip(players, engines, strict=True)
+        ]
+        played = [_by_position(start, seats, rng) for _ in range(count)]
+        games = np.array([(ending, len(moves), *moves[0]) for ending, moves in played])
+        records = [moves for _, moves in played[:kept]]
+    else:
+        boards = np.tile(np.array(start._board), (count, 1))
+        games, log = logged_games(engines, boards, rules.max_turns, rng, min(kept, count))
+        ends = starts(games[:kept, TURNS])
+        turns = list(zip(*(field[: ends[-1]].tolist() for field in log), strict=True))
+        records = [turns[first:past] for first, past in itertools.pairwise(ends)]
+    counts = np.zeros((len(ROLLS), 2, len(ENDINGS)), np.int64)
+    np.add.at(counts, (games[:, FIRST_ROLL], winners(games), games[:, ENDING]), 1)
+    firsts, times = np.unique(
+        games[:, FIRST_TURN] * len(ROLLS) + games[:, FIRST_ROLL], return_counts=True
+    )
+    openings = {
+        divmod(first, len(ROLLS))[::-1]: n
+        for first, n in zip(firsts.tolist(), times.tolist(), strict=True)
+    }
+    lengths = Distribution.tally(games[games[:, ENDING] != UNFINISHED, TURNS])
+    return Tally(counts, lengths, Counter(openings), records)
+
+
+def logged_games(
+    engines: Sequence[Engine], boards: Ints, most_turns: int, rng: Words, logged: int
+) -> tuple[Ints, Log]:
+    log = Log(np.empty(logged * most_turns, np.int8), np.empty(logged * most_turns, np.int32))
+    return play_games(engines[0], engines[1], boards, most_turns, rng, log), log
+
+
+def asking(compiled: Engine, rng: Words) -> Function:
+    """An engine as a function."""
+
+    def turn(position: Position) -> str:
+        return write_turn(
+            choose(compiled, position._board, position._roll or 0, rng), position.side
+        )
+
+    return turn
+
+
+def _by_position(position: Position, seats: Sequence[Function], rng: Words) -> tuple[int, Moves]:
+    moves: Moves = []
+    desk = desk_for(position.rules)
+    while not position.done and len(moves) < position.rules.max_turns:
+        roll, seat = roll_dice(desk, rng), seats[len(moves) % 2]
+        position, code = position._rolled(roll), 0
+        if not position.done:
+            turn = seat(position)
+            try:
+                code = position._checked(turn)[0]
+            except InputError as error:
+                raise InputError(f"{name_of(seat)} at {position!r}: {error}") from None
+            position = position.step(turn)
+        moves.append((roll, code))
+        still_working()
+    return UNFINISHED if position._ending is None else position._ending, moves
