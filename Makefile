@@ -11,7 +11,7 @@ report: .venv/.run
 	$(BIN)/farkle-sim report --out results
 
 test: .venv/.dev
-	$(BIN)/pytest --nbmake tests notebooks
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup --nbmake tests notebooks
 
 test-slow: .venv/.dev
 	$(BIN)/pytest -m slow

@@ -56,3 +56,13 @@ class Command:
 @pytest.fixture
 def cli(capsys):
     return Command(capsys)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A game's tests share a process, so that its kernels and tables are built once."""
+    for item in items:
+        words = item.nodeid.lower()
+        lux, match = "lux" in words, any(w in words for w in ("match", "relic", "loadout"))
+        group = "report" if "report" in words else "lux" if lux else "match" if match else "turn"
+        item.add_marker(pytest.mark.xdist_group(group))

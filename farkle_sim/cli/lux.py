@@ -155,8 +155,8 @@ def balance(
 def fit(
     game: Game,
     how: Seeded,
-    games: Annotated[int, counting("--games", help="For each round.")] = 20_000,
-    rounds: Annotated[int, counting("--rounds", help="Of self-play and fitting.")] = 4,
+    games: Annotated[int, counting("--games", help="For each round.")] = 8000,
+    rounds: Annotated[int, counting("--rounds", help="Of self-play and fitting.")] = 5,
 ) -> "Result":
     """Fit an evaluation by self-play. --out saves it as evaluation.toml."""
     return game.fit(games, rounds, **how)

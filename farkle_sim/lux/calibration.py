@@ -106,6 +106,9 @@ def _bins(sample: Sample, chances: Floats) -> tuple[dict[str, float], ...]:
     places = np.minimum(chances * BINS, BINS - 1).astype(np.int64)
     for inside in (places == place for place in np.unique(places)):
         won = Estimate.of_rate(cycle_moments(sums(games, sample.won * inside), sums(games, inside)))
+        if not won.stderr:  # all alike, which proves little in a few games
+            seen = len(np.unique(games[inside]))
+            won = Estimate.of_share(won.value * seen, seen)
         within = {"low": max(won.low, 0), "high": min(won.high, 1), "boards": int(inside.sum())}
         rows.append({"predicted": float(chances[inside].mean())} | won.row("won") | within)
     return tuple(rows)

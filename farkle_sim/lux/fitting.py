@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Words, starts
+from ..core.arrays import Array, Floats, Ints, Words, starts
 from ..core.batch import run_batch, seed_for
 from ..core.errors import InputError
+from ..core.limits import require_room
 from ..core.progress import progress
-from .evaluation import features_of
+from .evaluation import FEATURES, features_of
 from .games import chunk_for, logged_games, winners
 from .play import ENDING, TURNS, UNFINISHED, boards_before
 from .players import Search, engine
@@ -23,6 +24,7 @@ RANDOM_OPENING = 12  # turns at most, so that the games are varied
 RIDGE = 10.0  # pulls a weight that the games hardly show towards 0
 ROWS_AT_ONCE = 2**15
 MOST_GAMES, MOST_ROUNDS = 200_000, 100
+BYTES_A_GAME = 5000
 
 
 class Sample(NamedTuple):
@@ -70,7 +72,7 @@ def _chunk(
     return [Sample(each[0][kept], each[1][kept], each[2][kept], lengths[finished])]
 
 
-def regress(features: Ints, won: Ints) -> Floats:
+def regress(features: Array, won: Ints) -> Floats:
     """Newton's method."""
     weights = np.zeros(features.shape[1])
     for _ in range(50):
@@ -88,20 +90,23 @@ def regress(features: Ints, won: Ints) -> Floats:
 
 
 def fitted(rules: LuxRules, games: int, rounds: int, seed: int, workers: int | None) -> Weights:
-    """Each round plays with the last one's weights. The early ones are shallow, and so quick."""
-    weights = Weights.read({"weights": CHESS})
-    about = f"{rounds} rounds of {games:,} games of self-play under {rules.label}, seed {seed}"
+    """Each round plays with the weights that fit all the rounds so far.
+
+    All but the last look one turn ahead, which is quick. The last looks two, in fewer games.
+    """
+    require_room("this fit", size=games * rounds * BYTES_A_GAME, fix="use fewer games or rounds")
+    weights, seen = Weights.read({"weights": CHESS}), []
+    about = f"{rounds} rounds of up to {games:,} games under {rules.label}, seed {seed}"
     with progress("Fitting", rounds) as advance:
         for number in range(rounds):
-            player = (
-                Search(2, 8, evaluation=weights)
-                if number == rounds - 1
-                else Search(1, evaluation=weights)
-            )
-            sample = self_play(
-                rules, player, games, RANDOM_OPENING, seed_for(seed, number), workers
-            )
+            depth, some = (1, games) if number < rounds - 1 else (2, games // 2)
+            player = Search(depth, 8, evaluation=weights)
+            sample = self_play(rules, player, some, RANDOM_OPENING, seed_for(seed, number), workers)
             features, undecided = features_of(sample.boards, sample.rolls, desk_for(rules))
-            weights = Weights.of(regress(features[undecided > 0], sample.won[undecided > 0]), about)
+            seen.append((features[undecided > 0], sample.won[undecided > 0]))
+            weights = Weights.of(regress(*map(np.concatenate, zip(*seen, strict=True))), about)
             advance(1)
-    return weights
+    # A lead is safer in better hands, so the scale and the constant come from the last round alone.
+    features, won = seen[-1]
+    scale, constant = regress(np.column_stack((features @ weights.values, features[:, 0])), won)
+    return Weights.of(scale * weights.values + constant * (np.arange(len(FEATURES)) == 0), about)

@@ -128,16 +128,16 @@ class Lux:
 
     def fit(
         self,
-        games: float = 20_000,
-        rounds: int = 4,
+        games: float = 8000,
+        rounds: int = 5,
         *,
         seed: int | None = None,
         workers: int | None = None,
     ) -> Calibration:
-        """Fit an evaluation to so many `games` a round, and judge it on a fortieth as many."""
+        """Fit an evaluation to so many `games` a round, and judge it on a sixteenth as many."""
         count, seed = whole("games", games, 10, MOST_GAMES), choose_seed(seed)
         weights = fitted(self.rules, count, whole("rounds", rounds, 1, MOST_ROUNDS), seed, workers)
-        return calibrate(self.rules, weights, max(count // 40, 10), seed, workers)
+        return calibrate(self.rules, weights, max(count // 16, 10), seed, workers)
 
     @staticmethod
     def replay(path: str | PathLike[str], game: int = 1) -> Replay:

@@ -34,8 +34,8 @@ from .players import Function, Player, engine, seconds_a_turn
 from .position import Position, desk_for
 from .rules import LuxRules
 
-TURNS_A_GAME = 30  # for estimates only
-SECONDS_A_CHUNK, SECONDS_BY_DEFAULT, MOST_SECONDS_A_GAME = 0.15, 10, 600
+TURNS_A_GAME = 20  # for estimates only
+SECONDS_A_CHUNK, SECONDS_BY_DEFAULT, MOST_SECONDS_A_GAME = 0.15, 20, 600
 
 Moves = list[tuple[int, int]]  # of a game: each turn's roll and code
 

@@ -63,13 +63,12 @@ class Search:
     def _weights(self) -> Weights:
         return load_weights(self.evaluation)
 
-    def _seconds(self, boards: float = BOARDS_A_ROLL) -> float:
-        """A rough cost of one turn, where a roll leads to so many boards."""
-        width = min(self.width, boards)
-        nodes = boards * (
-            1 + width**0.6 * (3 * width**0.7) ** (self._depth - 2) * 3 * (self._depth > 1)
-        )
-        return float(SECONDS_A_NODE * min(nodes, max(self.nodes or NO_LIMIT, boards)))
+    def _seconds(self) -> float:
+        """A rough cost of one turn."""
+        first, later = (min(width, BOARDS_A_ROLL) for width in (self.width, self._later_width))
+        deeper = 2.5 * first**0.6 * (2.2 * later**0.7) ** (self._depth - 2) * (self._depth > 1)
+        nodes = min(BOARDS_A_ROLL * (1 + deeper), max(self.nodes or NO_LIMIT, BOARDS_A_ROLL))
+        return float(SECONDS_A_NODE * nodes)
 
     def __str__(self) -> str:
         usual = Search(nodes=self.nodes)

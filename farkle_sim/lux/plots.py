@@ -3,14 +3,13 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from ..core.estimate import Estimate
-from ..core.plotting import INK, THOUSANDS, legend, styled
+from ..core.plotting import INK, legend, styled
 
 _MARKERS = "osD^v<>"
 
@@ -50,21 +49,4 @@ def calibration_plot(ax: Axes | None, bins: Sequence[Mapping[str, float]], title
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_major_formatter(PercentFormatter(1))
         ax.legend()
-    return ax
-
-
-def strength_plot(ax: Axes | None, rows: Sequence[Mapping[str, Any]], title: str) -> Axes:
-    """Each row has a `player`, its `boards` a turn, and its `wins` with `low` and `high`."""
-    boards, wins, low, high = (
-        [row[key] for row in rows] for key in ("boards", "wins", "low", "high")
-    )
-    with styled(ax, title, "Boards evaluated a turn", "Wins, with 95% intervals") as ax:
-        ax.errorbar(boards, wins, _margins(wins, low, high), fmt="o-")
-        for row in rows:
-            place = row["boards"], row["wins"]
-            ax.annotate(row["player"], place, (6, -12), textcoords="offset points", fontsize=8.5)
-        ax.set_xscale("log")
-        ax.margins(x=0.2, y=0.1)
-        ax.xaxis.set_major_formatter(THOUSANDS)
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
     return ax

@@ -9,10 +9,10 @@ from ..core.batch import choose_seed, choose_workers
 from ..core.output import OutputFolder
 from ..core.progress import progress
 from ..core.view import card_page, templates
-from . import farkle, shop, tavern
+from . import farkle, lux, shop, tavern
 from .section import Settings
 
-SECTIONS = (shop.section, tavern.section, farkle.section)
+SECTIONS = (shop.section, tavern.section, farkle.section, lux.section)
 
 
 @dataclass(frozen=True)

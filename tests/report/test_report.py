@@ -58,3 +58,10 @@ def test_relics_and_dice_are_ranked(report):
     assert relics.win_gain.is_monotonic_decreasing and len(relics) >= 20
     assert dice.expected.round(6).is_monotonic_decreasing and len(dice) == len(fs.Catalog())
     assert all(any(best.name[0] in f for f in report.findings) for best in (relics, dice))
+
+
+def test_whites_edge_is_stated_with_its_interval(report):
+    row = pd.read_csv(report.page.parent / "lux" / "skill.csv").set_index("player").loc["search"]
+    (finding,) = (f for f in report.findings if "strong play White" in f)
+    assert f"{row.low:.1%} to {row.high:.1%}" in finding
+    assert ("no clear edge" in finding) == (row.low <= 0.5 <= row.high)
