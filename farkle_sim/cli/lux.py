@@ -15,6 +15,7 @@ from .options import (
     WorkersOption,
     ask,
     command,
+    count,
     counting,
     named_or_loaded,
     say,
@@ -93,16 +94,22 @@ def analyse(
     fen: Fen,
     roll: Annotated[str | None, _ROLL] = None,
     depth: Annotated[int | None, counting("--depth", help="Turns ahead; 3 by default.")] = None,
-    width: Annotated[int | None, counting("--width", help="Turns to search.")] = None,
+    width: Annotated[str | None, typer.Option(metavar="N|all", help="Turns to search.")] = None,
     nodes: Annotated[int | None, counting("--nodes", help="Boards to evaluate at most.")] = None,
     top: Annotated[int, counting("--top", help="Turns to show for each roll.")] = 5,
     evaluation: EvaluationOption = None,
 ) -> "Result":
     """Rank the turns of a roll, or of each roll, by win chance."""
     from ..lux.players import WIDTH, Search
+    from ..lux.search import MOST_LISTED
 
     depth = 3 if depth is None and nodes is None else depth
-    search = Search(depth, WIDTH if width is None else width, nodes, evaluation)
+    search = Search(
+        depth,
+        WIDTH if width is None else MOST_LISTED if width == "all" else count(width),
+        nodes,
+        evaluation,
+    )
     return game.analyse(fen, roll, search, top)
 
 

@@ -96,7 +96,7 @@ def named_or_loaded(strategy: str) -> str | Callable[..., Any]:
         try:
             return found[name](state)
         except Exception as error:
-            raise InputError(f"{strategy} failed at {state}: {error!r}") from None
+            raise InputError(f"{strategy} failed at {state!r}: {error!r}") from None
 
     guarded.__name__ = name
     return guarded

@@ -1,6 +1,7 @@
 """Running a simulation in chunks on all cores, with a result that depends on the seed alone."""
 
 import contextlib
+import functools
 import operator
 import os
 import secrets
@@ -47,7 +48,7 @@ def run_batch(
     seed: int,
     workers: int | None,
     enough: Callable[[T], bool] | None = None,
-    cancel: Callable[[], object] = lambda: None,
+    cancel: Callable[[], object] | None = None,
 ) -> T:
     """Call `play(rng, count)` for each chunk and merge the results in order.
 
@@ -100,14 +101,15 @@ def in_order(
     play: Callable[..., T],
     jobs: Iterable[tuple[Any, ...]],
     workers: int,
-    cancel: Callable[[], object] = lambda: None,
+    cancel: Callable[[], object] | None = None,
 ) -> Generator[T, None, None]:
     """Results in the order of their jobs, with only a few jobs waiting at any time.
 
     `cancel` is called at the end, to cut short any that still run.
     """
     if workers == 1:
-        yield from (play(*job) for job in jobs)
+        for job in jobs:
+            yield interruptible(functools.partial(play, *job), cancel) if cancel else play(*job)
         return
     pool = ThreadPoolExecutor(workers)
     waiting: deque[Future[T]] = deque()
@@ -119,5 +121,6 @@ def in_order(
         while waiting:
             yield waiting.popleft().result()
     finally:
-        cancel()
+        if cancel:
+            cancel()
         pool.shutdown(cancel_futures=True)

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
 from .arrays import Floats
-from .view import number
+from .view import number, percent
 
 if TYPE_CHECKING:
     from .distribution import Distribution
@@ -109,7 +109,7 @@ def share_plot(
 ) -> Axes:
     values, lows, highs = np.array([(s.value, s.low, s.high) for s in shares]).T
     with styled(ax, title, "Wins, with 95% intervals", "") as ax:
-        _bars(ax, names, values, [f"{value:.1%}" for value in values], (lows, highs))
+        _bars(ax, names, values, list(map(percent, values)), (lows, highs))
         ax.axvline(even, color=INK, linestyle="--", lw=1, zorder=0.8)
         ax.xaxis.set_major_formatter(PercentFormatter(1))
     return ax
@@ -187,6 +187,7 @@ def histogram(
             dots = middles[seen], binned(simulated)[seen]
             ax.plot(*dots, "o", color=COLOURS[1], markersize=3.5, label="simulated")
         ax.axvline(lead.mean, color=INK, linestyle="--", lw=1, label=f"mean {lead.mean:,.1f}")
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
         as_percent(ax)
         ax.legend()
     return ax

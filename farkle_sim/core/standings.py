@@ -15,7 +15,7 @@ from .errors import InputError, shown
 from .estimate import Z95, Estimate
 from .limits import whole
 from .result import Method, Plot, Result
-from .view import Grid, View, share
+from .view import Grid, View, number, percent, share
 
 MAX_ENTRANTS = 32
 MOST_COLUMNS = 8
@@ -83,6 +83,8 @@ class Standings:
             step = spread @ (won - played * chance).sum(axis=1)[1:]
             strength[1:] += step / max(np.abs(step).max(), 1)
         errors = np.append(0, np.sqrt(np.diag(spread)))
+        idle = (self.won + self.won.T).sum(axis=1) == 0
+        strength[idle] = errors[idle] = np.nan
         return list(map(Estimate.normal, (ELO * strength).tolist(), (ELO * errors).tolist()))
 
     def tables(self) -> dict[str, list[dict[str, Any]]]:
@@ -115,8 +117,8 @@ class Standings:
         rivals = range(min(len(self.names), MOST_COLUMNS))
         rows = [
             [f"{own + 1}", name, share(self.overall[own])]
-            + [f"{elo.value:,.0f} ± {Z95 * elo.stderr:,.0f}" if own else "0"]
-            + ["" if own == rival else f"{self.pair(own, rival).value:.1%}" for rival in rivals]
+            + [number(elo.value, 0) + f" ± {Z95 * elo.stderr:,.0f}" * (elo.stderr > 0)]
+            + ["" if own == rival else percent(self.pair(own, rival).value) for rival in rivals]
             for own, (name, elo) in enumerate(zip(self.names, self.elo, strict=True))
         ]
         columns = ["", "Entrant", "Wins", "Elo", *(f"v {rival + 1}" for rival in rivals)]
@@ -163,7 +165,7 @@ class RoundRobin(Result):
         return self._tables() | figures
 
     def _plots(self) -> dict[str, Plot]:
-        return self._standings.plots(self._assumed())
+        return self._standings.plots(self._assumed()) if self._standings.won.any() else {}
 
     def _view(self) -> View:
         facts = [("Games", f"{self.games:,} for each pair, with sides swapped for half")]

@@ -62,14 +62,19 @@ class ForcedWin(PositionResult):
     """The chance that the side to move has won `within` so many turns, with both sides' counted."""
 
     within: int
-    win: Fraction
+    chance: float
+    win: Fraction | None  # the same, unless the dice's odds make it too fine to recover
 
     @property
     def method(self) -> Method:
         return "exact"
 
     def _data(self) -> dict[str, Any]:
-        figures = {"win": str(self.win), "chance": float(self.win), "within": self.within}
+        figures = {
+            "win": None if self.win is None else str(self.win),
+            "chance": self.chance,
+            "within": self.within,
+        }
         return figures | {"position": self.position.fen}
 
     def _tables(self) -> dict[str, Any]:
@@ -77,7 +82,8 @@ class ForcedWin(PositionResult):
 
     def _view(self) -> View:
         who = f"{self.position.side.title()} wins within {counted(self.within, 'turn')}"
-        facts = [(who, f"{self.win} ({percent(float(self.win))})"), ("Method", "exact")]
+        exactly = f"{self.chance:.12g}" if self.win is None else self.win
+        facts = [(who, f"{exactly} ({percent(self.chance)})"), ("Method", "exact")]
         return View(self._title("A forced win"), facts, diagram=self.position._diagram())
 
 
@@ -85,10 +91,6 @@ def forced_win(position: Position, within: int) -> ForcedWin:
     """The evaluation sees the last turn's wins. A game still open counts against the attacker."""
     rules, stop = position.rules, np.zeros(1, np.int64)
     whole = math.lcm(*(chance.denominator for chance in rules.chances)) ** within
-    if whole > FINEST:
-        raise TooLargeError(
-            "these odds make too fine a fraction; round light, or look fewer turns ahead"
-        )
     mind = Mind.of(desk_for(rules), load_weights(None).whole, max(within, 1), MOST_LISTED, stop)
 
     def chance(turns: int) -> float:
@@ -97,7 +99,8 @@ def forced_win(position: Position, within: int) -> ForcedWin:
 
     what = f"a search of {within} turns"
     found = _deepened(what, mind, chance, range(within + 1), lambda found: found == 1)
-    return ForcedWin(rules, position, within, Fraction(round(found * whole), whole))
+    win = Fraction(round(found * whole), whole) if whole <= FINEST else None
+    return ForcedWin(rules, position, within, float(found if win is None else win), win)
 
 
 @dataclass(frozen=True)
@@ -169,7 +172,7 @@ class Analysis(PositionResult):
 def analyse(position: Position, search: Search, top: int) -> Analysis:
     """Unlike a player, it searches each turn that it lists to its own value."""
     stop, ranked = np.zeros(1, np.int64), []
-    weights, width = search._weights.whole, max(search.width, top)
+    weights, width = search._weights.whole, search.width
     mind = Mind.of(desk_for(position.rules), weights, search._depth, search._later_width, stop)
     rolls = range(len(ROLLS)) if position._roll is None else [position._roll]
     done: list[list[tuple[Ints, Floats]]] = []

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Ints, Words, starts
-from ..core.batch import run_batch
+from ..core.batch import interruptible, run_batch
 from ..core.distribution import Distribution
 from ..core.errors import InputError, TooLargeError
 from ..core.limits import duration
@@ -36,6 +36,7 @@ from .rules import LuxRules
 
 TURNS_A_GAME = 20  # for estimates only
 SECONDS_A_CHUNK, SECONDS_BY_DEFAULT, MOST_SECONDS_A_GAME = 0.15, 20, 600
+MOST_SECONDS_A_RUN = 12 * 3600
 
 Moves = list[tuple[int, int]]  # of a game: each turn's roll and code
 
@@ -76,7 +77,7 @@ def chunk_for(players: Sequence[Player]) -> int:
 
 def usual_games(players: Sequence[Player]) -> int:
     """A round number that takes some seconds."""
-    return int(np.clip(float(f"{SECONDS_BY_DEFAULT / seconds_a_game(players):.0e}"), 10, 100_000))
+    return int(np.clip(float(f"{SECONDS_BY_DEFAULT / seconds_a_game(players):.0e}"), 2, 100_000))
 
 
 def play(
@@ -88,6 +89,11 @@ def play(
     kept: int = 0,
 ) -> Tally:
     """`players` are `resolved`, and in the order in which they move."""
+    if (seconds := games * seconds_a_game(players)) > MOST_SECONDS_A_RUN:
+        raise TooLargeError(
+            f"these games would take about {duration(seconds)} of CPU time "
+            f"(limit {duration(MOST_SECONDS_A_RUN)}); play fewer, or lower the depth"
+        )
     stop, asked = np.zeros(1, np.int64), any(map(callable, players))
     return run_batch(
         functools.partial(_chunk, rules, players, kept, stop),
@@ -96,7 +102,7 @@ def play(
         chunk=chunk_for(players),
         seed=seed,
         workers=1 if asked else workers,
-        cancel=lambda: stop.fill(1),
+        cancel=None if asked else lambda: stop.fill(1),
     )
 
 
@@ -142,11 +148,22 @@ def asking(compiled: Engine, rng: Words) -> Function:
     """An engine as a function."""
 
     def turn(position: Position) -> str:
+        think = functools.partial(choose, compiled, position._board, position._roll or 0, rng)
+        slow, stop = compiled.depth > 2, compiled.mind.stop
         return write_turn(
-            choose(compiled, position._board, position._roll or 0, rng), position.side
+            interruptible(think, lambda: stop.fill(1)) if slow else think(), position.side
         )
 
     return turn
+
+
+def legal_turn(player: Function, position: Position) -> int:
+    """The code of the player's turn."""
+    turn = player(position)
+    try:
+        return position._checked(turn)[0]
+    except InputError as error:
+        raise InputError(f"{name_of(player)} at {position!r}: {error}") from None
 
 
 def _by_position(position: Position, seats: Sequence[Function], rng: Words) -> tuple[int, Moves]:
@@ -156,12 +173,8 @@ def _by_position(position: Position, seats: Sequence[Function], rng: Words) -> t
         roll, seat = roll_dice(desk, rng), seats[len(moves) % 2]
         position, code = position._rolled(roll), 0
         if not position.done:
-            turn = seat(position)
-            try:
-                code = position._checked(turn)[0]
-            except InputError as error:
-                raise InputError(f"{name_of(seat)} at {position!r}: {error}") from None
-            position = position.step(turn)
+            code = legal_turn(seat, position)
+            position = position.step(write_turn(code, position.side))
         moves.append((roll, code))
         still_working()
     return UNFINISHED if position._ending is None else position._ending, moves

@@ -27,6 +27,8 @@ def read_fen(text: object) -> tuple[str, Side]:
     sides = {form: side for side in SIDES for form in (side, side[0])}
     if not 2 <= len(fields) <= 6 or fields[1].lower() not in sides:
         raise InputError("after the ranks, a position says who moves: w or b, as in a FEN")
+    if not re.fullmatch(r"([-KQkqA-Ha-h]+( (-|[a-h][36])( \d+){0,2})?)?", " ".join(fields[2:])):
+        raise InputError(f"{shown(' '.join(fields[2:]))} is not the rest of a FEN")
     _check(cells)
     return cells, sides[fields[1].lower()]
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from ..core.errors import InputError, shown
 from ..core.limits import whole
@@ -42,7 +44,7 @@ class Record(Model):
 class _File(Model):
     format: Literal[1]
     rules: dict[str, Any]
-    games: tuple[Record, ...]
+    games: Annotated[tuple[Record, ...], Field(min_length=1)]
 
 
 def to_json(rules: LuxRules, records: Iterable[Record]) -> str:

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from ..core.model import Model, Name, Real, Whole
 from ..core.rulefile import RuleBook, to_toml
 from ..core.sheet import read_number
+from ..core.view import counted
 from .notation import read_fen, write_fen
 
 MAX_TURNS = 100_000
@@ -41,9 +42,12 @@ class LuxRules(Model):
     def label(self) -> str:
         """The switches that are not as usual."""
         usual = RULE_BOOK.load(RULE_BOOK.default)
-        changes = [f"Light {self.light:.1%}"] * (self.light != usual.light)
+        changes = [f"Light {100 * self.light:.4g}%"] * (self.light != usual.light)
         changes += ["must leave a second move"] * self.must_leave_second
-        changes += ["another start"] * (self.start != usual.start)
+        changes += [f"at most {counted(self.max_turns, 'turn')}"] * (
+            self.max_turns != usual.max_turns
+        )
+        changes += [f"from {self.start}"] * (self.start != usual.start)
         return ", ".join([self.name] * (self.name != usual.name) + changes) or "standard rules"
 
     def to_toml(self) -> str:

@@ -159,7 +159,10 @@ class SelfPlay(LuxResult):
         facts = [
             (f"White ({self.white})", share(self._white)),
             (f"Black ({self.black})", share(black)),
-            ("Unfinished", f"{percent(self.unfinished)}, after {self.rules.max_turns:,} turns"),
+            (
+                "Unfinished",
+                f"{percent(self.unfinished)}, after {counted(self.rules.max_turns, 'turn')}",
+            ),
             ("Endings", ", ".join(ended)),
             ("Turns a game", number(self.turns)),
             ("Method", f"simulated with 95% intervals, seed {self.seed}"),
@@ -218,7 +221,7 @@ def tournament(
         for name, player in entered(entrants, lambda p: name_of(resolved(p))).items()
     }
     names, seed = list(players), choose_seed(seed)
-    usual = max(min(usual_games([player]) for player in players.values()), 10)
+    usual = max(min(usual_games([player]) for player in players.values()), 2)
     count = usual if games is None else whole("games", games, 2, MAX_SAMPLES)
     won = np.zeros((len(names),) * 2)
     with progress("Playing each pair", won.size - len(names)) as advance:

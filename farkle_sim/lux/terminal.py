@@ -10,7 +10,7 @@ from ..core.streams import stream
 from ..core.view import percent
 from .analysis import analyse
 from .counting import list_of_turns
-from .games import asking, seconds_a_game
+from .games import asking, legal_turn, seconds_a_game
 from .notation import Side, write_turn
 from .play import roll_dice
 from .players import Player, Search, engine
@@ -41,13 +41,8 @@ def play_against(
     while not position.done and len(turns) < start.rules.max_turns:
         rolled = position._rolled(roll_dice(desk, dice))
         try:
-            turn = (
-                ""
-                if rolled.done
-                else _typed(rolled, ask, say)
-                if rolled.side == side
-                else answer(rolled)
-            )
+            player = (lambda now: _typed(now, ask, say)) if rolled.side == side else answer
+            turn = "" if rolled.done else write_turn(legal_turn(player, rolled), rolled.side)
         except (EOFError, KeyboardInterrupt):
             break
         position = rolled.step(turn) if turn else rolled
@@ -62,7 +57,7 @@ def _typed(rolled: Position, ask: Callable[[str], str], say: Callable[[str], Non
     say(f"\n{rolled}")
     while True:
         line = ask(f"{rolled.roll}> ").strip().lower()
-        if line in ("quit", "q", "exit", "resign"):
+        if line in ("quit", "q", "exit"):
             raise EOFError
         if line in ("", "help", "?"):
             say(HELP)

@@ -109,8 +109,8 @@ def _pieces(game: Lux, settings: Settings, seeds: Iterator[int]) -> Part:
         ]
     )
     finding = (
-        f"By the fitted evaluation, an even game with a pawn more is won {found.pieces[0]['win']:.0%} "
-        f"of the time; with {worths}. On fresh games its win chances are off by "
-        f"{100 * found.error:.1f} percentage points on average."
+        "By the fitted evaluation, an even game with a pawn more is won "
+        f"{found.pieces[0]['win']:.0%} of the time; with {worths}. On fresh games its win chances "
+        f"are off by {100 * found.error:.1f} percentage points on average."
     )
     return Topic.of("What the pieces are worth", "evaluation", "", found, "calibration"), [finding]

@@ -66,3 +66,10 @@ def test_files_are_written(cli, command, file, tmp_path, monkeypatch):
 )
 def test_bad_input(cli, command, words):
     assert words in cli.error("lux", *command.split())
+
+
+def test_a_rival_that_returns_nothing_is_named(cli, tmp_path):
+    (tmp_path / "mine.py").write_text("def idle(position):\n    pass")
+    assert "idle at <" in cli.error(
+        "lux", "play", "--side", "b", "--against", f"{tmp_path}/mine.py:idle"
+    )

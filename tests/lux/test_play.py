@@ -173,3 +173,15 @@ def test_the_shipped_evaluation_is_calibrated():
     assert found.error < 0.05 and found.brier < 0.22
     pawns = {row["piece"]: row["pawns"] for row in found.pieces}
     assert 1 == pawns["pawn"] < pawns["knight"] < pawns["queen"]
+
+
+def test_each_variant_has_its_own_label():
+    changes = [{"max_turns": 5}, {"max_turns": 10}, *({"start": fen} for fen in SPARSE)]
+    rows = GAME.balance("random", changes, 10, seed=1).to_dict()["rows"]
+    assert len({row["rules"] for row in rows}) == len(changes) + 1
+
+
+def test_a_tournament_in_which_no_game_ends():
+    result = GAME.set({"max_turns": 1}).tournament(["random", "greedy"], 10, seed=1)
+    assert result.unfinished == 10 and "nan" not in str(result)
+    assert [row["elo"] for row in result.to_dict()["ranking"]] == [None, None]

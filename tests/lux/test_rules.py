@@ -74,6 +74,8 @@ def test_odds_follow_the_dice():
     """White takes the king with any Light die, and otherwise cannot."""
     fen = "4k3/p7/8/8/8/8/4R3/K7 w"
     assert GAME.set({"light": "1/3"}).odds(fen, 1).win == 1 - Fraction(2, 3) ** 2
+    fine = GAME.set({"light": 0.1234567}).odds(fen, 1)
+    assert (fine.win, fine.chance) == (None, pytest.approx(1 - 0.8765433**2))
 
 
 @pytest.mark.parametrize("roll", ["ls", "SL", "light, shadow", "3 4", "21", (6, 1)])
@@ -100,6 +102,7 @@ def test_a_position_draws_itself():
         ("7k/7p/8/8/8/8/4P4/K7 w", "rank 2.*9 squares"),
         ("7k/7p/8/8/8/8/4X3/K7 w", "'X' is not a piece"),
         ("7k/7p/8/8/8/8/4P3/K7", "who moves"),
+        ("7k/7p/8/8/8/8/4P3/K7 w LL", "rest of a FEN"),
         ("8/7p/8/8/8/8/4P3/K7 w", "Black has no king"),
         ("7k/7p/8/8/8/8/4P3/KK6 w", "White has 2 kings"),
         ("P6k/7p/8/8/8/8/8/K7 w", "pawn on a8"),
@@ -142,6 +145,7 @@ def test_an_illegal_turn_is_told_its_rule(fen, roll, turn, words):
         lambda: GAME.odds("r4rk1/1pp1qppp/p1np1n2/2b1p1B1/2B1P1b1/P1NP1N2/1PP1QPPP/R4RK1 w", 9),
         lambda: GAME.analyse(search="search:9"),
         lambda: GAME.selfplay("search:7"),
+        lambda: GAME.selfplay("search:5", games=10_000),
     ],
 )
 def test_a_depth_that_would_take_hours_is_refused(ask):

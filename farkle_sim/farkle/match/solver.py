@@ -108,7 +108,13 @@ class MatchSolver:
         return rounds
 
     def _strong(self, seat: int) -> StrongSeat:
-        return StrongSeat(self.lineup, seat, self.paces)
+        strong, alike = (
+            StrongSeat(self.lineup, seat, self.paces),
+            self.paces.index(self.paces[seat]),
+        )
+        if alike < seat:  # the same rivals too, so the same turns
+            strong.swept = self.strong(alike).swept
+        return strong
 
     def actual(self, strategies: Sequence[Strategy]) -> list[Strategy]:
         """`optimal` is `strong` where the match has no exact solution."""

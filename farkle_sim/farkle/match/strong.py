@@ -55,7 +55,7 @@ class StrongSeat(TableSeat):
         self.pace, self._turns = paces[seat], paces[seat].turns
         self._rival = max((p for n, p in enumerate(paces) if n != seat), key=lambda p: p.mean)
         self._streaks = STREAKS if self.player.rules.turn.third_farkle_penalty else 1
-        self.board, self._swept = functools.cache(self._board), functools.cache(self._block)
+        self.board, self.swept = functools.cache(self._board), functools.cache(self._block)
 
         step, furthest = self.turn(0, self._turns.armings[0]).table.step, lineup.target * BELOW_ZERO
         states = self._room() // self._streaks
@@ -130,7 +130,7 @@ class StrongSeat(TableSeat):
             board = self.board(standing, arming)
             sure = not self.lineup.final_round and board.ends.slopes[BANK::2].min() >= 1
             for block, some in groups(blocks[alike]):
-                policy, worth = self._swept(standing, closed, arming, block)
+                policy, worth = self.swept(standing, closed, arming, block)
                 places = alike[some]
                 needs = self.needs(matches, places[: len(places) * sure], closed)
                 yield board, Batch(places, policy, lanes[places].astype(np.int8), needs, worth)

@@ -1,6 +1,7 @@
 """A round robin: each entrant against each other one, half of the matches in each seat."""
 
 import functools
+import gc
 import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -77,6 +78,7 @@ def tournament(
 
     @functools.lru_cache(maxsize=2)
     def solver_of(first: Rules, second: Rules) -> MatchSolver:
+        gc.collect()  # earlier solvers refer to themselves, and their tables are large
         lineup = Lineup.of(rules, [first, second])
         return solver if lineup == solver.lineup else MatchSolver(lineup)
 

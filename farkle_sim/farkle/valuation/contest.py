@@ -1,5 +1,6 @@
 """One player's chance against a rival, over both seats: exact where that is affordable."""
 
+import gc
 import math
 from typing import NamedTuple
 
@@ -40,6 +41,7 @@ class Chance(NamedTuple):
 
 def solver_of(own: Rules, rival: Rules, effort: Effort) -> MatchSolver:
     """Each takes both seats, so `match.head_start`, which goes with a seat, must be 0."""
+    gc.collect()  # earlier solvers refer to themselves, and their tables are large
     return MatchSolver(Lineup.of(own, [own, rival]), effort.seconds)
 
 
