@@ -17,7 +17,7 @@ from .measure import Row, seconds
 GAME = fs.Lux()
 PICTURE = Path(__file__).parents[1] / "docs" / "lux-strength.png"
 COLOURS = chess.BB_LIGHT_SQUARES, chess.BB_DARK_SQUARES
-SETTINGS = {"search:depth=1": 4000, "search:width=8": 4000, "search": 2000, "search:depth=3": 2000}
+SETTINGS = {"search:depth=1": 4000, "search:width=3": 4000, "search": 3000, "search:depth=3": 1500}
 
 
 def _random_game_on_python_chess(rng: random.Random) -> None:

@@ -16,8 +16,8 @@ from .search import MOST_DEPTH, MOST_LISTED, Mind
 from .weights import Evaluation, Weights, load_weights
 
 NAMES = ("random", "greedy", "search")
-DEPTH, WIDTH = 2, 48
-NARROWING = 6
+DEPTH, WIDTH = 2, 24
+NARROWING = 3
 NO_LIMIT = 2**62
 
 # For estimates only.
@@ -29,7 +29,7 @@ BOARDS_A_ROLL = 400
 class Search:
     """Look `depth` turns ahead, its own included; 2 by default.
 
-    Only the `width` turns that the evaluation likes best are followed to the replies, and a sixth
+    Only the `width` turns that the evaluation likes best are followed to the replies, and a third
     as many any further.
     With `nodes`, it goes ever deeper until it has evaluated that many boards. `evaluation` is a
     file from `lux fit`.

@@ -89,7 +89,7 @@ def test_a_player_picks_what_the_analysis_ranks_first_in_busy_positions():
     for seed in range(15):
         game = GAME.set({"start": brute.scattered(seed, 12), "max_turns": 1})
         roll, _, turn = game.selfplay(games=1, seed=seed).records[0].turns[0].partition(" ")
-        costs = {t.turn: t.cost for t in game.analyse(roll=roll, search="search", top=48).turns}
+        costs = {t.turn: t.cost for t in game.analyse(roll=roll, search="search", top=24).turns}
         assert not turn or costs[turn] < 1e-9
 
 
