@@ -4,6 +4,7 @@ import contextlib
 import functools
 import itertools
 import statistics
+import sys
 import time
 from collections.abc import Iterator
 from fractions import Fraction
@@ -53,18 +54,12 @@ def _peer_turns_a_second() -> float:
 
 
 def _forget() -> None:
-    """Drop every table that the process has kept."""
-    from farkle_sim.core.multisets import multisets
-    from farkle_sim.farkle import hands, scoring, table
-
-    for kept in (
-        multisets,
-        hands._like_rolls,
-        scoring._worth,
-        scoring.best_keeps,
-        table.turn_table,
-    ):
-        kept.cache_clear()
+    """Drop every table that the package remembers in this process, but not the presets."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith(("farkle_sim.farkle", "farkle_sim.core.multisets")):
+            for item in vars(module).values():
+                if isinstance(item, type(functools.cache(len))):
+                    item.cache_clear()
 
 
 def odds() -> Iterator[Row]:

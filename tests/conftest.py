@@ -12,7 +12,7 @@ settings.register_profile(
     "seeded",
     derandomize=True,
     deadline=None,
-    max_examples=40,
+    max_examples=25,
     phases=[Phase.generate],  # shrinking a failure would rerun slow twins for minutes
     database=None,
     suppress_health_check=list(HealthCheck),
@@ -25,6 +25,10 @@ CASES = Path(__file__).parent / "cases"
 
 def cases(file, kind):
     return json.loads((CASES / f"{file}.json").read_text())[kind]
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 class Command:

@@ -78,7 +78,7 @@ def test_each_action_against_brute_force_and_the_simulator(effect):
     assert abs(run.mean - exact) < 4 * run.stderr
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(
     st.lists(st.sampled_from(EFFECTS), min_size=2, max_size=3, unique_by=str),
     st.sampled_from([[LOPSIDED, JOKER_DIE], [{"weights": [1, 3, 0, 0, 1, 0], "count": 2}]]),

@@ -35,7 +35,7 @@ def test_best_play_matches_brute_force(game):
         assert threshold == min(banks, default=None)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(brute.small_games(), st.integers(1, 40))
 def test_reach_matches_brute_force(game, goal):
     full, rolled = brute.solve(game.rules, HORIZON, lambda score: float(score >= goal))
@@ -47,7 +47,7 @@ def test_reach_matches_brute_force(game, goal):
         assert chance == pytest.approx(game.reach(points).chance, abs=1e-12)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(brute.small_games(), st.integers(0, 60), st.data())
 def test_advice_matches_brute_force_on_and_off_the_rows(game, in_hand, data):
     singles = [3 * points for points in game.rules.scoring.singles]

@@ -8,6 +8,7 @@ import farkle_sim as fs
 from farkle_sim.core.standings import Standings
 from farkle_sim.lux.fitting import regress
 
+from ..conftest import slow
 from . import brute
 
 GAME = fs.Lux()
@@ -72,7 +73,7 @@ def test_greedy_wins_or_else_takes_the_most():
 
 
 @pytest.mark.parametrize(
-    ("fen", "depth"), [*((fen, 2) for fen in SPARSE), (SPARSE[0], 3), (SPARSE[2], 3)]
+    ("fen", "depth"), [*((fen, 2) for fen in SPARSE), slow(SPARSE[0], 3), (SPARSE[2], 3)]
 )
 def test_pruning_changes_no_value(fen, depth):
     game = GAME.set({"light": 0.4, "start": fen, "max_turns": 1})

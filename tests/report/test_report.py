@@ -62,6 +62,6 @@ def test_relics_and_dice_are_ranked(report):
 
 def test_whites_edge_is_stated_with_its_interval(report):
     row = pd.read_csv(report.page.parent / "lux" / "skill.csv").set_index("player").loc["search"]
-    (finding,) = (f for f in report.findings if "strong play White" in f)
+    (finding,) = (f for f in report.findings if "strong play White has" in f)
     assert f"{row.low:.1%} to {row.high:.1%}" in finding
     assert ("no clear edge" in finding) == (row.low <= 0.5 <= row.high)

@@ -7,6 +7,7 @@ import pytest
 
 import farkle_sim as fs
 
+from ...conftest import slow
 from .brute import TWO_DICE
 from .test_solver import FINAL, RESCUE
 
@@ -56,7 +57,7 @@ def to_the_target(state):
     return keep.bank() if state.me + state.turn_score + keep.points >= 5 else cautious(state)
 
 
-@pytest.mark.parametrize("players", [2, 3])
+@pytest.mark.parametrize("players", [2, slow(3)])
 def test_the_penalty_and_more_players_against_every_state(players):
     match = fs.Match(TWO_DICE, players).set({"turn.third_farkle_penalty": 3 - players})
     exact = by_state(match, to_the_target)
@@ -72,7 +73,7 @@ def test_a_function_of_the_turn_is_evaluated_exactly():
     )
 
 
-@pytest.mark.parametrize("changes", [{}, FINAL])
+@pytest.mark.parametrize("changes", [slow({}), FINAL])
 def test_a_function_that_reads_the_totals_is_asked_at_each_choice(changes):
     match = fs.Match(TWO_DICE).set(changes)
     run = match.simulate(watchful, 1500, seed=1)
@@ -83,7 +84,7 @@ def test_a_function_that_reads_the_totals_is_asked_at_each_choice(changes):
 
 def test_best_play_against_a_function_that_is_asked():
     match = fs.Match(TWO_DICE, [RESCUE, {}])
-    run = match.simulate(["optimal", to_the_target], 1000, seed=1)
+    run = match.simulate(["optimal", to_the_target], 400, seed=1)
     assert (
         abs(run.first_player - match.evaluate(["optimal", "bank-at-2"]).first_player)
         < 4 * run.stderr

@@ -4,7 +4,7 @@ import pytest
 
 import farkle_sim as fs
 
-from ...conftest import cases
+from ...conftest import cases, slow
 from . import brute
 from .brute import TWO_DICE
 
@@ -63,7 +63,7 @@ def test_reference_values(case):
     assert solution.win_chance(0, 200) == pytest.approx(case["first_player_200_behind"], abs=2e-8)
 
 
-@every_match
+@pytest.mark.parametrize("number", [slow(n) if n in (4, 7, 8) else n for n in range(len(MATCHES))])
 def test_against_plain_iteration(number):
     solution, chance = small(number).solve(), brute.solve(small(number), MATCHES[number][1:])
     assert solution.first_player == pytest.approx(chance(), abs=1e-7)
