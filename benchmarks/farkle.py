@@ -53,12 +53,15 @@ def _peer_turns_a_second() -> float:
         return turns / seconds(lambda: [player.turn(0, 0) for _ in range(turns)])
 
 
+_CACHED = type(functools.cache(len))
+
+
 def _forget() -> None:
     """Drop every table that the package remembers in this process, but not the presets."""
     for name, module in list(sys.modules.items()):
         if name.startswith(("farkle_sim.farkle", "farkle_sim.core.multisets")):
             for item in vars(module).values():
-                if isinstance(item, type(functools.cache(len))):
+                if isinstance(item, _CACHED):
                     item.cache_clear()
 
 
