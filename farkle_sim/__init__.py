@@ -8,6 +8,8 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .combat.game import Combat
+    from .combat.state import FightState
     from .core.dice import Die
     from .core.distribution import Distribution
     from .core.errors import InputError, TooLargeError
@@ -30,16 +32,21 @@ if TYPE_CHECKING:
     from .lux.players import Search
     from .lux.position import Position
     from .report.page import write_report
+    from .reroll.holding import best_holds
+    from .yahtzee.game import Yahtzee
+    from .yahtzee.state import YahtzeeState
 
 _HOMES = {
     "Action": "farkle.referee",
     "Buy": "farkle.shop.state",
     "Catalog": "farkle.catalog",
     "Change": "farkle.referee",
+    "Combat": "combat.game",
     "Die": "core.dice",
     "Distribution": "core.distribution",
     "Effect": "farkle.effects",
     "Farkle": "farkle.game",
+    "FightState": "combat.state",
     "InputError": "core.errors",
     "Keep": "farkle.referee",
     "Loadouts": "farkle.valuation.loadouts",
@@ -57,6 +64,9 @@ _HOMES = {
     "Thresholds": "farkle.strategies",
     "TooLargeError": "core.errors",
     "Use": "farkle.referee",
+    "Yahtzee": "yahtzee.game",
+    "YahtzeeState": "yahtzee.state",
+    "best_holds": "reroll.holding",
     "shipped_relics": "farkle.relics",
     "value_relics": "farkle.valuation.relics",
     "write_report": "report.page",
@@ -67,10 +77,12 @@ __all__ = [
     "Buy",
     "Catalog",
     "Change",
+    "Combat",
     "Die",
     "Distribution",
     "Effect",
     "Farkle",
+    "FightState",
     "InputError",
     "Keep",
     "Loadouts",
@@ -88,6 +100,9 @@ __all__ = [
     "Thresholds",
     "TooLargeError",
     "Use",
+    "Yahtzee",
+    "YahtzeeState",
+    "best_holds",
     "shipped_relics",
     "value_relics",
     "write_report",

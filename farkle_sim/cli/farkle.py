@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..core.errors import InputError, shown
+from ..core.errors import InputError
 from .options import (
     ImpureOption,
-    JsonOption,
     PrecisionOption,
     RulesOption,
     Seeded,
@@ -16,13 +15,13 @@ from .options import (
     command,
     counting,
     named_or_loaded,
-    print_json,
-    print_view,
     settings,
 )
+from .rules import rules_command
 
 if TYPE_CHECKING:
     from ..core.result import Result
+    from ..core.rulefile import RuleBook
     from ..farkle.game import Farkle
     from ..farkle.rules import Rules
 
@@ -73,9 +72,7 @@ UsedOption = Annotated[
 
 
 def load_rules(source: RulesOption = None, changes: SetOption = None) -> "Rules":
-    from ..farkle.rules import RULE_BOOK
-
-    return RULE_BOOK.load(RULE_BOOK.default if source is None else source).set(settings(changes))
+    return _book().load(source).set(settings(changes))
 
 
 def equipment(
@@ -119,30 +116,13 @@ def _game(rules: EquippedRules, dice: DiceOption = None, weights: WeightsOption 
 Game = Annotated["Farkle", _game]
 
 
-@app.command("rules")
-def rules_command(
-    name: Annotated[str | None, typer.Argument(help="A preset, or a TOML rule file.")] = None,
-    rules: RulesOption = None,
-    changes: SetOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """List the presets, or print one as a rule file."""
-    if name is not None and rules is not None:
-        raise InputError(f"give the rules once, not as both {shown(name)} and {shown(rules)}")
-    if name is not None or rules is not None or changes:
-        chosen = load_rules(rules if name is None else name, changes)
-        print_json(chosen.to_dict()) if as_json else print(chosen.to_toml(), end="")
-        return
-
-    from ..core.view import Grid, View
+def _book() -> "RuleBook[Rules]":
     from ..farkle.rules import RULE_BOOK
 
-    about = {preset: RULE_BOOK.about(preset) for preset in RULE_BOOK.presets()}
-    if as_json:
-        print_json({"presets": list(about), "default": RULE_BOOK.default, "about": about})
-    else:
-        grid = Grid("Presets", ["Name", "About"], list(about.items()), labels=2)
-        print_view(View("Farkle rules", [("Default", RULE_BOOK.default)], [grid]))
+    return RULE_BOOK
+
+
+rules_command(app, "Farkle", _book)
 
 
 @command(app)

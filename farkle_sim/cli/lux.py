@@ -40,7 +40,7 @@ EvaluationOption = Annotated[
 def _game(source: RulesOption = None, changes: SetOption = None) -> "Lux":
     from ..lux.rules import RULE_BOOK
 
-    rules = RULE_BOOK.load(RULE_BOOK.default if source is None else source).set(settings(changes))
+    rules = RULE_BOOK.load(source).set(settings(changes))
     from ..lux.game import Lux  # last, so that a typo does not wait for numba
 
     return Lux(rules)

@@ -15,13 +15,16 @@ import platformdirs
 from .arrays import Array
 
 PACKAGE = Path(__file__).parents[1]
+BUILT_ON_REROLL = ("combat", "yahtzee")
 
 
 @functools.cache
 def code_hash(package: str) -> str:
-    """A hash of the sources of a package, of the packages around it, and of `core`."""
+    """A hash of the sources of a package, of the packages around it, and of the layers below."""
     parts = package.split(".")[1:]
     folders = {PACKAGE / "core"} | {PACKAGE.joinpath(*parts[: n + 1]) for n in range(len(parts))}
+    if parts and parts[0] in BUILT_ON_REROLL:
+        folders.add(PACKAGE / "reroll")
     digest = hashlib.sha256()
     for source in sorted(path for folder in folders for path in folder.glob("*.py")):
         digest.update(source.read_bytes())

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Annotated, NamedTuple
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from .errors import InputError, shown
 from .limits import whole
@@ -47,7 +47,17 @@ def _face(value: int) -> int:
     return value
 
 
+def can_be_rolled(weights: tuple[float, ...]) -> tuple[float, ...]:
+    if not any(weights):
+        raise ValueError("should not all be zero")
+    if max(weights) > MAX_WEIGHT_RATIO * min(filter(None, weights)):
+        raise ValueError(f"should be zero or within a factor of {MAX_WEIGHT_RATIO:,.0f}")
+    return weights
+
+
 EACH_FACE = BeforeValidator(_one_for_each_face)
+Weight = Annotated[Real, Field(ge=0)]
+Weights = Annotated[tuple[Weight, ...], EACH_FACE, AfterValidator(can_be_rolled)]
 Face = Annotated[Whole, AfterValidator(_face)]
 
 
@@ -58,23 +68,14 @@ class Die(Model):
     """
 
     name: Name | None = None
-    weights: Annotated[tuple[Annotated[Real, Field(ge=0)], ...], EACH_FACE] = (1.0,) * SIDES
+    weights: Weights = (1.0,) * SIDES
     joker: Face | None = None
     count: Annotated[Whole, Field(ge=1, le=MAX_DICE)] = 1
-
-    @field_validator("weights")
-    @classmethod
-    def _can_be_rolled(cls, weights: tuple[float, ...]) -> tuple[float, ...]:
-        if not any(weights):
-            raise ValueError("should not all be zero")
-        if max(weights) > MAX_WEIGHT_RATIO * min(filter(None, weights)):
-            raise ValueError(f"should be zero or within a factor of {MAX_WEIGHT_RATIO:,.0f}")
-        return weights
 
     @property
     def whole_weights(self) -> tuple[int, ...]:
         """The smallest integers in the same ratio. A weight of 0.1 is exactly one tenth."""
-        return _in_whole_numbers(self.weights)
+        return in_whole_numbers(self.weights)
 
     @property
     def sides(self) -> tuple[int, ...]:
@@ -86,7 +87,7 @@ class Die(Model):
 
 
 @functools.lru_cache(maxsize=4096)
-def _in_whole_numbers(weights: tuple[float, ...]) -> tuple[int, ...]:
+def in_whole_numbers(weights: tuple[float, ...]) -> tuple[int, ...]:
     exact = [Fraction(str(weight)) for weight in weights]
     scale = math.lcm(*(weight.denominator for weight in exact))
     scaled = [int(weight * scale) for weight in exact]

@@ -1,6 +1,7 @@
 """The errors that a user can cause, and the wording they share."""
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
 
@@ -24,3 +25,12 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
     nearest = get_close_matches(name.lower()[:100], names, n=1)
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"
     return f"unknown {what} {shown(name)}; {hint}"
+
+
+@contextlib.contextmanager
+def prefixed(place: object) -> Iterator[None]:
+    """Say where any bad input in this block was met."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from None

@@ -10,14 +10,28 @@ from .cache import cache_folder
 
 F = TypeVar("F", bound=Callable[..., object])
 
+# An entry from Python or C unpacks every table, and takes longer to compile than most steps do.
+_KERNEL = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_STEP = _KERNEL | {"no_cpython_wrapper": True, "_nrt": False}
+
 
 def kernel(function: F) -> F:
-    """Compile a function that Python calls. It releases the GIL and is cached on disk.
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    return _cached(function)
+
+
+def lean_kernel(function: F) -> F:
+    """A kernel that, like a step, allocates nothing and so need count no references."""
+    return _cached(function, _nrt=False)
+
+
+def _cached(function: F, **options: object) -> F:
+    """Compile and cache.
 
     numba's own cache misses changes to a callee in another file, and wants to write beside the
     source. So each kernel is pointed at a folder named after all the code that it could call.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, **_KERNEL, **options)(function)
     folder = cache_folder("kernels", function.__module__.rpartition(".")[0])
     if folder is not None and not numba.config.DISABLE_JIT:
         users_choice = numba.config.CACHE_DIR
@@ -34,14 +48,14 @@ def inlined(function: F) -> F:
 
     Counting a reference to each array of a table costs more than playing a roll does.
     """
-    return cast(F, numba.njit(forceinline=True, error_model="numpy", _nrt=False)(function))
+    return cast(F, numba.njit(forceinline=True, **_STEP)(function))
 
 
 def outlined(function: F) -> F:
     """Like `inlined`, for a hot loop that runs faster with the registers to itself."""
-    return cast(F, numba.njit(error_model="numpy", _nrt=False)(function))
+    return cast(F, numba.njit(**_STEP)(function))
 
 
 def shared(function: F) -> F:
     """Let kernels call a small function that stays plain Python for everyone else."""
-    return cast(F, register_jitable(forceinline=True)(function))
+    return cast(F, register_jitable(forceinline=True, no_cfunc_wrapper=True)(function))

@@ -107,6 +107,14 @@ def _differ(typing: Any, a: Any, b: Any, share: Any) -> Any:
     return types.boolean(a, a, types.float64), code
 
 
+def _if_at_least(typing: Any, a: Any, b: Any, value: Any) -> Any:
+    def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        reached = builder.fcmp_ordered(">=", values[0], values[1])
+        return builder.select(reached, values[2], values[2].type(None))
+
+    return a(a, a, a), code
+
+
 def _filled(typing: Any, like: Any, number: Any) -> Any:
     def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _spread(builder, values[1], values[0])
@@ -131,9 +139,12 @@ if TYPE_CHECKING:
     def differ(a: float, b: float, share: float) -> bool:
         """Whether in any lane they are more than that share of `b` apart."""
 
+    def if_at_least(a: float, b: float, value: float) -> float:
+        """`value if a >= b else 0`"""
+
     def filled(like: float, number: float) -> float:
         """`number`, in as many lanes as `like` has."""
 else:
-    load, store, larger, add_times, differ, filled = map(
-        intrinsic, (_load, _store, _larger, _add_times, _differ, _filled)
+    load, store, larger, add_times, differ, if_at_least, filled = map(
+        intrinsic, (_load, _store, _larger, _add_times, _differ, _if_at_least, _filled)
     )

@@ -78,7 +78,8 @@ class Model(pydantic.BaseModel):
     def set(self, changes: Mapping[str, object]) -> Self:
         """A copy with settings changed, such as `{"scoring.straight": 1500}`.
 
-        A number in a key counts from 1 into a list: `scoring.triples.1` is three 1s.
+        A number in a key counts from 1 into a list: `scoring.triples.1` is three 1s. Named
+        items also go by their names.
         """
         if not isinstance(changes, Mapping):
             raise InputError(f"changes are a dict of settings, not {shown(changes)}")
@@ -86,6 +87,23 @@ class Model(pydantic.BaseModel):
         for key, value in changes.items():
             data = _with(data, [_key(part) for part in str(key).split(".")], tidy(value), key)
         return self.read(data)
+
+
+class Labelled(Model):
+    """A whole rule file."""
+
+    name: Name
+
+    @property
+    def label(self) -> str:
+        """For titles."""
+        return self.name
+
+    def to_toml(self) -> str:
+        """A complete rule file that loads as these rules."""
+        from .rulefile import to_toml
+
+        return to_toml(self)
 
 
 def tidy(value: Any, depth: int = 0) -> Any:
@@ -109,7 +127,13 @@ def tidy(value: Any, depth: int = 0) -> Any:
 
 
 def merged(base: Any, changes: Any) -> Any:
-    """`changes` laid over `base`. Tables merge key by key; anything else is replaced whole."""
+    """`changes` laid over `base`. Tables merge key by key; anything else is replaced whole.
+
+    A table of tables changes a list of named tables by name: it adds to it, or drops with `false`.
+    """
+    if _names(base) and isinstance(changes, dict) and all(map(_is_entry, changes.values())):
+        entries = merged(dict(zip(_names(base), base, strict=True)), changes)
+        return [{"name": spelling(key)} | new for key, new in entries.items() if new is not False]
     if not (isinstance(base, dict) and isinstance(changes, dict)):
         return changes
     return base | {key: merged(base.get(key), value) for key, value in changes.items()}
@@ -132,12 +156,31 @@ def _key(text: object) -> str:
     return "_".join(str(text).lower().replace("-", " ").split())
 
 
+def _names(data: object) -> list[str]:
+    """The names in a list of tables, as keys, if each table has one of its own."""
+    if not (isinstance(data, list) and all(isinstance(e, dict) and "name" in e for e in data)):
+        return []
+    names = [_key(entry["name"]) for entry in data]
+    return names if len(set(names)) == len(names) else []
+
+
+def _is_entry(change: object) -> bool:
+    return change is False or isinstance(change, dict)
+
+
 def _with(data: Any, path: list[str], value: object, key: str) -> Any:
     if not path:
         return merged(data, value)
     if len(path) > MAX_NESTING:
         raise InputError(f"settings are nested more than {MAX_NESTING} deep")
     head, *rest = path
+    if _names(data) and not head.isdigit():
+        if head not in _names(data) and (rest or value is False):
+            raise InputError(f"{shown(key)}: {unknown('name', head, _names(data))}")
+        if not rest and _is_entry(value):
+            return merged(data, {head: value})
+        if head in _names(data):
+            head = str(_names(data).index(head) + 1)
     if isinstance(data, list):
         if head not in map(str, range(1, len(data) + 1)):
             raise InputError(f"{shown(key)}: that list has {len(data)} items, counted from 1")

@@ -96,11 +96,17 @@ def _bars(
 
 
 def ranking(
-    ax: Axes | None, names: Sequence[str], values: Floats, title: str, unit: str, form: str
+    ax: Axes | None,
+    names: Sequence[str],
+    values: Floats,
+    title: str,
+    unit: str,
+    form: str,
+    interval: tuple[Floats, Floats] | None = None,
 ) -> Axes:
     with styled(ax, title, unit, "") as ax:
         labels = [form.format(round(v, 6) + 0.0) if np.isfinite(v) else "unknown" for v in values]
-        _bars(ax, names, values, labels)
+        _bars(ax, names, values, labels, interval)
     return ax
 
 

@@ -3,13 +3,14 @@
 import dataclasses
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar
 
 from .errors import InputError
-from .model import Model
+from .model import Labelled, Model
 from .output import OutputFolder
 from .view import View
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
+L = TypeVar("L", bound=Labelled)
 Method = Literal["exact", "bounded", "simulated", "unbounded", "search", "estimated"]
 Plot = Callable[["Axes | None"], "Axes"]
 Columns = dict[str, Any] | list[dict[str, Any]]
@@ -93,6 +95,31 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         return self._shown().html()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RuledResult(Result, Generic[L]):
+    """A result whose titles name its rules."""
+
+    rules: L
+
+    @property
+    def method(self) -> Method:
+        return "exact"
+
+    def _rules(self) -> L:
+        return self.rules
+
+    def _title(self, subject: str) -> str:
+        return f"{subject} ({self.rules.label})"
+
+    def _figures(self, names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names.split()}
+
+
+def columns(kind: type[NamedTuple], rows: Sequence[NamedTuple]) -> dict[str, Any]:
+    """As a table, which has its headings even if it has no rows."""
+    return {name: [getattr(row, name) for row in rows] for name in kind._fields}
 
 
 def _for_json(value: Any) -> Any:

@@ -28,6 +28,7 @@ class RuleBook(Generic[M]):
     model: type[M]
     folder: Path
     default: str
+    inherits: bool = True  # whether a file that extends nothing extends the default
 
     def presets(self) -> list[str]:
         """The presets' names, the default first."""
@@ -39,8 +40,9 @@ class RuleBook(Generic[M]):
         text = (self.folder / f"{preset}.toml").read_text(encoding="utf-8")
         return text.partition("\n")[0].removeprefix("# ")
 
-    def load(self, source: str | PathLike[str] | Mapping[str, object] | M) -> M:
-        """The rules of a preset, a file, or a dict laid out like a file."""
+    def load(self, source: str | PathLike[str] | Mapping[str, object] | M | None) -> M:
+        """The rules of a preset, a file, or a dict laid out like a file; for None, the default."""
+        source = self.default if source is None else source
         if isinstance(source, self.model):
             return source
         if not isinstance(source, str | PathLike | Mapping):
@@ -94,6 +96,8 @@ class RuleBook(Generic[M]):
 
     def _extended(self, data: dict[str, Any], path: Path, children: tuple[Path, ...]) -> Any:
         """`data` laid over the rules that it extends, and named after its file."""
+        if "extends" not in data and not self.inherits:
+            return {"name": path.stem[:200]} | data
         parent = data.pop("extends", self.default)
         if not isinstance(parent, str):
             raise InputError(f"{path}: extends should name a preset or a file")

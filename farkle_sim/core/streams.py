@@ -1,5 +1,6 @@
 """Random numbers inside kernels: SFC64 streams, and weighted draws that take one number each."""
 
+import random
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,6 +20,11 @@ def stream(seed: int, chunk: int) -> Words:
     return state
 
 
+def generator(rng: Words) -> random.Random:
+    """For a chunk that is played in plain Python."""
+    return random.Random(rng.tobytes())
+
+
 @inlined
 def next_word(rng: Words) -> uint64:
     """The next 64 bits, the same as numpy's SFC64 gives."""
@@ -29,6 +35,12 @@ def next_word(rng: Words) -> uint64:
     rng[2] = ((c << uint64(24)) | (c >> uint64(40))) + word
     rng[3] = counter + uint64(1)
     return word
+
+
+@inlined
+def uniform(rng: Words) -> float:
+    """From 0 up to 1."""
+    return float(np.int64(next_word(rng) >> uint64(11))) * 2.0**-53
 
 
 class Urns(NamedTuple):

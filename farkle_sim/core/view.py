@@ -3,7 +3,7 @@
 import functools
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -121,3 +121,8 @@ def share(estimate: "Estimate") -> str:
 def counted(count: int, one: str, many: str = "") -> str:
     """`1 turn`, `2 turns`; `1 die`, `6 dice`."""
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def spaced(dice: Iterable[object]) -> str:
+    """`1 1 5`, or `nothing`."""
+    return " ".join(map(str, dice)) or "nothing"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uintp
 
+from ..core.bits import highest, lowest, mirrored, rotated, times
 from ..core.kernel import inlined
-from .bits import highest, lowest, mirrored, rotated, times
 
 # As (files, ranks). Of the eight lines, the first four lead to higher squares, and `way ^ 4` back.
 _UP = (0, 1), (1, 1), (-1, 1), (1, 0)

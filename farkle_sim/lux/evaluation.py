@@ -9,8 +9,8 @@ import numpy as np
 from numpy import uintp
 
 from ..core.arrays import Floats, Ints
+from ..core.bits import count, lowest, mirrored
 from ..core.kernel import inlined, kernel, outlined
-from .bits import count, lowest, mirrored
 from .board import AHEAD, RANKS, Board, kings, passed, stepped
 from .moves import LL, LS, SS, Desk, read
 from .threats import (

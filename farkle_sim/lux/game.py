@@ -5,6 +5,7 @@ from os import PathLike
 
 from ..core.batch import choose_seed
 from ..core.errors import InputError
+from ..core.game import Game
 from ..core.limits import whole
 from .analysis import MOST_WITHIN, Analysis, ForcedWin, analyse, forced_win
 from .balance import LEVELS, Balance, Changes, balance
@@ -13,7 +14,7 @@ from .counting import MOST_PERFT, Perft, Turns, list_of_turns, perft
 from .fitting import MOST_GAMES, MOST_ROUNDS, fitted
 from .notation import read_roll
 from .players import Player, Search, resolved
-from .position import Position, Source
+from .position import Position
 from .records import Replay, read_game
 from .rules import RULE_BOOK, LuxRules
 from .search import MOST_LISTED
@@ -23,23 +24,14 @@ from .weights import Evaluation, load_weights
 Where = str | Position | None
 
 
-class Lux:
+class Lux(Game[LuxRules]):
     """The dice chess Lux et Umbra, under the standard rules, a rule file, or a dict like one.
 
     A position is a FEN or a `Position`, and by default the start. A player is `"random"`,
     `"greedy"`, `"search"`, a `Search`, or a function from a `Position` with a roll to a turn.
     """
 
-    def __init__(self, rules: Source = RULE_BOOK.default) -> None:
-        self._rules = RULE_BOOK.load(rules)
-
-    @property
-    def rules(self) -> LuxRules:
-        return self._rules
-
-    def set(self, changes: Changes) -> "Lux":
-        """The game with settings changed, such as `{"light": 0.6}`."""
-        return Lux(self.rules.set(changes))
+    _book = RULE_BOOK
 
     def state(self, position: Where = None, roll: str | None = None) -> Position:
         if isinstance(position, Position):

@@ -10,9 +10,9 @@ import numpy as np
 from numpy import uint64, uintp
 
 from ..core.arrays import Floats, Ints, Words
+from ..core.bits import count, lowest, rest
 from ..core.kernel import inlined, kernel, outlined
 from ..core.streams import next_word
-from .bits import count, lowest, rest
 from .board import (
     AHEAD,
     AHEAD_LEFT,

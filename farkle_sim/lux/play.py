@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy import uint64, uintp
+from numpy import uintp
 
 from ..core.arrays import Ints, Words
+from ..core.bits import count
 from ..core.kernel import inlined, kernel, outlined
-from ..core.streams import next_word
-from .bits import count
+from ..core.streams import uniform
 from .board import NO_MOVE, Board, is_won, kings, passed
 from .moves import LL, LS, Desk, below, list_turns, played, random_turn, read, write
 from .search import Mind, best_turn
@@ -43,7 +43,7 @@ def roll_dice(desk: Desk, rng: Words) -> int:
 
 @inlined
 def _rolled(desk: Desk, rng: Words) -> int:
-    draw = np.int64(next_word(rng) >> uint64(11)) * 2.0**-53
+    draw = uniform(rng)
     return int(draw >= desk.chance[LL]) + int(draw >= desk.chance[LL] + desk.chance[LS])
 
 

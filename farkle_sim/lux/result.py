@@ -2,20 +2,11 @@
 
 from dataclasses import dataclass
 
-from ..core.result import Result
+from ..core.result import RuledResult
 from .position import Position
 from .rules import LuxRules
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class LuxResult(Result):
-    rules: LuxRules
-
-    def _rules(self) -> LuxRules:
-        return self.rules
-
-    def _title(self, subject: str) -> str:
-        return f"{subject} ({self.rules.label})"
+LuxResult = RuledResult[LuxRules]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,8 +7,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from ..core.model import Model, Name, Real, Whole
-from ..core.rulefile import RuleBook, to_toml
+from ..core.model import Labelled, Real, Whole
+from ..core.rulefile import RuleBook
 from ..core.sheet import read_number
 from ..core.view import counted
 from .notation import read_fen, write_fen
@@ -23,8 +23,7 @@ def _as_typed(value: object) -> object:
     return value
 
 
-class LuxRules(Model):
-    name: Name
+class LuxRules(Labelled):
     light: Annotated[Real, BeforeValidator(_as_typed), Field(ge=0, le=1)]  # each die's chance
     must_leave_second: bool
     max_turns: Annotated[Whole, Field(ge=1, le=MAX_TURNS)]
@@ -49,9 +48,6 @@ class LuxRules(Model):
         )
         changes += [f"from {self.start}"] * (self.start != usual.start)
         return ", ".join([self.name] * (self.name != usual.name) + changes) or "standard rules"
-
-    def to_toml(self) -> str:
-        return to_toml(self)
 
 
 RULE_BOOK = RuleBook(LuxRules, Path(__file__).parent / "presets", default="standard")

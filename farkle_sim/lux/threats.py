@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from numpy import uintp
 
+from ..core.bits import count, lowest, rest
 from ..core.kernel import inlined, outlined
-from .bits import count, lowest, rest
 from .board import (
     BACK_LEFT,
     BACK_RIGHT,

@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,7 +11,8 @@ from farkle_sim.core.streams import dice_urns, next_word, roll_dice, stream, urn
 def test_words_are_those_of_numpy():
     rng = stream(seed=12, chunk=3)
     reference = np.random.SFC64(np.random.SeedSequence(12, spawn_key=(3,)))
-    assert [next_word(rng) for _ in range(1000)] == reference.random_raw(1000).tolist()
+    word = numba.njit(lambda rng: next_word(rng))
+    assert [word(rng) for _ in range(1000)] == reference.random_raw(1000).tolist()
 
 
 @given(st.lists(st.lists(st.integers(0, 10**6), min_size=1, max_size=40).filter(any), min_size=1))

@@ -1,4 +1,4 @@
-"""Sets of squares as signed 64-bit integers, with a1 as bit 0. These work only inside kernels.
+"""Sets of squares or boxes as the bits of signed 64-bit integers. These work only inside kernels.
 
 numba's own `>>` would smear the top bit, and its `-` may not overflow.
 """
@@ -26,19 +26,19 @@ def _instruction(emit: Callable[..., Any]) -> Any:
 
 if TYPE_CHECKING:
 
-    def count(squares: int) -> int: ...
+    def count(bits: int) -> int: ...
 
-    def lowest(squares: int) -> int: ...
+    def lowest(bits: int) -> int: ...
 
-    def highest(squares: int) -> int: ...
+    def highest(bits: int) -> int: ...
 
-    def rest(squares: int) -> int:
+    def rest(bits: int) -> int:
         """Without the lowest."""
 
-    def mirrored(squares: int) -> int:
-        """With the ranks in the other order."""
+    def mirrored(bits: int) -> int:
+        """With the bytes, or the ranks of a board, in the other order."""
 
-    def rotated(squares: int, places: int) -> int:
+    def rotated(bits: int, places: int) -> int:
         """Towards the top bit."""
 
     def times(a: int, b: int) -> int:

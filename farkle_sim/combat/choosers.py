@@ -1,0 +1,58 @@
+"""The ways of choosing a reward."""
+
+import functools
+import random
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..core.errors import InputError, shown
+from .rewards import Build, Reward, Rewards
+
+
+class Offer(NamedTuple):
+    """What a user's function is told. It returns one of the `rewards`."""
+
+    rewards: tuple[Reward, ...]
+    fights_won: int
+    health: int
+    max_health: int
+    taken: tuple[Reward, ...]  # heals left out
+
+
+class Pick(NamedTuple):
+    """The same, with rewards by number."""
+
+    rewards: Rewards
+    offers: list[int]
+    build: Build
+    health: int
+    won: int
+    chance: random.Random
+
+
+Chooser = Callable[[Pick], int]
+
+
+def _favouring(kind: str | None, pick: Pick) -> int:
+    favoured = [reward for reward in pick.offers if pick.rewards.all[reward].kind == kind]
+    return pick.chance.choice(favoured or pick.offers)
+
+
+def _by_outlook(pick: Pick) -> int:
+    rewards, offers, build, health, won, _ = pick
+    return max(offers, key=lambda n: rewards.outlook(*rewards.take(build, health, n), won))
+
+
+def asking(strategy: Callable[[Offer], Reward], pick: Pick) -> int:
+    rewards, offers, build, health, won, _ = pick
+    offered, taken = (tuple(rewards.all[n] for n in some) for some in (offers, sum(build, ())))
+    choice = strategy(Offer(offered, won, health, rewards.hero.most_health, taken))
+    if choice not in offered:
+        raise InputError(f"a chooser returns one of offer.rewards, not {shown(choice)}")
+    return offers[offered.index(choice)]
+
+
+_FAVOURED = {"tools": "tool", "relics": "relic", "faces": "face", "heal": "heal", "random": None}
+CHOOSERS: dict[str, Chooser] = {"outlook": _by_outlook} | {
+    name: functools.partial(_favouring, kind) for name, kind in _FAVOURED.items()
+}

@@ -1,0 +1,48 @@
+"""What has been worked out so far about one fight."""
+
+from ..core.errors import TooLargeError
+from .arms import Arms
+from .rules import CombatRules
+from .solver import USUAL_SECONDS, Solver, usual_length
+from .state import new_fight
+
+
+class Fight:
+    """Raises at once if the fight cannot end."""
+
+    def __init__(self, rules: CombatRules, seconds: float = USUAL_SECONDS) -> None:
+        self.rules, self.start, self._seconds = rules, new_fight(rules), seconds
+        self.reason: str | None = None  # why it is too large to solve, once that is known
+        self.length = 1.0
+        self._arms: Arms | None = None
+        self._solver: Solver | None = None
+        try:
+            self._arms = Arms.of(rules.hero, rules.foe)
+            self.length = usual_length(self._arms, self.start)
+        except TooLargeError as error:
+            self.reason = str(error).partition(";")[0]
+
+    @property
+    def has_tables(self) -> bool:
+        return self._arms is not None
+
+    @property
+    def arms(self) -> Arms:
+        if self._arms is None:
+            raise TooLargeError(f"{self.reason}; simulate it with the high strategy")
+        return self._arms
+
+    def solved(self) -> Solver | None:
+        if self._solver is None and self.reason is None:
+            try:
+                self._solver = Solver(self.arms, self.start, self._seconds).solve()
+            except TooLargeError as error:
+                self.reason = str(error)
+        return self._solver
+
+    @property
+    def solver(self) -> Solver:
+        solver = self.solved()
+        if solver is None:
+            raise TooLargeError(f"this fight is too large to solve: {self.reason}")
+        return solver

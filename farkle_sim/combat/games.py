@@ -1,0 +1,172 @@
+"""The simulators: fights with real dice, by best play, by a fixed way of holding, or in Python."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, Words
+from ..core.bits import count, lowest, rest
+from ..core.distribution import Distribution
+from ..core.kernel import inlined, lean_kernel
+from ..core.streams import Urns, generator, uniform
+from ..reroll.pool import Lattice
+from ..reroll.step import TIE, play_turn, settle
+from .arms import Arms
+from .field import hurt, struck
+from .induction import new_bench, play_best
+from .solver import Solver
+from .state import FightState, Places
+
+UNFINISHED = -1
+ROTATION, DECK, RANDOM = range(3)
+
+
+class Tally(NamedTuple):
+    healths: Distribution  # at the end: 0 for a loss, or `UNFINISHED`
+    turns: int
+
+    def merged(self, other: "Tally") -> "Tally":
+        return Tally(self.healths.pooled(other.healths), self.turns + other.turns)
+
+
+class Bout(NamedTuple):
+    attacks: Ints
+    at_random: bool
+    draw: int
+    enemy: int
+    decay: int
+    most: int  # health of the hero
+    longest: int  # turns
+
+
+def play_optimal(solver: Solver, longest: int, rng: Words, fights: int) -> Tally:
+    pool, opening = solver.arms.pool, solver.opening
+    every = np.array(generator(rng).choices(list(opening), list(opening.values()), k=fights))
+    bench, turns, playing = new_bench(solver.arms, solver.field, np.zeros(1, np.int64)), 0, every
+    for _ in range(longest):
+        playing.sort()
+        playing = playing[np.searchsorted(playing, 0) :]
+        if not len(playing):
+            break
+        play_best(solver.field, pool.lattice, pool.throws, solver.states, bench, playing, rng)
+        turns += len(playing)
+    return Tally(Distribution.tally(np.maximum(-1 - every, UNFINISHED)), turns)
+
+
+class Fixed:
+    """A way of holding that depends only on the tool."""
+
+    def __init__(self, arms: Arms, strategy: str, longest: int) -> None:
+        hero, enemy, self.arms = arms.hero, arms.enemy, arms
+        self.desks = np.empty((len(arms.tools), 2 * arms.rolls, arms.pool.holds))
+        self.desks[:, 0, arms.pool.first_roll :] = arms.worth(strategy)
+        _settle_each(arms.pool.lattice, self.desks)
+        draw = ("rotation", "deck", "random").index(hero.draw)
+        self.bout = Bout(
+            arms.attacks,
+            enemy.random,
+            draw,
+            enemy.health,
+            enemy.poison_decay,
+            hero.most_health,
+            longest,
+        )
+
+    def fight(self, healths: Ints, rng: Words) -> int:
+        """Turn each health that a hero begins with into the one at the end. Returns the turns."""
+        pool = self.arms.pool
+        return _fight(
+            pool.lattice, pool.throws, self.desks, self.arms.strikes, self.bout, healths, rng
+        )
+
+    def play(self, rng: Words, fights: int) -> Tally:
+        healths = np.full(fights, self.arms.hero.health, np.int64)
+        turns = self.fight(healths, rng)
+        return Tally(Distribution.tally(healths), turns)
+
+
+@lean_kernel
+def _settle_each(lattice: Lattice, desks: Floats) -> None:
+    for tool in range(len(desks)):
+        settle(lattice, desks[tool])
+
+
+@lean_kernel
+def _fight(
+    lattice: Lattice,
+    throws: Urns,
+    desks: Floats,
+    strikes: Ints,
+    bout: Bout,
+    healths: Ints,
+    rng: Words,
+) -> int:
+    turns, tools = 0, len(desks)
+    for fight in range(len(healths)):
+        enemy, poison, health, deck, turn = bout.enemy, 0, healths[fight], 0, 0
+        while enemy > 0 and health > 0 and turn < bout.longest:
+            tool = turn % tools
+            if bout.draw != ROTATION:
+                deck = deck if deck and bout.draw == DECK else (1 << tools) - 1
+                tool = _any_of(deck, rng)
+                deck ^= 1 << tool
+            strike = strikes[
+                tool, play_turn(lattice, throws, desks[tool], TIE, rng) - lattice.first_roll
+            ]
+            enemy, poison, health = struck(strike, enemy, poison, health, bout.most, bout.decay)
+            if enemy > 0:
+                attacks = len(bout.attacks)
+                place = int(uniform(rng) * attacks) if bout.at_random else turn % attacks
+                health = max(hurt(strike, health, bout.attacks[place]), 0)
+            turn += 1
+        healths[fight] = UNFINISHED if enemy > 0 and health else health
+        turns += turn
+    return turns
+
+
+@inlined
+def _any_of(deck: int, rng: Words) -> int:
+    for _ in range(int(uniform(rng) * count(deck))):
+        deck = rest(deck)
+    return lowest(deck)
+
+
+def high(state: FightState) -> Places:
+    """Hold the dice that show more pips than they do on average, and faces with an effect."""
+    return tuple(
+        place
+        for place, (shown, die) in enumerate(zip(state.roll, state.dice, strict=True))
+        if sum(face.share * (shown.pips - face.pips) for face in die) >= 0
+        or shown._effects()
+        or (shown.critical or 0) > 1
+    )
+
+
+def play_by_state(
+    start: FightState,
+    strategy: Callable[[FightState], Places],
+    longest: int,
+    rng: Words,
+    fights: int,
+) -> Tally:
+    chance, dice, healths, turns = generator(rng), start.dice, [], 0
+    weights = [[face.share for face in die] for die in dice]
+    for _ in range(fights):
+        state = start
+        while not state.done and state.turn <= longest:
+            if state.phase == "throw":
+                roll = [
+                    state.roll[place]
+                    if place in state.held
+                    else chance.choices(die, weights[place])[0]
+                    for place, die in enumerate(dice)
+                ]
+                state = state._throw(tuple(roll))
+            elif state.phase == "hold":
+                state = state.step(strategy(state) if state.rolls_left else range(len(dice)))
+            else:
+                state = state.step(chance.choice(state._even))
+        healths.append(max(state.health, 0) if state.done else UNFINISHED)
+        turns += min(state.turn, longest)
+    return Tally(Distribution.tally(np.array(healths)), turns)

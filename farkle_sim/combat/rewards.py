@@ -1,0 +1,147 @@
+"""What a run can offer, what a hero is after taking some of it, and the ways to choose."""
+
+import functools
+import random
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from ..core.dice import MAX_DICE
+from ..reroll.patterns import MAX_ROLLS
+from .arms import BLOCK, DAMAGE, HEAL, POISON, POISON_TICKS, Arms, DiceSet
+from .parts import CombatRelic, Enemy, Face, Tool, content
+from .rules import MAX_TOOLS, CombatRules, fair_die, with_relics
+
+P = TypeVar("P", Tool, CombatRelic, Face)
+Taken = tuple[int, ...]
+
+
+class Reward(NamedTuple):
+    kind: str  # "tool", "relic", "face" or "heal"
+    name: str
+    about: str
+
+
+class Build(NamedTuple):
+    """The rewards that have been taken, by number. Tools are in their order of rotation."""
+
+    tools: Taken = ()
+    relics: Taken = ()
+    faces: Taken = ()
+
+
+def pool_of(listed: Sequence[P] | None, kind: str, model: type[P]) -> list[P]:
+    return list(
+        dict.fromkeys(map(model.read, content(kind).values()) if listed is None else listed)
+    )
+
+
+class Rewards:
+    def __init__(self, rules: CombatRules) -> None:
+        self.hero, self.run = hero, run = rules.hero, rules.course
+        tools = [tool for tool in pool_of(run.tools, "tool", Tool) if tool not in hero.tools]
+        relics = [r for r in pool_of(run.relics, "relic", CombatRelic) if r not in hero.relics]
+        faces = pool_of(run.faces, "face", Face)
+        self.all: list[Reward] = []
+        self._tools, self._relics, self._faces = (
+            self._numbered("tool", tools),
+            self._numbered("relic", relics),
+            self._numbered("face", faces),
+        )
+        self.heal = len(self.all)
+        self.all += [Reward("heal", "Heal", f"heal {run.heal:,}")] * bool(run.heal)
+        # A crafted face takes the place of the lowest plain one, on one die after another.
+        self._slots = sorted(
+            (face.pips, die, side)
+            for die, faces in enumerate(hero.own_dice)
+            for side, face in enumerate(faces)
+            if not (face.name or face.critical or face._effects())
+        )
+        self._alike = len(hero.own_dice) * (len(set(hero.own_dice)) == 1)
+        self.dice = functools.lru_cache(maxsize=400)(self._dice)
+        self.turn = functools.lru_cache(maxsize=2**16)(self._turn)
+        foes = run.enemies
+        self._usual = Enemy.model_construct(
+            health=sum(foe.health for foe in foes) // len(foes),
+            attacks=tuple(attack for foe in foes for attack in foe.attacks),
+            armour=sum(foe.armour for foe in foes) // len(foes),
+        )
+
+    def _numbered(self, kind: str, parts: list[P]) -> dict[int, P]:
+        first = len(self.all)
+        self.all += [Reward(kind, part.name or part.about, part.about) for part in parts]
+        return dict(enumerate(parts, first))
+
+    def offers(self, build: Build, chance: random.Random) -> list[int]:
+        """Each is of a kind picked evenly, and then any of that kind. None is offered twice."""
+        hero, held = self.hero, self._held(build.relics)
+        dice, rolls = len(with_relics(hero.own_dice, held)), hero.rolls_with(held)
+        kinds = [
+            [n for n in self._tools if n not in build.tools]
+            * (len(hero.tools) + len(build.tools) < MAX_TOOLS),
+            [
+                n
+                for n, relic in self._relics.items()
+                if n not in build.relics
+                and dice + (relic.dice or 0) <= MAX_DICE
+                and rolls + (relic.rolls or 0) <= MAX_ROLLS
+            ],
+            list(self._faces) * (len(build.faces) < len(self._slots)),
+            [self.heal] * bool(self.run.heal),
+        ]
+        found: list[int] = []
+        while len(found) < self.run.offers and any(kinds):
+            kind = chance.choice(list(filter(None, kinds)))
+            found.append(kind.pop(chance.randrange(len(kind))))
+        return found
+
+    def take(self, build: Build, health: int, reward: int) -> tuple[Build, int]:
+        tools, relics, faces = build
+        if reward in self._tools:
+            return Build((*tools, reward), relics, faces), health
+        if reward in self._relics:
+            return Build(tools, tuple(sorted((*relics, reward))), faces), health
+        if reward in self._faces:  # while each is on a die of its own, their order is no matter
+            faces = (*faces, reward)
+            return Build(
+                tools, relics, tuple(sorted(faces)) if len(faces) <= self._alike else faces
+            ), health
+        return build, min(health + self.run.heal, self.hero.most_health)
+
+    def arms(self, build: Build, enemy: Enemy, tools: Sequence[Tool] = ()) -> Arms:
+        relics = self._held(build.relics)
+        dice = self.dice(build.faces, sum(relic.dice or 0 for relic in relics))
+        return Arms(self.hero, enemy, dice, tools or self._hand(build), relics)
+
+    def _held(self, relics: Taken) -> list[CombatRelic]:
+        return [*self.hero.relics, *map(self._relics.__getitem__, relics)]
+
+    def _hand(self, build: Build) -> Sequence[Tool]:
+        return [*self.hero.tools, *map(self._tools.__getitem__, build.tools)] or self.hero.hand
+
+    def _dice(self, faces: Taken, added: int) -> DiceSet:
+        dice = [list(die) for die in self.hero.own_dice]
+        for face, (_, die, side) in zip(faces, self._slots, strict=False):
+            dice[die][side] = self._faces[face]
+        return DiceSet((*map(tuple, dice), *[fair_die()] * added))
+
+    def _turn(self, relics: Taken, faces: Taken, tool: Tool) -> tuple[float, float]:
+        """The mean harm done and health lost in a turn, against the run's usual enemy."""
+        arms = self.arms(Build((), relics, faces), self._usual, [tool])
+        strikes, chances = arms.strikes[0], arms.plans("steady")[0].chances
+        blocks, place = np.unique(strikes[:, BLOCK], return_inverse=True)
+        lost = np.maximum(arms.attacks - blocks[:, None], 0).mean(axis=1)[place] - strikes[:, HEAL]
+        harm = np.minimum(
+            strikes[:, DAMAGE] + POISON_TICKS * strikes[:, POISON], self._usual.health
+        )
+        return float(chances @ harm), float(chances @ lost)
+
+    def outlook(self, build: Build, health: int, won: int) -> float:
+        """The health that would be left after the other fights, if every turn were a mean one."""
+        turns = [self.turn(build.relics, build.faces, tool) for tool in self._hand(build)]
+        harm, lost = (sum(each) / len(turns) for each in zip(*turns, strict=True))
+        ahead = self.run.enemies[won:]
+        # The enemy does not reply to the last blow, which is half wasted.
+        replies = sum(max(foe.health / max(harm, 1e-9) - 0.5, 0.1) for foe in ahead)
+        return health - replies * max(lost, 0.1)

@@ -1,0 +1,58 @@
+"""The simulator of whole runs."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Ints, Words
+from ..core.streams import generator
+from .choosers import Chooser, Pick
+from .games import UNFINISHED, Fixed
+from .rewards import Build, Rewards
+
+LONGEST = 10_000  # turns of one fight
+
+
+class RunTally(NamedTuple):
+    runs: int
+    deaths: Ints  # [fight]
+    unfinished: Ints  # [fight]
+    healths: Ints  # [fight] the sum of its winners'
+    offers: Ints  # [fight, reward, whether taken, whether the run was won]
+
+    def merged(self, other: "RunTally") -> "RunTally":
+        return RunTally(*(a + b for a, b in zip(self, other, strict=True)))  # type: ignore[operator]
+
+    @property
+    def wins(self) -> int:
+        return self.runs - int(self.deaths.sum() + self.unfinished.sum())
+
+
+def play_runs(rewards: Rewards, choose: Chooser, rng: Words, runs: int) -> RunTally:
+    """Fight by fight, so that heroes with the same build share their tables."""
+    enemies, chance = rewards.run.enemies, generator(rng)
+    deaths, unfinished, healths = np.zeros((3, len(enemies)), np.int64)
+    health = np.full(runs, rewards.hero.health, np.int64)
+    alive, offered = {Build(): list(range(runs))}, []
+    for fight, enemy in enumerate(enemies):
+        builds, alive = alive, defaultdict(list)
+        for build, some in builds.items():
+            left = health[some]
+            Fixed(rewards.arms(build, enemy), "steady", LONGEST).fight(left, rng)
+            for run, own in zip(some, left.tolist(), strict=True):
+                deaths[fight] += own == 0
+                unfinished[fight] += own == UNFINISHED
+                healths[fight] += max(own, 0)
+                grown, going_on = build, own > 0 and fight + 1 < len(enemies)
+                if going_on and (offers := rewards.offers(build, chance)):
+                    taken = choose(Pick(rewards, offers, build, own, fight + 1, chance))
+                    offered += [(fight, reward, reward == taken, run) for reward in offers]
+                    grown, own = rewards.take(build, own, taken)
+                health[run] = own
+                if going_on:
+                    alive[grown].append(run)
+    counts = np.zeros((len(enemies), len(rewards.all), 2, 2), np.int64)
+    *places, by_run = np.array(offered, np.int64).reshape(-1, 4).T
+    np.add.at(counts, (*places, (health[by_run] > 0).astype(np.int64)), 1)
+    return RunTally(runs, deaths, unfinished, healths, counts)

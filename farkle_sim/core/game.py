@@ -1,0 +1,27 @@
+"""What every game does with its rules."""
+
+from collections.abc import Mapping
+from os import PathLike
+from typing import Any, ClassVar, Generic, Self
+
+from .rulefile import M, RuleBook
+
+
+class Game(Generic[M]):
+    _book: ClassVar[RuleBook[Any]]
+
+    def __init__(self, rules: str | PathLike[str] | Mapping[str, object] | M | None = None) -> None:
+        self._rules: M = self._book.load(rules)
+
+    @classmethod
+    def presets(cls) -> list[str]:
+        """Their names, the default first."""
+        return cls._book.presets()
+
+    @property
+    def rules(self) -> M:
+        return self._rules
+
+    def set(self, changes: Mapping[str, object]) -> Self:
+        """The game with settings changed. Keys are dotted, as after `--set`."""
+        return type(self)(self.rules.set(changes))

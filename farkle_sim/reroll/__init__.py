@@ -1,0 +1,1 @@
+"""The hold-and-reroll step that Yahtzee and combat share."""

@@ -1,0 +1,1 @@
+"""Yahtzee and its relatives: scorecards, best play, the daily game and reviews."""

@@ -1,0 +1,123 @@
+"""What a roll scores, and what to do with it."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ..core.errors import InputError
+from ..core.result import columns
+from ..core.view import Grid, View, counted, number, spaced
+from .judge import Judge
+from .result import YahtzeeResult, in_words
+from .state import Faces, YahtzeeState
+
+SHOWN = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class YahtzeeScore(YahtzeeResult):
+    roll: Faces
+    boxes: dict[str, int]  # those that the roll may go in
+    bonus: int  # for a further Yahtzee
+
+    def _data(self) -> dict[str, Any]:
+        return {"roll": self.roll, "boxes": self.boxes, "bonus": self.bonus}
+
+    def _tables(self) -> dict[str, Any]:
+        return {"boxes": {"box": list(self.boxes), "points": list(self.boxes.values())}}
+
+    def _view(self) -> View:
+        rows = [[box, f"{points:,}"] for box, points in self.boxes.items()]
+        facts = [("Further Yahtzee", f"{self.bonus:,} more in any box")] * bool(self.bonus)
+        return View(
+            self._title(spaced(self.roll)), facts, [Grid("Scores", ["Box", "Points"], rows)]
+        )
+
+
+def score(state: YahtzeeState) -> YahtzeeScore:
+    if not state.roll:
+        raise InputError("give the dice to score")
+    earned = state.step(next(iter(state.boxes))).further - state.further
+    return YahtzeeScore(state.rules, state.roll, state.boxes, earned * state.rules.further.bonus)
+
+
+class Choice(NamedTuple):
+    action: str  # "hold" or "score"
+    hold: Faces | None
+    box: str | None
+    points: int | None
+    expected: float  # the final score
+    cost: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class YahtzeeAdvice(YahtzeeResult):
+    state: YahtzeeState
+    expected: float  # the final score under best play
+    choices: tuple[Choice, ...]  # the best first; none before the roll
+
+    @property
+    def action(self) -> Faces | str | None:
+        """The best, as `YahtzeeState.step` takes it."""
+        return (self.choices[0].box or self.choices[0].hold) if self.choices else None
+
+    def _data(self) -> dict[str, Any]:
+        best = self.choices[0]._asdict() if self.choices else {}
+        return {
+            **{key: best.get(key) for key in ("action", "hold", "box", "points")},
+            "expected": self.expected,
+            "total": self.state.total,
+            "remaining": self.expected - self.state.total,
+            "roll": self.state.roll,
+            "rolls_left": self.state.rolls_left,
+            "alternatives": [choice._asdict() for choice in self.choices[1:]],
+        }
+
+    def _tables(self) -> dict[str, Any]:
+        table = columns(Choice, self.choices)
+        holds = [None if hold is None else spaced(hold) for hold in table["hold"]]
+        return {"choices": table | {"hold": holds}}
+
+    def _view(self) -> View:
+        state = self.state
+        facts = [
+            ("Card", f"{state.total:,} points; open: {', '.join(state.open) or 'none'}"),
+            ("Expected", f"{number(self.expected)} at the end, with best play"),
+        ]
+        if self.action is None:
+            return View(self._title("Before the roll"), facts)
+        grids = []
+        for action, title in (("hold", "Holds"), ("score", "Boxes")):
+            rows = [
+                [
+                    spaced(each.hold)
+                    if each.hold is not None
+                    else f"{each.box}, for {each.points}",
+                    number(each.expected),
+                    number(each.cost),
+                ]
+                for each in self.choices
+                if each.action == action
+            ]
+            shown = rows[:SHOWN] if action == "hold" else rows
+            title += f", the best {SHOWN} of {len(rows)}" * (shown != rows)
+            grids += [Grid(title, [action.title(), "Expected", "Cost"], shown)] * bool(rows)
+        title = f"{spaced(state.roll)}, with {counted(state.rolls_left, 'roll')} left"
+        return View(self._title(title), [("Best", in_words(self.action)), *facts], grids)
+
+
+def advise(judge: Judge, state: YahtzeeState) -> YahtzeeAdvice:
+    expected = judge.expected(state)
+    if not state.roll:
+        return YahtzeeAdvice(state.rules, state, expected, ())
+    card, plan, total, points = judge.card, judge.plan(state), state.total, state.boxes
+    choices = [
+        Choice("score", None, box, points[box], worth, max(expected - worth, 0.0))
+        for box, worth in judge.boxes(state).items()
+    ]
+    holds = card.pool.within(card.number(state.roll))[1:] if state.rolls_left else []
+    worths = (total + plan.held(holds, state.rolls_left)).tolist() if holds else []
+    for hold, worth in zip(holds, worths, strict=True):
+        choices.append(Choice("hold", card.faces(hold), None, None, worth, expected - worth))
+    best = judge.best(state)
+    choices.sort(key=lambda choice: ((choice.box or choice.hold) != best, choice.cost))
+    return YahtzeeAdvice(state.rules, state, expected, tuple(choices))

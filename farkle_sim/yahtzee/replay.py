@@ -1,0 +1,76 @@
+"""Playing a log through, with each step checked."""
+
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..core.errors import InputError, prefixed
+from ..core.view import spaced
+from .day import Day
+from .log import Event, Log
+from .state import Faces, YahtzeeState, new_game
+from .table import card_for
+
+
+class Replay(NamedTuple):
+    log: Log
+    states: tuple[YahtzeeState, ...]  # the empty card, and then one after each event
+    dice: Faces  # the last roll, in its places
+
+
+def replay(log: Log) -> Replay:
+    card = card_for(log.rules)
+    day = log.date and Day(card, log.date, log.salt)
+    states, events = [new_game(card)], list[Event]()
+    layouts: list[Faces] = [()]  # how the dice could lie; a hold does not say which of two 3s
+    for event in log.events:
+        with prefixed(f"line {event.line}"):
+            if event.kind == "box" and len(states[-1].held) == log.rules.dice:
+                del states[-1], events[-1]  # to hold all and score is just to score
+            before = states[-1]
+            states.append(_step(before, event))
+            if event.kind == "roll":
+                typed, roll = event.faces or (), states[-1].roll
+                layouts = _layouts(day, before, layouts, typed, roll) if day else [roll]
+            done = (
+                Event("roll", layouts[0]) if states[-1].roll else Event.between(before, states[-1])
+            )
+            events.append(done._replace(line=event.line))
+    if log.total and log.total[0] != states[-1].total:
+        stated, line = log.total
+        raise InputError(f"line {line}: the total is {states[-1].total:,}, not {stated:,}")
+    return Replay(log._replace(events=tuple(events)), tuple(states), layouts[0])
+
+
+def _step(state: YahtzeeState, event: Event) -> YahtzeeState:
+    if state.done:
+        raise InputError("the game is already over: every box is filled")
+    if event.kind == "box":
+        after = state._fill(event.box)
+        written = Event.between(state, after)
+        if event.points not in (None, written.points):
+            dice = spaced(state.roll)
+            raise InputError(f"{dice} scores {written.points} in {written.box}, not {event.points}")
+        return after
+    if event.kind == "roll" and state.roll:
+        raise InputError(f"say what was held or scored after {spaced(state.roll)}")
+    if event.kind == "hold" and not state.roll:
+        raise InputError("a hold must follow a roll")
+    return state.step(state.roll if event.faces is None else event.faces)
+
+
+def _layouts(
+    day: Day, state: YahtzeeState, layouts: list[Faces], typed: Faces, roll: Faces
+) -> list[Faces]:
+    possible = list(dict.fromkeys(_throws(day, state, layouts)))
+    fitting = [dice for dice in possible if tuple(sorted(dice)) == roll]
+    if not fitting:
+        raise InputError(f"on {day.date} that roll is {spaced(possible[0])}, not {spaced(typed)}")
+    return sorted(fitting, key=lambda dice: dice != typed)
+
+
+def _throws(day: Day, state: YahtzeeState, layouts: list[Faces]) -> Iterator[Faces]:
+    for dice in layouts:
+        for places in itertools.combinations(range(len(dice)), len(state.held)):
+            if tuple(sorted(dice[place] for place in places)) == state.held:
+                yield day.throw(state, dice, places)

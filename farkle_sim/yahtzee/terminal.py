@@ -1,0 +1,116 @@
+"""A person plays a date's dice, a line at a time. Each choice is added to the log at once."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from string import ascii_lowercase
+
+from ..core.errors import InputError, prefixed
+from ..core.sheet import read_text
+from ..core.view import counted, spaced
+from .day import Day, places_of
+from .log import Event, Log, read_log, written
+from .replay import Replay, replay
+from .state import Faces, YahtzeeState, read_faces
+
+HELP = (
+    "Type the faces to hold (3 3), their letters (hold a c), `roll` to hold nothing, or a box to "
+    "fill. `card` shows your card, and `quit` stops for now."
+)
+
+
+def log_name(day: Day) -> Path:
+    words = re.findall(r"\w+", f"{day.card.rules.name[:40]} {day.date} {day.salt[:40]}", re.ASCII)
+    return Path(f"{'-'.join(words)}.txt")
+
+
+def play_day(day: Day, path: Path, ask: Callable[[str], str], say: Callable[[str], None]) -> Log:
+    """`ask` may raise `EOFError` or `KeyboardInterrupt`, which leaves the game to be resumed."""
+    text = read_text(path) if path.exists() else ""
+    game = _so_far(day, path, text)
+    state, dice, events = game.states[-1], game.dice, game.log.events
+    if state.done:
+        return game.log
+    say(f"{'Resuming' if events else 'Playing'} the dice of {day.date}. {HELP}")
+    unsaved = game.log.header() if not text.strip() else "\n" * (not text.endswith("\n"))
+    saved, places = len(events), places_of(state.held, dice)
+    while not state.done:
+        if not state.roll:
+            dice = day.throw(state, dice, places)
+            state, events = state.step(dice), (*events, Event("roll", dice))
+        try:
+            after, places = _choice(state, dice, ask, say)
+        except (EOFError, KeyboardInterrupt):
+            say(f"\nStopped. Run the same command to go on{f' from {path}' if saved else ''}.")
+            break
+        events += (Event.between(state, after),)
+        if not after.done and after.rolls_left < after.rules.rolls:  # saves which dice were held
+            dice = day.throw(after, dice, places)
+            after, events = after.step(dice), (*events, Event("roll", dice))
+        _append(path, unsaved + written(events[saved:]))
+        state, saved, unsaved = after, len(events), ""
+    return game.log._replace(events=events[:saved]).numbered()
+
+
+def _so_far(day: Day, path: Path, text: str) -> Replay:
+    fresh = Log(day.card.rules, (), day.date, day.salt)
+    with prefixed(path):
+        log = read_log(text, fresh.rules, path.parent) if text.strip() else fresh
+        if (log.date, log.salt, log.rules) != (fresh.date, fresh.salt, fresh.rules):
+            raise InputError("it logs another date, salt or set of rules; name another with --log")
+        game = replay(log)
+        if (log.sheet or log.total) and not game.states[-1].done:
+            raise InputError("a spreadsheet, or a log with a total, cannot be added to")
+    return game
+
+
+def _append(path: Path, text: str) -> None:
+    try:
+        with path.open("a", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(f"cannot write to {path}: {error.strerror}") from None
+
+
+def _choice(
+    state: YahtzeeState, dice: Faces, ask: Callable[[str], str], say: Callable[[str], None]
+) -> tuple[YahtzeeState, list[int]]:
+    """The state after a legal choice, and the places of the dice that it holds."""
+    letters, upper = ascii_lowercase[: len(dice)], state.rules.upper
+    say(
+        f"\nRound {len(state.scores) + 1} of {len(state.rules.boxes)}: {state.total:,} points, "
+        f"upper half {state.subtotal} of {upper.target}, {counted(state.rolls_left, 'roll')} left\n"
+        f"    {spaced(dice)}\n    {spaced(letters)}\n"
+        + ", ".join(f"{box} {points}" for box, points in state.boxes.items())
+    )
+    while True:
+        line = ask("> ").strip().lower()
+        if line in ("quit", "q", "exit"):
+            raise EOFError
+        if line in ("", "help", "?"):
+            say(HELP)
+        elif line == "card":
+            say("\n".join(f"{state.scores.get(box, ''):>4}  {box}" for box in state.rules.names))
+        else:
+            try:
+                return _typed(state, dice, letters, line)
+            except InputError as error:
+                say(f"{error}.")
+
+
+def _typed(
+    state: YahtzeeState, dice: Faces, letters: str, line: str
+) -> tuple[YahtzeeState, list[int]]:
+    if re.fullmatch(r"r|(re)?roll|((hold|keep)\s*)?(none|nothing)|hold|keep", line):
+        return state.step(()), []
+    if found := re.fullmatch(rf"(?:hold|keep|h|k)\s([{letters}\s,]+)", line):
+        places = [place for place, letter in enumerate(letters) if letter in found[1]]
+        held = tuple(dice[place] for place in places)
+    elif found := re.fullmatch(r"(?:hold|keep|h|k)?([\d\s,]+|\sall)", line):
+        held = dice if "all" in line else read_faces(found[1])
+        places = places_of(held, dice)
+    else:
+        return state._fill(line.removeprefix("score ")), []
+    if len(held) == len(dice) and state.step(held):
+        raise InputError("to keep all the dice, name a box")
+    return state.step(held), places
