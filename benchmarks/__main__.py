@@ -2,10 +2,10 @@
 
 import sys
 
-from . import farkle, lux, match, shop
+from . import farkle, lux, match, reroll, shop
 
 # Memory comes first: a child's peak starts from that of this process, which the peers inflate.
-GAMES = shop, match, lux, farkle
+GAMES = shop, match, reroll, lux, farkle
 BENCHMARKS = [job for kind in ("COMMANDS", "IN_PROCESS") for g in GAMES for job in getattr(g, kind)]
 
 print("| job | farkle-sim | against | ratio |\n| --- | --- | --- | --- |")

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import matplotlib
@@ -21,6 +22,12 @@ settings.load_profile("seeded")
 
 
 CASES = Path(__file__).parent / "cases"
+GROUPS = {
+    "report": "report",
+    "reroll": "yahtzee|combat|reroll/",
+    "lux": "lux",
+    "match": "match|relic|loadout",
+}
 
 
 def cases(file, kind):
@@ -67,6 +74,5 @@ def pytest_collection_modifyitems(items):
     """A game's tests share a process, so that its kernels and tables are built once."""
     for item in items:
         words = item.nodeid.lower()
-        lux, match = "lux" in words, any(w in words for w in ("match", "relic", "loadout"))
-        group = "report" if "report" in words else "lux" if lux else "match" if match else "turn"
+        group = next((name for name, keys in GROUPS.items() if re.search(keys, words)), "turn")
         item.add_marker(pytest.mark.xdist_group(group))

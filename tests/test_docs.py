@@ -26,11 +26,24 @@ def test_commands(cli, line, tmp_path, monkeypatch):
     assert cli.text(*shlex.split(line, comments=True))
 
 
-@pytest.mark.parametrize("block", re.findall(r"```toml\n(.*?)```", TEXT, re.DOTALL))
-def test_rule_files_load(block):
-    rules = fs.Farkle(tomllib.loads(block)).rules
-    are_defaults = rules.set({"name": "not-farkle"}) == fs.Farkle().rules
+@pytest.mark.parametrize(
+    ("page", "block"),
+    [
+        (p.stem, b)
+        for p in PAGES
+        for b in re.findall(r"(?s)```toml\n(.*?)```", p.read_text("utf-8"))
+    ],
+)
+def test_rule_files_load(page, block):
+    game = {"yahtzee": fs.Yahtzee, "combat": fs.Combat}.get(page, fs.Farkle)
+    rules, defaults = game(tomllib.loads(block)).rules, game().rules
+    are_defaults = rules.set({"name": defaults.name}) == defaults
     assert are_defaults == block.startswith("format")  # those that begin so list the defaults
+
+
+def test_the_log_in_the_manual_is_read():
+    (log,) = re.findall(r"(?s)```text\n(rules yahtzee.*?)```", TEXT)
+    assert fs.Yahtzee().review(log).score == 25 + 22
 
 
 def test_every_public_name_loads():

@@ -178,6 +178,7 @@ def run(
         ),
     ] = None,
     games: Annotated[int | None, counting("--games", help="Runs for each strategy.")] = None,
+    trials: Annotated[int | None, counting("--trials", help="Runs that measure rewards.")] = None,
 ) -> "Result":
     """Whole runs: the win rate, where runs die, and the worth of each reward."""
-    return game.run(list(map(named_or_loaded, strategies or [])), games, **how)
+    return game.run(list(map(named_or_loaded, strategies or [])), games, trials=trials, **how)

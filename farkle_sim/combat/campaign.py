@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Ints
-from ..core.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
+from ..core.batch import MAX_SAMPLES, choose_seed, run_batch
 from ..core.errors import InputError, prefixed
 from ..core.estimate import Estimate, Sampled
 from ..core.limits import whole
@@ -17,18 +17,18 @@ from ..core.names import name_of
 from ..core.progress import progress
 from ..core.result import Method, Plot
 from ..core.view import Grid, View, counted, number, percent, share
-from .choosers import CHOOSERS, Offer, asking
+from .choosers import CHOOSERS, Chooser, Offer, asking, trial
 from .fight import Fight
 from .result import CombatResult
 from .rewards import Reward, Rewards
 from .rules import CombatRules
-from .runs import RunTally, play_runs
+from .runs import TOOK_IT, TOOK_NOTHING, RunTally, play_runs
 from .simulation import strategy_name
 
-Choosing = str | Callable[[Offer], Reward]
+Choosing = str | Callable[[Offer], Reward | None]
 
 CHUNK, DEFAULT_RUNS = 500, 1000
-TRIALS = 5  # so many times as many runs choose at random, since worths are measured on those
+TRIALS = 5  # for each of those, so many runs measure the worth of rewards
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,8 +36,9 @@ class Runs(CombatResult, Sampled):
     """`win` is that of the first way of choosing."""
 
     seed: int
+    trials: int  # the runs that measure `rewards`; they are played when those are first asked for
     _tallies: dict[str, RunTally]
-    _rewards: tuple[Reward, ...]
+    _rewards: Rewards
 
     @property
     def method(self) -> Method:
@@ -91,13 +92,18 @@ class Runs(CombatResult, Sampled):
 
     @functools.cached_property
     def rewards(self) -> list[dict[str, Any]]:
-        """The win chance gained by taking each, and not another that is offered with it."""
-        first, trials = self._tallies[self.strategy].offers, self._tallies["random"].offers
+        """The win chance gained by taking each, where it is offered, and not nothing."""
+        first = self._tallies[self.strategy].offers
+        trials = _play(self._rewards, trial, self.trials, self.seed).offers
         rows = []
-        for place, reward in enumerate(self._rewards):
-            passed, taken = first[:, place].sum(axis=(0, 2)).tolist()
-            rate = taken / (passed + taken) if passed + taken else math.nan
-            rows.append(reward._asdict() | _worth(trials[:, place]).row("worth") | {"taken": rate})
+        for place, reward in enumerate(self._rewards.all):
+            offers = int(first[:, place].sum())
+            rate = int(first[:, place, TOOK_IT].sum()) / offers if offers else math.nan
+            rows.append(
+                reward._asdict()
+                | _worth(trials[:, place, [TOOK_NOTHING, TOOK_IT]]).row("worth")
+                | {"taken": rate}
+            )
         return sorted(rows, key=lambda row: math.inf if math.isnan(row["worth"]) else -row["worth"])
 
     @property
@@ -107,7 +113,7 @@ class Runs(CombatResult, Sampled):
 
     def _data(self) -> dict[str, Any]:
         return self._figures(
-            "win stderr interval seed games strategy strategies fights rewards best_face"
+            "win stderr interval seed games trials strategy strategies fights rewards best_face"
         )
 
     def _tables(self) -> dict[str, Any]:
@@ -123,7 +129,7 @@ class Runs(CombatResult, Sampled):
         )
         plots: dict[str, Plot] = {
             "strategies": lambda ax: share_plot(
-                ax, list(shares), list(shares.values()), shares["random"].value, won
+                ax, list(shares), list(shares.values()), math.nan, won
             ),
             "fights": lambda ax: survival(ax, self._enemies, self._tallies, alive),
         }
@@ -161,7 +167,7 @@ class Runs(CombatResult, Sampled):
         ]
         note = (
             "Worth is the percentage points of win chance gained by taking a reward and not "
-            "another of the same offer, in runs that choose at random; +/- gives its 95% interval."
+            f"nothing, in {self.trials:,} runs that choose at random; +/- gives its 95% interval."
         )
         title = self._title(f"Runs of {counted(len(self._enemies), 'fight')}")
         return View(title, facts, [grid for grid in grids if grid.rows], [note] * bool(worths))
@@ -186,33 +192,31 @@ def run(
     rules: CombatRules,
     strategies: Choosing | Iterable[Choosing] | None,
     games: float | None,
+    trials: float | None,
     seed: int | None,
-    workers: int | None,
 ) -> Runs:
     count = DEFAULT_RUNS if games is None else whole("games", games, 1, MAX_SAMPLES)
-    seed, workers = choose_seed(seed), choose_workers(workers)
+    tried = TRIALS * count if trials is None else whole("trials", trials, 1, MAX_SAMPLES)
+    seed = choose_seed(seed)
     single = isinstance(strategies, str) or callable(strategies)
     given: Any = [strategies] if single else strategies or CHOOSERS
     choosers = {}
     for each in given:
         name = name_of(each) if callable(each) else strategy_name(each, tuple(CHOOSERS))
-        if name in choosers or (callable(each) and name in CHOOSERS):
+        if name in choosers:
             raise InputError(f"two choosers are named {name}")
         choosers[name] = functools.partial(asking, each) if callable(each) else CHOOSERS[name]
-    choosers.setdefault("random", CHOOSERS["random"])
     with prefixed("the first fight"):
         Fight(rules.model_copy(update={"enemy": rules.course.enemies[0]}))
     rewards, tallies = Rewards(rules), {}
-    with progress("Running", len(choosers) + TRIALS - 1) as advance:
+    with progress("Running", len(choosers)) as advance:
         for name, chooser in choosers.items():
-            times = TRIALS if name == "random" and len(choosers) > 1 else 1
-            tallies[name] = run_batch(
-                functools.partial(play_runs, rewards, chooser),
-                RunTally.merged,
-                samples=count * times,
-                chunk=CHUNK,
-                seed=seed,
-                workers=workers if name in CHOOSERS else 1,
-            )
-            advance(times)
-    return Runs(rules, seed, tallies, tuple(rewards.all))
+            tallies[name] = _play(rewards, chooser, count, seed)
+            advance(1)
+    return Runs(rules, seed, tried, tallies, rewards)
+
+
+def _play(rewards: Rewards, chooser: Chooser, runs: int, seed: int) -> RunTally:
+    """On one thread: most of the work is Python's."""
+    play = functools.partial(play_runs, rewards, chooser)
+    return run_batch(play, RunTally.merged, samples=runs, chunk=CHUNK, seed=seed, workers=1)

@@ -10,7 +10,7 @@ from .rewards import Build, Reward, Rewards
 
 
 class Offer(NamedTuple):
-    """What a user's function is told. It returns one of the `rewards`."""
+    """What a user's function is told. It returns one of the `rewards`, or None."""
 
     rewards: tuple[Reward, ...]
     fights_won: int
@@ -30,7 +30,12 @@ class Pick(NamedTuple):
     chance: random.Random
 
 
-Chooser = Callable[[Pick], int]
+Chooser = Callable[[Pick], int | None]
+
+
+def trial(pick: Pick) -> int | None:
+    """Any reward or none, evenly, so that the choice says nothing about the run."""
+    return pick.chance.choice([None, *pick.offers])
 
 
 def _favouring(kind: str | None, pick: Pick) -> int:
@@ -43,10 +48,12 @@ def _by_outlook(pick: Pick) -> int:
     return max(offers, key=lambda n: rewards.outlook(*rewards.take(build, health, n), won))
 
 
-def asking(strategy: Callable[[Offer], Reward], pick: Pick) -> int:
+def asking(strategy: Callable[[Offer], Reward | None], pick: Pick) -> int | None:
     rewards, offers, build, health, won, _ = pick
     offered, taken = (tuple(rewards.all[n] for n in some) for some in (offers, sum(build, ())))
     choice = strategy(Offer(offered, won, health, rewards.hero.most_health, taken))
+    if choice is None:
+        return None
     if choice not in offered:
         raise InputError(f"a chooser returns one of offer.rewards, not {shown(choice)}")
     return offers[offered.index(choice)]

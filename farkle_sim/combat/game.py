@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterable, Mapping
 
+from ..core.batch import choose_workers
 from ..core.errors import InputError
 from ..core.game import Game
 from ..core.limits import MAX_SECONDS, whole
@@ -102,11 +103,13 @@ class Combat(Game[CombatRules]):
         strategies: Choosing | Iterable[Choosing] | None = None,
         games: float | None = None,
         *,
+        trials: float | None = None,
         seed: int | None = None,
         workers: int | None = None,
     ) -> Runs:
         """Play whole runs under each way of choosing rewards: a name, or a function of an offer."""
-        return run(self.rules, strategies, games, seed, workers)
+        choose_workers(workers)
+        return run(self.rules, strategies, games, trials, seed)
 
     @staticmethod
     def contents() -> Contents:

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from ..core.arrays import sums
 from ..core.distribution import Distribution
 from ..core.plotting import COLOURS, INK, as_percent, legend, ranking, styled
 from .field import state_in
@@ -29,6 +30,21 @@ def damages(ax: Axes | None, spreads: Mapping[str, Distribution], title: str) ->
         ax.set_xlim(0, 1.05 * max(each.quantile(0.998) for each in spreads.values()) + 1)
         as_percent(ax)
         legend(ax, lines, spreads)
+    return ax
+
+
+def healths(ax: Axes | None, health: Distribution, title: str) -> Axes:
+    top, won = int(health.values[-1]), health.values > 0
+    width = top // 60 + 1
+    bins = sums((health.values[won] - 1) // width, health.chances[won])
+    label = "The hero's health" + f", in bins of {width:,}" * (width > 1)
+    with styled(ax, title, label, "Chance") as ax:
+        ax.bar(0, health.chance(0), 0.85 * width, color=COLOURS[5], label="lost")
+        middles = width * (np.arange(len(bins)) + 1)
+        ax.bar(middles, bins, 0.85 * width, color=COLOURS[0], label="won")
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        as_percent(ax)
+        ax.legend()
     return ax
 
 

@@ -60,6 +60,7 @@ class Rewards:
         )
         self._alike = len(hero.own_dice) * (len(set(hero.own_dice)) == 1)
         self.dice = functools.lru_cache(maxsize=400)(self._dice)
+        self._on_offer = functools.lru_cache(maxsize=1)(self._kinds)
         self.turn = functools.lru_cache(maxsize=2**16)(self._turn)
         foes = run.enemies
         self._usual = Enemy.model_construct(
@@ -75,9 +76,16 @@ class Rewards:
 
     def offers(self, build: Build, chance: random.Random) -> list[int]:
         """Each is of a kind picked evenly, and then any of that kind. None is offered twice."""
+        kinds, found = list(map(list, self._on_offer(build))), list[int]()
+        while len(found) < self.run.offers and any(kinds):
+            kind = chance.choice(list(filter(None, kinds)))
+            found.append(kind.pop(chance.randrange(len(kind))))
+        return found
+
+    def _kinds(self, build: Build) -> list[list[int]]:
         hero, held = self.hero, self._held(build.relics)
         dice, rolls = len(with_relics(hero.own_dice, held)), hero.rolls_with(held)
-        kinds = [
+        return [
             [n for n in self._tools if n not in build.tools]
             * (len(hero.tools) + len(build.tools) < MAX_TOOLS),
             [
@@ -90,11 +98,6 @@ class Rewards:
             list(self._faces) * (len(build.faces) < len(self._slots)),
             [self.heal] * bool(self.run.heal),
         ]
-        found: list[int] = []
-        while len(found) < self.run.offers and any(kinds):
-            kind = chance.choice(list(filter(None, kinds)))
-            found.append(kind.pop(chance.randrange(len(kind))))
-        return found
 
     def take(self, build: Build, health: int, reward: int) -> tuple[Build, int]:
         tools, relics, faces = build

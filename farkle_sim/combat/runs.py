@@ -12,6 +12,7 @@ from .games import UNFINISHED, Fixed
 from .rewards import Build, Rewards
 
 LONGEST = 10_000  # turns of one fight
+TOOK_NOTHING, TOOK_IT, TOOK_ANOTHER = range(3)
 
 
 class RunTally(NamedTuple):
@@ -19,7 +20,7 @@ class RunTally(NamedTuple):
     deaths: Ints  # [fight]
     unfinished: Ints  # [fight]
     healths: Ints  # [fight] the sum of its winners'
-    offers: Ints  # [fight, reward, whether taken, whether the run was won]
+    offers: Ints  # [fight, reward, what was taken, whether the run was won]
 
     def merged(self, other: "RunTally") -> "RunTally":
         return RunTally(*(a + b for a, b in zip(self, other, strict=True)))  # type: ignore[operator]
@@ -47,12 +48,13 @@ def play_runs(rewards: Rewards, choose: Chooser, rng: Words, runs: int) -> RunTa
                 grown, going_on = build, own > 0 and fight + 1 < len(enemies)
                 if going_on and (offers := rewards.offers(build, chance)):
                     taken = choose(Pick(rewards, offers, build, own, fight + 1, chance))
-                    offered += [(fight, reward, reward == taken, run) for reward in offers]
-                    grown, own = rewards.take(build, own, taken)
+                    other = TOOK_NOTHING if taken is None else TOOK_ANOTHER
+                    offered += [(fight, n, TOOK_IT if n == taken else other, run) for n in offers]
+                    grown, own = (build, own) if taken is None else rewards.take(build, own, taken)
                 health[run] = own
                 if going_on:
                     alive[grown].append(run)
-    counts = np.zeros((len(enemies), len(rewards.all), 2, 2), np.int64)
+    counts = np.zeros((len(enemies), len(rewards.all), 3, 2), np.int64)
     *places, by_run = np.array(offered, np.int64).reshape(-1, 4).T
     np.add.at(counts, (*places, (health[by_run] > 0).astype(np.int64)), 1)
     return RunTally(runs, deaths, unfinished, healths, counts)

@@ -99,17 +99,14 @@ class FightSimulation(CombatResult, Sampled):
         return tables | ({"tools": self.tools} if self._damage else {})
 
     def _plots(self) -> dict[str, Plot]:
-        from ..core.plotting import histogram
-        from .plots import damages
+        from .plots import damages, healths
 
         ends, title = (
             self._title("The hero's health at the end"),
             self._title("Damage of an attack"),
         )
         plots: dict[str, Plot] = {
-            "health": lambda ax: histogram(
-                ax, None, self.health, title=ends, x="Health (0 is a loss)"
-            ),
+            "health": lambda ax: healths(ax, self.health, ends),
             "damage": lambda ax: damages(ax, self._damage, title),
         }
         return plots if self._damage else {"health": plots["health"]}

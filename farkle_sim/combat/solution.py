@@ -153,8 +153,7 @@ class FightSolution(CombatResult):
         }
 
     def _plots(self) -> dict[str, Plot]:
-        from ..core.plotting import histogram
-        from .plots import damages, regrets
+        from .plots import damages, healths, regrets
 
         other = Distribution.of(self._solver.field.strikes[:, DAMAGE], self._for_damage.outcomes)
         spreads = {
@@ -168,7 +167,7 @@ class FightSolution(CombatResult):
         gap = self._title("Where playing for damage loses fights")
         plots: dict[str, Plot] = {
             "damage": lambda ax: damages(ax, spreads, title),
-            "health": lambda ax: histogram(ax, self.health, title=ends, x="Health (0 is a loss)"),
+            "health": lambda ax: healths(ax, self.health, ends),
         }
         if self.differences:
             plots["differences"] = lambda ax: regrets(ax, self._solver, self._for_damage, gap)

@@ -9,10 +9,17 @@ from ..core.batch import choose_seed, choose_workers
 from ..core.output import OutputFolder
 from ..core.progress import progress
 from ..core.view import card_page, templates
-from . import farkle, lux, shop, tavern
+from . import combat, farkle, lux, shop, tavern, yahtzee
 from .section import Settings
 
-SECTIONS = (shop.section, tavern.section, farkle.section, lux.section)
+SECTIONS = (
+    shop.section,
+    tavern.section,
+    farkle.section,
+    lux.section,
+    yahtzee.section,
+    combat.section,
+)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from ..reroll.pool import Lattice
 from ..reroll.step import FINAL, TIE, follow, new_flow
 from .games import Tally
 from .scoring import allowed
-from .table import SECONDS_A_STEP, Card, Table
+from .table import Card, Table
 from .turn import Bench, Tables, bonus_for, new_bench, settle_turns
 
 CARDS_AT_ONCE = 0.2  # about this share of all states is alive in the middle of the game
@@ -30,7 +30,7 @@ def final_scores(card: Card, strategy: Tables) -> Tally:
     require_room(
         "the distribution of this card's scores",
         size=card.states * (80 + CARDS_AT_ONCE * 8 * spread / 3),
-        seconds=5 * card.states * card.pool.holds * rules.rolls * SECONDS_A_STEP,
+        seconds=5 * card.seconds,
         fix="simulate instead",
     )
     # Cards with the same boxes go together, in order of how many those are.

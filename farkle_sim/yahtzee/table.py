@@ -10,11 +10,13 @@ and one that is out of reach is as good as met.
 
 import bisect
 import functools
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, starts
+from ..core.lanes import LANES
 from ..core.limits import require_room
 from ..core.streams import Urns, urns
 from ..core.view import counted
@@ -22,7 +24,7 @@ from ..reroll.pool import Kind, Pool
 from .rules import YahtzeeRules
 from .scoring import Jokers, jokers, scores
 
-SECONDS_A_STEP = 6e-10  # for one state, hold and roll
+SECONDS_A_STEP = 1.5e-8  # for one block of lanes, hold and roll
 
 
 class Table(NamedTuple):
@@ -83,6 +85,13 @@ class Card:
     def states(self) -> int:
         return len(self.lowers) * len(self._uppers)
 
+    @property
+    def seconds(self) -> float:
+        """To solve it, about. Cards with the same boxes fill the lanes."""
+        blocks = sum(-(-n // LANES) for n in Counter(filled for filled, _ in self._uppers).values())
+        lowers = (1 << len(self._lower)) + self.earning // 2
+        return lowers * blocks * self.pool.holds * self.rules.rolls * SECONDS_A_STEP
+
     @functools.cached_property
     def becomes(self) -> Floats:
         """[hold, roll] the chance of that roll, once the other dice are thrown."""
@@ -106,7 +115,7 @@ class Card:
         require_room(
             f"a card of {len(rules.boxes)} boxes with {counted(rules.dice, 'die', 'dice')}",
             size=16 * states,
-            seconds=states * self.pool.holds * rules.rolls * SECONDS_A_STEP,
+            seconds=self.seconds,
             fix="use fewer boxes, dice or rolls",
         )
         entry = np.zeros(self.scores.points.shape, np.int32)

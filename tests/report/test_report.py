@@ -65,3 +65,12 @@ def test_whites_edge_is_stated_with_its_interval(report):
     (finding,) = (f for f in report.findings if "strong play White has" in f)
     assert f"{row.low:.1%} to {row.high:.1%}" in finding
     assert ("no clear edge" in finding) == (row.low <= 0.5 <= row.high)
+
+
+def test_yahtzee_and_combat_quote_their_solvers(report):
+    told, fight = " ".join(report.findings), fs.Combat().solve()
+    assert f"{fs.Yahtzee().solve().expected:.2f}" in told
+    assert f"{fight.win:.1%} of fights, and playing for damage {fight.win_for_damage:.1%}" in told
+    for name in ("yahtzee/habits", "combat/holds"):
+        table = pd.read_csv(report.page.parent / f"{name}.csv")
+        assert ((table.simulated - table.exact).abs() / table.stderr).between(1e-9, 4).all()

@@ -1,0 +1,64 @@
+import io
+
+import pytest
+
+import farkle_sim as fs
+
+
+def test_score_solve_and_advise(cli):
+    assert cli.json("yahtzee", "score", "3,3,3,4,5")["boxes"]["three-of-a-kind"] == 18
+    assert cli.json("yahtzee", "solve")["expected"] == pytest.approx(254.5877287)
+    assert cli.json("yahtzee", "advise", "--open", "chance")["remaining"] == pytest.approx(70 / 3)
+    advice = cli.json("yahtzee", "advise", 1, 4, 5, 6, 6, "--open", "Chance", "--upper", 63)
+    assert (advice["hold"], advice["expected"]) == ([5, 6, 6], pytest.approx(98 + 17 + 8.5))
+    assert "filled twice" in cli.error(
+        "yahtzee", "advise", "--filled", "1s=1", "--filled", "ones=2"
+    )
+    assert "ambiguous" in cli.error("yahtzee", "daily", "--date", "01/02/2026")
+
+
+def test_a_daily_game_is_stopped_resumed_and_reviewed(cli, tmp_path, monkeypatch):
+    def play(*lines):
+        monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+        return cli.json("yahtzee", "daily", "--date", "14 March 2026")
+
+    monkeypatch.chdir(tmp_path)
+    log, best = tmp_path / "yahtzee-2026-03-14.txt", fs.Yahtzee().daily("2026-03-14")
+    assert (play()["done"], log.exists()) == (False, False)
+    moves = [decision.played.replace("nothing", "none") for decision in best.decisions]
+    assert len(play("hold 7", "what", "card", *moves[:4])["decisions"]) == 4
+    log.write_text(log.read_text() + " # back soon")
+    play(*moves[4:9], "quit")
+    found = play(*moves[9:])
+    assert (found["score"], found["best_play"], found["mistakes"]) == (best.score, best.score, 0)
+    assert found["share"].count("🟦") == 13 and "# back soon" in log.read_text()
+    assert play("ones")["score"] == cli.json("yahtzee", "review", log)["score"] == best.score
+    kept = log.read_text()
+    assert "another date" in cli.error("yahtzee", "daily", "--date", "2026-03-15", "--log", log)
+    assert log.read_text() == kept
+
+
+def test_a_resumed_game_remembers_which_of_two_like_dice_was_held(cli, tmp_path, monkeypatch):
+    def last_dice(log, *sittings):
+        for lines in sittings:
+            monkeypatch.setattr("sys.stdin", io.StringIO(lines))
+            cli.json("yahtzee", "daily", "--date", "2026-12-25", "--log", tmp_path / log)
+        return (tmp_path / log).read_text().split()[-3]
+
+    moves = "hold e\n", "hold e\nchance\n"  # the first roll is 2 4 2 5 4
+    assert last_dice("a", "".join(moves)) == last_dice("b", *moves)
+    assert last_dice("a").endswith("4") and last_dice("a") != last_dice("c", "4\nhold b\nchance\n")
+
+
+@pytest.mark.parametrize(
+    ("line", "file"),
+    [
+        ("simulate --games 1", "final-scores.png"),
+        ("daily --strategy greedy", "course.png"),
+        ("rate today --rules yahtzee-free-joker", "days.png"),
+        ("advise", "choices.csv"),
+    ],
+)
+def test_files_are_written(cli, tmp_path, line, file):
+    assert cli.json("yahtzee", *line.split(), "--out", tmp_path)
+    assert (tmp_path / file).stat().st_size
