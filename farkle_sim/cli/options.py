@@ -1,5 +1,6 @@
 """The options that mean the same in every command, and how a result is delivered."""
 
+import contextlib
 import inspect
 import json
 import re
@@ -52,13 +53,19 @@ PrecisionOption = Annotated[
     typer.Option(metavar="POINTS", help="Stop once the 95% interval is within this much."),
 ]
 WorkersOption = Annotated[int | None, counting("--workers", help="Cores to use; all by default.")]
+SchedulerOption = Annotated[
+    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+]
 GamesOption = Annotated[int | None, counting("--games", help="Games to play.")]
 ImpureOption = Annotated[
     bool, typer.Option("--impure", help="Ask your function at every roll; it may be random.")
 ]
 
 
-def _seeded(seed: SeedOption = None, workers: WorkersOption = None) -> dict[str, Any]:
+def _seeded(
+    seed: SeedOption = None, workers: WorkersOption = None, scheduler: SchedulerOption = None
+) -> dict[str, Any]:
+    """`command` sees to the scheduler."""
     return {"seed": seed, "workers": workers}
 
 
@@ -125,6 +132,14 @@ def print_view(view: "View") -> None:
         print(view.text())
 
 
+def on_cluster(scheduler: str | None) -> contextlib.AbstractContextManager[None]:
+    if scheduler is None:
+        return contextlib.nullcontext()
+    from ..core.cluster import running_on
+
+    return running_on(scheduler)
+
+
 def command(app: typer.Typer, name: str | None = None) -> Callable[[F], F]:
     """Add a function that returns a result as a command, with `--json` and `--out`.
 
@@ -134,7 +149,8 @@ def command(app: typer.Typer, name: str | None = None) -> Callable[[F], F]:
 
     def add(function: F) -> F:
         def run(as_json: JsonOption = False, out: OutOption = None, **given: Any) -> None:
-            _deliver(lambda: _call(function, given), as_json, out)
+            with on_cluster(given.get("scheduler")):
+                _deliver(lambda: _call(function, given | {"out": out}), as_json, out)
 
         options = _options(function) | dict(list(_options(run).items())[:-1])
         run.__signature__ = inspect.Signature(list(options.values()))  # type: ignore[attr-defined]

@@ -22,6 +22,9 @@ class Fight:
         except TooLargeError as error:
             self.reason = str(error).partition(";")[0]
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Fight, (self.rules, self._seconds)
+
     @property
     def has_tables(self) -> bool:
         return self._arms is not None

@@ -10,13 +10,12 @@ from matplotlib.ticker import MaxNLocator
 
 from ..core.arrays import sums
 from ..core.distribution import Distribution
-from ..core.plotting import COLOURS, INK, as_percent, legend, ranking, styled
+from ..core.plotting import COLOURS, INK, MARKS, as_percent, legend, ranking, styled
 from .field import state_in
 from .induction import Course
 from .runs import RunTally
 from .solver import Solver
 
-MARKS = "osD^vP*"
 KINDS = "tool", "relic", "face", "heal"
 
 

@@ -40,6 +40,7 @@ def pool_of(listed: Sequence[P] | None, kind: str, model: type[P]) -> list[P]:
 class Rewards:
     def __init__(self, rules: CombatRules) -> None:
         self.hero, self.run = hero, run = rules.hero, rules.course
+        self._rules = rules
         tools = [tool for tool in pool_of(run.tools, "tool", Tool) if tool not in hero.tools]
         relics = [r for r in pool_of(run.relics, "relic", CombatRelic) if r not in hero.relics]
         faces = pool_of(run.faces, "face", Face)
@@ -68,6 +69,9 @@ class Rewards:
             attacks=tuple(attack for foe in foes for attack in foe.attacks),
             armour=sum(foe.armour for foe in foes) // len(foes),
         )
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Rewards, (self._rules,)
 
     def _numbered(self, kind: str, parts: list[P]) -> dict[int, P]:
         first = len(self.all)

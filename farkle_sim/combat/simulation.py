@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.arrays import Words
 from ..core.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
+from ..core.cluster import Rebuilt
 from ..core.distribution import Distribution
 from ..core.errors import InputError, unknown
 from ..core.estimate import Estimate, Sampled
@@ -146,17 +147,15 @@ def simulate(
     chunk = int(np.clip(TURNS_A_CHUNK / fight.length, 1, MOST_A_CHUNK))
     default = min(100_000, 4 * chunk)
     if callable(chosen):
-        play = functools.partial(play_by_state, fight.start, chosen, longest)
         chunk, default, workers = CHUNK_BY_STATE, DEFAULT_BY_STATE, 1
     elif chosen == "optimal":
-        play, exact = functools.partial(play_optimal, fight.solver, longest), fight.solver.win
+        exact = fight.solver.win
     else:
         arms = fight.arms
-        play = functools.partial(Fixed(arms, chosen, longest).play)
         for tool, plan, strikes in zip(arms.tools, arms.plans(chosen), arms.strikes, strict=True):
             damage[str(tool)] = Distribution.of(strikes[:, DAMAGE], plan.chances)
     tally = run_batch(
-        functools.partial(_must_end, play, longest),
+        functools.partial(_must_end, Rebuilt(_player, fight, chosen, longest), longest),
         Tally.merged,
         samples=count or default,
         chunk=chunk,
@@ -164,6 +163,14 @@ def simulate(
         workers=workers,
     )
     return FightSimulation(fight.rules, name_of(chosen), seed, exact, reason, tally, damage)
+
+
+def _player(fight: Fight, chosen: Strategy, longest: int) -> Callable[[Words, int], Tally]:
+    if callable(chosen):
+        return functools.partial(play_by_state, fight.start, chosen, longest)
+    if chosen == "optimal":
+        return functools.partial(play_optimal, fight.solver, longest)
+    return Fixed(fight.arms, chosen, longest).play
 
 
 def _must_end(play: Callable[[Words, int], Tally], longest: int, rng: Words, fights: int) -> Tally:

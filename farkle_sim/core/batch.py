@@ -2,23 +2,27 @@
 
 import contextlib
 import functools
+import itertools
 import operator
 import os
 import secrets
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 import numpy as np
 
 from .arrays import Words
+from .cluster import Cluster, current, pack, result_of
 from .limits import whole
 from .progress import progress, still_working
 from .streams import stream
 
 MAX_SAMPLES = 10**13
 MAX_WORKERS = 1024
+TASK_SECONDS, MOST_CHUNKS_A_TASK = 1, 256
 
 T = TypeVar("T")
 
@@ -55,13 +59,17 @@ def run_batch(
     Each chunk has a stream of its own, and `enough` is asked after each merge, so neither the
     result nor the stopping point depends on the workers. Ctrl-C waits only for running chunks.
     """
-    sizes = (min(chunk, samples - start) for start in range(0, samples, chunk))
-    jobs = ((stream(seed, number), size) for number, size in enumerate(sizes))
+    job = functools.partial(_chunk, play, samples, chunk, seed)
+    numbers = range(-(-samples // chunk))
+    if cluster := current.get():
+        chunks = _far_away(cluster, job, numbers)
+    else:
+        chunks = in_order(job, zip(numbers), choose_workers(workers), cancel)
     # A single chunk has nothing to count here, and may show a bar of its own.
     bar = progress("Simulating", None if enough else samples)
     with (
         bar if samples > chunk else contextlib.nullcontext(still_working) as advance,
-        contextlib.closing(in_order(play, jobs, choose_workers(workers), cancel)) as results,
+        contextlib.closing(chunks) as results,
     ):
         total = next(results)
         advance(chunk)
@@ -69,6 +77,65 @@ def run_batch(
             total = merge(total, more)
             advance(chunk)
         return total
+
+
+def _chunk(play: Callable[[Words, int], T], samples: int, chunk: int, seed: int, number: int) -> T:
+    return play(stream(seed, number), min(chunk, samples - number * chunk))
+
+
+def _far_away(
+    cluster: Cluster, job: Callable[[int], T], numbers: range
+) -> Generator[T, None, None]:
+    """Chunks go several to a task, once it is known how many take about a second."""
+    packed, size = pack(functools.partial(_timed, job)), 1
+    waiting: deque[Future[tuple[list[T], float]]] = deque()
+    try:
+        while numbers or waiting:
+            while numbers and len(waiting) < cluster.tasks:
+                some = max(min(size, len(numbers) // cluster.tasks), 1)
+                waiting.append(cluster.submit(packed, numbers[:some]))
+                numbers = numbers[some:]
+            results, seconds = result_of(waiting.popleft())
+            size = min(int(len(results) * TASK_SECONDS / max(seconds, 1e-3)), MOST_CHUNKS_A_TASK)
+            yield from results
+    finally:
+        for future in waiting:
+            future.cancel()
+
+
+def _timed(job: Callable[[int], T], numbers: range) -> tuple[list[T], float]:
+    start = time.perf_counter()
+    return list(map(job, numbers)), time.perf_counter() - start
+
+
+def as_they_finish(
+    job: Callable[[int], T], numbers: Iterable[int], workers: int
+) -> Generator[tuple[int, T], None, None]:
+    """For long jobs whose results are to be kept at once. Only a few wait at any time."""
+    cluster, todo, waiting = current.get(), iter(numbers), dict[Future[T], int]()
+    if not cluster and workers == 1:
+        yield from ((number, job(number)) for number in todo)
+        return
+    pool = ThreadPoolExecutor(workers)
+    packed = pack(job) if cluster else b""
+
+    def submit(number: int) -> Future[T]:
+        return cluster.submit(packed, number) if cluster else pool.submit(job, number)
+
+    try:
+        while True:
+            room = (cluster.tasks if cluster else 2 * workers) - len(waiting)
+            waiting |= {submit(number): number for number in itertools.islice(todo, room)}
+            if not waiting:
+                return
+            wait(waiting, 0.2, FIRST_COMPLETED)
+            still_working()
+            for future in [future for future in waiting if future.done()]:
+                yield waiting.pop(future), result_of(future)
+    finally:
+        for future in waiting:
+            future.cancel()
+        pool.shutdown(wait=False)
 
 
 @contextlib.contextmanager
@@ -111,7 +178,7 @@ def in_order(
         for job in jobs:
             yield interruptible(functools.partial(play, *job), cancel) if cancel else play(*job)
         return
-    pool = ThreadPoolExecutor(workers)
+    pool = ThreadPoolExecutor(workers, initializer=current.set, initargs=(current.get(),))
     waiting: deque[Future[T]] = deque()
     try:
         for job in jobs:

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import itertools
 import os
 import tempfile
 import zipfile
@@ -15,6 +16,7 @@ import platformdirs
 from .arrays import Array
 
 PACKAGE = Path(__file__).parents[1]
+MOST_STORED_BYTES = 2**30
 BUILT_ON_REROLL = ("combat", "yahtzee")
 
 
@@ -29,6 +31,15 @@ def code_hash(package: str) -> str:
     for source in sorted(path for folder in folders for path in folder.glob("*.py")):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
+
+
+@functools.cache
+def release_hash() -> str:
+    """A hash of all the code and data, whatever their line endings."""
+    kinds = ".py", ".toml", ".csv"
+    files = sorted(path.as_posix() for path in PACKAGE.rglob("*") if path.suffix in kinds)
+    text = "".join(Path(file).read_text(encoding="utf-8") for file in files)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def cache_folder(kind: str, package: str) -> Path | None:
@@ -62,4 +73,14 @@ def stored(package: str, key: str, compute: Callable[[], dict[str, Array]]) -> d
         draft = Path(scratch, path.name)
         np.savez(draft, allow_pickle=False, **result)
         draft.replace(path)
+        _prune(folder.parent)
     return result
+
+
+def _prune(tables: Path) -> None:
+    """Drop the oldest tables past the limit. A long sweep stores one for each point."""
+    files = sorted(((f.stat(), f) for f in tables.glob("*/*.npz")), key=lambda f: -f[0].st_mtime)
+    sizes = itertools.accumulate(about.st_size for about, _ in files)
+    for size, (_, file) in list(zip(sizes, files, strict=True))[1:]:
+        if size > MOST_STORED_BYTES:
+            file.unlink()

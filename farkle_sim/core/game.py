@@ -8,6 +8,8 @@ from .rulefile import M, RuleBook
 
 
 class Game(Generic[M]):
+    """A game never changes. It remembers what it has solved, so keep it to ask more."""
+
     _book: ClassVar[RuleBook[Any]]
 
     def __init__(self, rules: str | PathLike[str] | Mapping[str, object] | M | None = None) -> None:
@@ -25,3 +27,7 @@ class Game(Generic[M]):
     def set(self, changes: Mapping[str, object]) -> Self:
         """The game with settings changed. Keys are dotted, as after `--set`."""
         return type(self)(self.rules.set(changes))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without what it has solved."""
+        return type(self), (self.rules,)

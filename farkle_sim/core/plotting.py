@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 # Okabe and Ito's palette, whose colours stay apart for colour-blind readers.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
+MARKS = "osD^vP*"  # so that lines differ in more than colour
 INK = "#333333"
 SIZE = (7.2, 4.2)
 TITLE_WIDTH, LABEL_WIDTH = 60, 36

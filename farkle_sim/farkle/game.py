@@ -1,13 +1,14 @@
 """`Farkle`: every question about one turn, under one set of rules."""
 
-from collections.abc import Iterable, Mapping
-from os import PathLike
+import functools
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Ints
 from ..core.batch import MAX_SAMPLES
+from ..core.game import Game
 from ..core.limits import whole
 from .advice import Advice, advise
 from .card import Card
@@ -22,7 +23,7 @@ from .rules import RULE_BOOK, Rules
 from .score import Score, score, score_many
 from .simulation import Simulation, simulate, single_turns
 from .solution import Solution
-from .solver import solver_for
+from .solver import Solver, solver_for
 from .state import State, new_turn
 from .strategies import Strategy, normalised
 from .tail import MAX_TURN_SCORE
@@ -31,28 +32,17 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Farkle:
+class Farkle(Game[Rules]):
     """A game of Farkle, from a preset's name, a rule file, `Rules`, or a dict like a rule file.
 
     A game never changes. It remembers what it has solved, so keep it to ask more.
     """
 
-    def __init__(
-        self, rules: str | PathLike[str] | Rules | Mapping[str, object] = RULE_BOOK.default
-    ) -> None:
-        self._solver = solver_for(RULE_BOOK.load(rules))
+    _book = RULE_BOOK
 
-    @staticmethod
-    def presets() -> list[str]:
-        return RULE_BOOK.presets()
-
-    @property
-    def rules(self) -> Rules:
-        return self._solver.rules
-
-    def set(self, changes: Mapping[str, object]) -> "Farkle":
-        """The game with settings changed, such as `{"scoring.straight": 1500, "dice": 8}`."""
-        return Farkle(self.rules.set(changes))
+    @functools.cached_property
+    def _solver(self) -> Solver:
+        return solver_for(self.rules)
 
     def state(
         self, roll: Roll | None = None, turn_score: int = 0, *, used: str | Iterable[str] = ()

@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 from ..core.dice import EACH_FACE, JOKER, MAX_DICE, Die
 from ..core.errors import InputError, shown
 from ..core.limits import whole
-from ..core.model import MAX_POINTS, Model, Name, Points, Whole, spelling
-from ..core.rulefile import RuleBook, to_toml
+from ..core.model import MAX_POINTS, Labelled, Model, Points, Whole, spelling
+from ..core.rulefile import RuleBook
 from .catalog import NamedDie
 from .effects import GroupFaces
 from .groups import Tariff, tariff
@@ -68,10 +68,9 @@ class MatchRules(Model):
     poorer_keeps: bool
 
 
-class Rules(Model):
+class Rules(Labelled):
     """A whole rule file."""
 
-    name: Name
     dice: Annotated[
         Annotated[Whole, Field(ge=1, le=MAX_DICE), Tag("<one>")]
         | Annotated[tuple[NamedDie, ...], Field(min_length=1, max_length=MAX_DICE), Tag("<list>")],
@@ -139,10 +138,6 @@ class Rules(Model):
         default = RULE_BOOK.load(RULE_BOOK.default)
         same = {"name": default.name, "match": default.match, "shop": default.shop}
         return self.model_copy(update=same)
-
-    def to_toml(self) -> str:
-        """A complete rule file that loads as these rules."""
-        return to_toml(self)
 
 
 @functools.lru_cache(maxsize=64)

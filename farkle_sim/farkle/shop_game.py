@@ -8,6 +8,7 @@ from os import PathLike
 from ..core.batch import choose_seed
 from ..core.dice import parse_roll
 from ..core.errors import InputError
+from ..core.game import Game
 from ..core.limits import whole
 from ..core.names import name_of
 from ..core.streams import stream
@@ -32,24 +33,19 @@ from .valuation.perks import PerkValues, value_perks
 Perks = str | Iterable[str]
 
 
-class ShopGame:
+class ShopGame(Game[Rules]):
     """The ten-bank game, from a preset's name, a rule file, `Rules`, or a dict like a rule file.
 
     A game never changes. It remembers what it has solved, so keep it to ask more.
     """
 
+    _book = RULE_BOOK
+
     def __init__(
-        self, rules: str | PathLike[str] | Rules | Mapping[str, object] = RULE_BOOK.default
+        self, rules: str | PathLike[str] | Rules | Mapping[str, object] | None = None
     ) -> None:
-        self._solver = ShopSolver(RULE_BOOK.load(rules))
-
-    @property
-    def rules(self) -> Rules:
-        return self._solver.rules
-
-    def set(self, changes: Mapping[str, object]) -> "ShopGame":
-        """The game with settings changed, such as `{"shop.prices.multiplier": 1500}`."""
-        return ShopGame(self.rules.set(changes))
+        super().__init__(rules)
+        self._solver = ShopSolver(self.rules)
 
     def solve(self, *, workers: int | None = None) -> ShopSolution:
         """The expected final total under best keeps, banking and purchases together."""

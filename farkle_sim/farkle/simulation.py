@@ -11,7 +11,7 @@ from ..core.arrays import Floats, Ints, Words
 from ..core.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
 from ..core.distribution import Distribution
 from ..core.errors import TooLargeError
-from ..core.estimate import Estimate, stop_at
+from ..core.estimate import Estimate, Sampled, stop_at
 from ..core.limits import require_room, whole
 from ..core.names import name_of
 from ..core.result import Method, Plot
@@ -64,7 +64,7 @@ class _Tally(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Simulation(TurnResult):
+class Simulation(TurnResult, Sampled):
     """Simulated turns. Unfinished ones are counted apart, and left out of every other figure."""
 
     strategy: str
@@ -94,17 +94,12 @@ class Simulation(TurnResult):
         return self._tally.points
 
     @property
+    def _estimate(self) -> Estimate:
+        return self._tally.mean()
+
+    @property
     def mean(self) -> float:
-        return self._tally.mean().value
-
-    @property
-    def stderr(self) -> float:
-        return self._tally.mean().stderr
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """Holds the true mean in 95% of runs."""
-        return self._tally.mean().low, self._tally.mean().high
+        return self._estimate.value
 
     @property
     def farkle(self) -> float:

@@ -35,7 +35,7 @@ class Balance(LuxResult):
     def _tables(self) -> dict[str, Any]:
         rows = [
             {"rules": run.rules.label, "player": run.white, "games": run.games}
-            | run._white.row("white_wins")
+            | run._estimate.row("white_wins")
             | {"unfinished": run.unfinished, "no_move": run.endings["no move"], "turns": run.turns}
             for run in self.runs
         ]
@@ -49,7 +49,7 @@ class Balance(LuxResult):
 
         wins: dict[str, dict[str, Estimate]] = {}
         for run in self.runs:
-            wins.setdefault(run.white, {})[run.rules.label] = run._white
+            wins.setdefault(run.white, {})[run.rules.label] = run._estimate
         return {"balance": lambda ax: balance_plot(ax, wins)}
 
     def _view(self) -> View:
@@ -58,7 +58,7 @@ class Balance(LuxResult):
                 run.rules.label,
                 run.white,
                 f"{run.games:,}",
-                share(run._white),
+                share(run._estimate),
                 percent(run.endings["no move"]),
                 percent(run.unfinished),
                 number(run.turns, 1),

@@ -11,7 +11,7 @@ import numpy as np
 from ..core.arrays import Ints
 from ..core.batch import MAX_SAMPLES, choose_seed, seed_for
 from ..core.distribution import Distribution
-from ..core.estimate import Estimate
+from ..core.estimate import Estimate, Sampled
 from ..core.limits import whole
 from ..core.names import name_of
 from ..core.progress import progress
@@ -31,7 +31,7 @@ USUAL = ("search", "search:depth=1", "greedy", "random")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SelfPlay(LuxResult):
+class SelfPlay(LuxResult, Sampled):
     """`white_wins`, `black_wins` and `unfinished` are shares of all the games."""
 
     white: str
@@ -58,12 +58,12 @@ class SelfPlay(LuxResult):
         return finished if self._start.side == "white" else finished[:, ::-1]
 
     @property
-    def _white(self) -> Estimate:
+    def _estimate(self) -> Estimate:
         return Estimate.of_share(int(self._won[:, 0].sum()), self.games)
 
     @property
     def white_wins(self) -> float:
-        return self._white.value
+        return self._estimate.value
 
     @property
     def black_wins(self) -> float:
@@ -72,15 +72,6 @@ class SelfPlay(LuxResult):
     @property
     def unfinished(self) -> float:
         return (self.games - int(self._won.sum())) / self.games
-
-    @property
-    def stderr(self) -> float:
-        return self._white.stderr
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """Holds White's true chance in 95% of runs."""
-        return self._white.low, self._white.high
 
     @property
     def endings(self) -> dict[str, float]:
@@ -157,7 +148,7 @@ class SelfPlay(LuxResult):
         black = Estimate.of_share(int(self._won[:, 1].sum()), self.games)
         ended = [f"{name} {percent(part)}" for name, part in self.endings.items() if part]
         facts = [
-            (f"White ({self.white})", share(self._white)),
+            (f"White ({self.white})", share(self._estimate)),
             (f"Black ({self.black})", share(black)),
             (
                 "Unfinished",

@@ -69,8 +69,8 @@ def _daily(game: Yahtzee, settings: Settings) -> list[Part]:
     foresight = sum(day.foresight - day.best_play for day in days) / len(days)
     upsets = sum(day.greedy > day.best_play for day in days) / len(days)
     finding = (
-        f"Over {len(days)} daily games from {FIRST_DATE}, best play scores from {hardest.best_play} "
-        f"({hardest.date}) to {easiest.best_play} ({easiest.date}). Foresight "
+        f"Over {len(days)} daily games from {FIRST_DATE}, best play scores from "
+        f"{hardest.best_play} ({hardest.date}) to {easiest.best_play} ({easiest.date}). Foresight "
         f"would add {number(foresight, 0)} points on average, and greedy play beats best play "
         f"on {upsets:.0%} of the dates."
     )

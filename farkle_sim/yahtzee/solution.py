@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.arrays import Words
 from ..core.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
+from ..core.cluster import Rebuilt
 from ..core.distribution import Distribution
 from ..core.errors import InputError
 from ..core.estimate import Estimate, Sampled, stop_at
@@ -20,7 +21,8 @@ from ..core.streams import generator
 from ..core.view import Grid, View, counted, number, percent, spaced
 from .games import Tally, play_games
 from .result import YahtzeeResult, in_words
-from .solver import Solver, strategy_name
+from .rules import YahtzeeRules
+from .solver import Solver, solver_for, strategy_name
 from .state import Faces, YahtzeeState, new_game
 from .table import Card
 
@@ -184,14 +186,13 @@ def simulate(
     count = None if games is None else whole("games", games, 1, MAX_SAMPLES)
     precise, seed, workers = stop_at(precision), choose_seed(seed), choose_workers(workers)
     if callable(strategy):
-        play = functools.partial(_play_by_state, solver.card, strategy)
         chunk, default, workers = CHUNK_BY_STATE, DEFAULT_GAMES_BY_STATE, 1
     else:
         strategy = strategy_name(strategy)
-        play = functools.partial(play_games, solver.card, solver.tables(strategy, workers))
+        solver.tables(strategy, workers)
         chunk, default = CHUNK, DEFAULT_GAMES
     tally = run_batch(
-        play,
+        Rebuilt(_player, solver.rules, strategy),
         Tally.merged,
         samples=count or default * (1000 if precise else 1),
         chunk=chunk,
@@ -200,6 +201,13 @@ def simulate(
         enough=precise and (lambda tally: precise(tally.scores, Estimate.of_mean(tally.scores))),
     )
     return YahtzeeSimulation(solver.rules, name_of(strategy), solver, seed, tally)
+
+
+def _player(rules: YahtzeeRules, strategy: Strategy) -> Callable[[Words, int], Tally]:
+    solver = solver_for(rules)
+    if callable(strategy):
+        return functools.partial(_play_by_state, solver.card, strategy)
+    return functools.partial(play_games, solver.card, solver.tables(strategy))
 
 
 def _play_by_state(

@@ -178,6 +178,6 @@ def _tried(solver: MatchSolver, position: Position, points: int) -> float:
     totals = tuple(total + points * (n == seat) for n, total in enumerate(position.totals))
     opened = tuple(was or (n == seat and points > 0) for n, was in enumerate(position.opened))
     after = position._replace(mover=(seat + 1) % seats, totals=totals, opened=opened)
-    play, _ = solver.player(["strong"] * seats, after, GAMES_A_TRIAL, True, 1)
+    play = solver.player(["strong"] * seats, after, GAMES_A_TRIAL, True, 1)[0]
     tally = play(stream(0, points), GAMES_A_TRIAL)
     return float(tally.wins[seat]) / max(tally.finished, 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from ...core.game import Game
 from ...core.limits import whole
 from ..referee import Roll
 from ..rules import RULE_BOOK, Rules
@@ -16,7 +17,7 @@ from .state import MatchState
 from .tournament import USUAL, Entrants, Tournament, tournament
 
 
-class Match:
+class Match(Game[Rules]):
     """A race to a target, under the rules of a preset, a rule file, `Rules`, or a dict.
 
     `players` is how many play with the rules' own dice and relics, or else has a rule file or a
@@ -24,16 +25,16 @@ class Match:
     A match never changes. It remembers what it has solved, so keep it to ask more.
     """
 
-    def __init__(
-        self, rules: Source = RULE_BOOK.default, players: int | Iterable[Source] = 2
-    ) -> None:
+    _book = RULE_BOOK
+
+    def __init__(self, rules: Source | None = None, players: int | Iterable[Source] = 2) -> None:
         once = isinstance(players, Iterable) and not isinstance(players, str | Mapping | Rules)
         self._players = list(players) if once else players  # type: ignore[arg-type]
         self._solver = MatchSolver(Lineup.of(RULE_BOOK.load(rules), self._players))
+        super().__init__(self._solver.lineup.rules)
 
-    @property
-    def rules(self) -> Rules:
-        return self._solver.lineup.rules
+    def __reduce__(self) -> tuple[object, ...]:
+        return Match, (self.rules, self._players)
 
     def set(self, changes: Mapping[str, object]) -> "Match":
         """The match with settings changed, such as `{"match.target": 4000}`."""

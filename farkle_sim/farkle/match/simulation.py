@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...core.batch import MAX_SAMPLES, choose_seed, run_batch
+from ...core.cluster import Rebuilt
 from ...core.errors import InputError, TooLargeError
-from ...core.estimate import Estimate
+from ...core.estimate import Estimate, Sampled
 from ...core.limits import whole
 from ...core.names import name_of
 from ...core.result import Method, Plot
@@ -17,7 +18,8 @@ from ..strategies import Strategy
 from .course import why_not_exact
 from .habits import MatchStrategy, ReadsTotals, resolved
 from .result import MatchResult
-from .solver import GAMES_BY_STATE, MatchSolver
+from .solver import MatchSolver, Play
+from .state import Position
 from .tally import Tally
 
 DEFAULT_GAMES, DEFAULT_GAMES_BY_STATE = 100_000, 500
@@ -27,7 +29,7 @@ Strategies = MatchStrategy | Sequence[MatchStrategy]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MatchSimulation(MatchResult):
+class MatchSimulation(MatchResult, Sampled):
     """Shares of the wins go by seat, and leave out the matches that never ended."""
 
     strategies: tuple[str, ...]
@@ -61,13 +63,8 @@ class MatchSimulation(MatchResult):
         return self.wins[0]
 
     @property
-    def stderr(self) -> float:
-        return self._shares[0].stderr
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """Holds the first player's true chance in 95% of runs."""
-        return self._shares[0].low, self._shares[0].high
+    def _estimate(self) -> Estimate:
+        return self._shares[0]
 
     @property
     def turns(self) -> float:
@@ -162,16 +159,16 @@ def simulate(
     seed: int | None,
     workers: int | None,
     pure: bool = True,
-    first: int = 0,
+    start: Position | None = None,
 ) -> MatchSimulation:
     count = None if games is None else whole("games", games, 1, MAX_SAMPLES)
     asked, seed = seated(solver, strategies), choose_seed(seed)
     actual = solver.actual(asked)
-    start = solver.start._replace(mover=first)
-    play, chunk = solver.player(actual, start, count or 0, pure, workers)
-    by_state = chunk == GAMES_BY_STATE
+    start = start or solver.start
+    how = actual, start, count or 0, pure, workers
+    play, chunk, by_state = solver.player(*how)
     tally = run_batch(
-        play,
+        Rebuilt(_player, solver, *how).made(play),
         Tally.merged,
         samples=count or _usual(solver, DEFAULT_GAMES_BY_STATE if by_state else DEFAULT_GAMES),
         chunk=chunk,
@@ -182,6 +179,10 @@ def simulate(
     exact = solver.duel(start).chance(start) if best else None
     names = tuple(map(name_of, actual))
     return MatchSimulation(solver.lineup, names, seed, exact, tally, solver.remarks(asked))
+
+
+def _player(solver: MatchSolver, *how: Any) -> Play:
+    return solver.player(*how)[0]
 
 
 def _usual(solver: MatchSolver, games: int) -> int:

@@ -158,13 +158,13 @@ class MatchSolver:
         games: int,
         pure: bool,
         workers: int | None,
-    ) -> tuple[Play, int]:
-        """For `actual` strategies: a function that plays matches, and how many at a time."""
+    ) -> tuple[Play, int, bool]:
+        """For `actual` strategies: what plays matches, how many at once, and whether in Python."""
         lineup = self.lineup
         asked = [self._must_ask(p, strategy, pure) for p, strategy in enumerate(strategies)]
         walks = "optimal" in strategies or (games > WORTH_A_WALK and not self.why_not_exact)
         if walks and "strong" not in strategies and not any(asked):
-            return self.walker(strategies, start, workers).play, GAMES_A_WALK
+            return self.walker(strategies, start, workers).play, GAMES_A_WALK, False
 
         def seat(p: int, strategy: Strategy) -> Seat:
             if asked[p]:
@@ -179,4 +179,4 @@ class MatchSolver:
         seats = [seat(*pair) for pair in enumerate(strategies)]
         chunk = GAMES_TOGETHER * (4 if "strong" in strategies else 1)
         play = functools.partial(play_matches, lineup, seats, start)
-        return play, GAMES_BY_STATE if any(asked) else chunk
+        return play, GAMES_BY_STATE if any(asked) else chunk, any(asked)

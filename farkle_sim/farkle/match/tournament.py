@@ -90,8 +90,9 @@ def tournament(
                 first = half * (not rules.match.head_start)
                 a, b = pair[::-1] if half > first else pair
                 strategies, seats = zip(players[a], players[b], strict=True)
-                how = some, seed_for(seed, *pair, half), workers, pure, first
-                run = simulate(solver_of(*seats), strategies, *how)
+                pairing = solver_of(*seats)
+                how = some, seed_for(seed, *pair, half), workers, pure
+                run = simulate(pairing, strategies, *how, pairing.start._replace(mover=first))
                 won[[a, b], [b, a]] += run._tally.wins
                 remarks += run._notes()
                 advance(1)

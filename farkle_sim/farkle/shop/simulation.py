@@ -1,15 +1,18 @@
 """Simulated games, as a result."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from ...core.arrays import Words
 from ...core.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
+from ...core.cluster import Rebuilt
 from ...core.distribution import Distribution
 from ...core.errors import TooLargeError
-from ...core.estimate import Estimate, stop_at
+from ...core.estimate import Estimate, Sampled, stop_at
 from ...core.limits import whole
 from ...core.names import name_of
 from ...core.result import Method, Plot
@@ -20,8 +23,8 @@ from .optimal import Optimal
 from .planner import Planner
 from .replay import play_by_state
 from .result import ShopResult
-from .shopper import ByList
-from .solver import ShopSolver, ShopStrategy
+from .shopper import ByList, Shopper
+from .solver import ShopFunction, ShopSolver, ShopStrategy
 
 MOST_GAMES_A_CHUNK = 2**21
 ROLLS_A_CHUNK = 2**29
@@ -29,7 +32,7 @@ DEFAULT_GAMES, DEFAULT_GAMES_BY_STATE = 100_000, 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ShopSimulation(ShopResult):
+class ShopSimulation(ShopResult, Sampled):
     """Simulated games. Unfinished ones are counted apart, and left out of the scores."""
 
     strategy: str
@@ -56,18 +59,17 @@ class ShopSimulation(ShopResult):
         return self.games - int(self.distribution.weights.sum())
 
     @property
+    def _estimate(self) -> Estimate:
+        return Estimate.of_mean(self.distribution)
+
+    @property
     def mean(self) -> float:
-        return Estimate.of_mean(self.distribution).value
+        return self._estimate.value
 
     @property
-    def stderr(self) -> float:
-        return Estimate.of_mean(self.distribution).stderr
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """Holds the true mean in 95% of runs."""
-        estimate = Estimate.of_mean(self.distribution)
-        return estimate.low, estimate.high
+    def turns(self) -> float:
+        """In a game, on average."""
+        return self._tally.turns / max(self.games, 1)
 
     @property
     def purchases(self) -> dict[str, float]:
@@ -83,7 +85,7 @@ class ShopSimulation(ShopResult):
         finished = self.games > self.unfinished
         shares = (0.05, 0.25, 0.5, 0.75, 0.95) if finished else ()
         quantiles = {str(share): self.distribution.quantile(share) for share in shares}
-        return data | {"turns": self._tally.turns / self.games, "quantiles": quantiles}
+        return data | {"turns": self.turns, "quantiles": quantiles}
 
     def _tables(self) -> dict[str, Any]:
         table = self.distribution.to_frame()
@@ -112,7 +114,7 @@ class ShopSimulation(ShopResult):
                 *([] if self.exact is None else [("Exact", number(self.exact))]),
                 ("Spread", "5% below {}, median {}, 5% above {}".format(*spread)),
             ]
-        facts.append(("Length", f"{number(self._tally.turns / self.games, 1)} turns"))
+        facts.append(("Length", f"{number(self.turns, 1)} turns"))
         if self.unfinished:
             facts.append(("Unfinished", f"{counted(self.unfinished, 'game')}, with no score"))
         rows = [
@@ -145,8 +147,7 @@ def simulate(
     result = functools.partial(ShopSimulation, solver.rules, name_of(chosen), seed)
     exact, economy = None, solver.economy
     if callable(chosen):
-        play, chunk = functools.partial(play_by_state, economy, chosen), 8
-        default = DEFAULT_GAMES_BY_STATE
+        chunk, default = 8, DEFAULT_GAMES_BY_STATE
     else:
         try:
             planner = solver.planner(chosen, workers)
@@ -155,10 +156,9 @@ def simulate(
             none = np.zeros((0, len(economy.wares)), np.int64)
             nothing = Tally(0, Distribution.tally(none.ravel()), none, none.sum(axis=0), 0)
             return result(None, str(endless), nothing)
-        play = functools.partial(play_games, planner, workers)
         default = min(DEFAULT_GAMES, max(chunk // 8, 100))
     tally = run_batch(
-        play,
+        Rebuilt(_player, solver, chosen, workers),
         Tally.merged,
         samples=count or default * (1000 if precise else 1),
         chunk=min(chunk, default) if precise else chunk,
@@ -167,6 +167,14 @@ def simulate(
         enough=precise and (lambda tally: precise(tally.totals, Estimate.of_mean(tally.totals))),
     )
     return result(exact, None, tally)
+
+
+def _player(
+    solver: ShopSolver, chosen: str | Shopper | ShopFunction, workers: int
+) -> Callable[[Words, int], Tally]:
+    if callable(chosen):
+        return functools.partial(play_by_state, solver.economy, chosen)
+    return functools.partial(play_games, solver.planner(chosen, workers), workers)
 
 
 def _chunk(planner: Planner) -> int:

@@ -8,10 +8,12 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ...core.batch import seed_for
+from ...core.estimate import Z95
 from ...core.view import percent
 from ..match.lineup import Lineup
 from ..match.simulation import simulate
 from ..match.solver import MatchSolver
+from ..match.state import Position
 from ..rules import Rules
 
 SIMULATED_STARTS = (0, 0.03, 0.07, 0.12, 0.2, 0.3, 0.45, 0.6, 0.8, 0.95)  # of the target
@@ -36,7 +38,7 @@ class Chance(NamedTuple):
         return (self.going_first + self.going_second) / 2
 
     def __str__(self) -> str:
-        return percent(self.wins) + f" ± {196 * self.stderr:.2f}" * self.simulated
+        return percent(self.wins) + f" ± {100 * Z95 * self.stderr:.2f}" * self.simulated
 
 
 def solver_of(own: Rules, rival: Rules, effort: Effort) -> MatchSolver:
@@ -45,14 +47,15 @@ def solver_of(own: Rules, rival: Rules, effort: Effort) -> MatchSolver:
     return MatchSolver(Lineup.of(own, [own, rival]), effort.seconds)
 
 
-def contest(solver: MatchSolver, effort: Effort) -> Chance:
+def contest(solver: MatchSolver, effort: Effort, start: Position | None = None) -> Chance:
+    starts = [(start or solver.start)._replace(mover=seat) for seat in (0, 1)]
     if not solver.why_not_exact:
-        duel = solver.duel(solver.start, effort.workers)
-        first, second = (duel.chance(solver.start._replace(mover=p)) for p in (0, 1))
+        duel = solver.duel(starts[0], effort.workers)
+        first, second = map(duel.chance, starts)
         return Chance(first, 1 - second, 0, False, ())
     half = max(effort.games // 2, 1)
     one, two = (
-        simulate(solver, "strong", half, seed_for(effort.seed, p), effort.workers, first=p)
+        simulate(solver, "strong", half, seed_for(effort.seed, p), effort.workers, start=starts[p])
         for p in (0, 1)
     )
     stderr = math.hypot(one.stderr, two.stderr) / 2
@@ -67,8 +70,8 @@ def by_head_start(own: Rules, rival: Rules, effort: Effort) -> tuple[Ints, Float
         points = np.unique((np.array(SIMULATED_STARTS) * (target - start.totals[0])).astype(int))
         chances = []
         for further in points.tolist():
-            solver.start = start._replace(totals=(start.totals[0] + further, start.totals[1]))
-            chances.append(contest(solver, effort).wins)
+            ahead = start._replace(totals=(start.totals[0] + further, start.totals[1]))
+            chances.append(contest(solver, effort, ahead).wins)
         return points, np.maximum.accumulate(chances)
     grain = solver.course(start.totals).grain[0]
     totals = range(start.totals[0], target, grain)
