@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .combat.game import Combat
     from .combat.state import FightState
+    from .core.cluster import running_on
     from .core.dice import Die
     from .core.distribution import Distribution
     from .core.errors import InputError, TooLargeError
@@ -28,6 +29,11 @@ if TYPE_CHECKING:
     from .farkle.strategies import Thresholds
     from .farkle.valuation.loadouts import Loadouts
     from .farkle.valuation.relics import value_relics
+    from .lab.audit import audit
+    from .lab.compare import compare
+    from .lab.menu import menu
+    from .lab.sweep import sweep
+    from .lab.tune import tune
     from .lux.game import Lux
     from .lux.players import Search
     from .lux.position import Position
@@ -66,8 +72,14 @@ _HOMES = {
     "Use": "farkle.referee",
     "Yahtzee": "yahtzee.game",
     "YahtzeeState": "yahtzee.state",
+    "audit": "lab.audit",
     "best_holds": "reroll.holding",
+    "compare": "lab.compare",
+    "menu": "lab.menu",
+    "running_on": "core.cluster",
     "shipped_relics": "farkle.relics",
+    "sweep": "lab.sweep",
+    "tune": "lab.tune",
     "value_relics": "farkle.valuation.relics",
     "write_report": "report.page",
 }
@@ -102,8 +114,14 @@ __all__ = [
     "Use",
     "Yahtzee",
     "YahtzeeState",
+    "audit",
     "best_holds",
+    "compare",
+    "menu",
+    "running_on",
     "shipped_relics",
+    "sweep",
+    "tune",
     "value_relics",
     "write_report",
 ]

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ..core.errors import InputError
-from . import combat, farkle, loadout, lux, match, relics, report, shop, yahtzee
+from . import combat, farkle, lab, loadout, lux, match, relics, report, shop, yahtzee
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -25,6 +25,7 @@ app.add_typer(loadout.app, name="loadout")
 app.add_typer(lux.app, name="lux")
 app.add_typer(yahtzee.app, name="yahtzee")
 app.add_typer(combat.app, name="combat")
+app.add_typer(lab.app)
 app.add_typer(report.app)
 
 

@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from .options import JsonOption, WorkersOption, counting, print_json
+from .options import (
+    JsonOption,
+    SchedulerOption,
+    SetOption,
+    WorkersOption,
+    counting,
+    on_cluster,
+    print_json,
+    settings,
+)
 
 app = typer.Typer()
 
@@ -14,16 +23,35 @@ app = typer.Typer()
 def report(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("results"),
     quick: Annotated[
-        bool, typer.Option("--quick", help="Use a smaller game, and smaller simulations.")
+        bool, typer.Option("--quick", help="Use smaller games, and smaller simulations.")
     ] = False,
-    seed: Annotated[int, counting("--seed", help="The same seed gives the same report.")] = 1,
+    sources: Annotated[
+        list[str] | None,
+        typer.Option("--rules", metavar="NAME|FILE", help="Report on these; may be repeated."),
+    ] = None,
+    changes: SetOption = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GAME", help="Keep shop, match, farkle, lux, yahtzee or combat."),
+    ] = None,
+    seed: Annotated[int, counting("--seed", help="The same seed gives the same result.")] = 1,
     workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write the report: an HTML page, tables, plots and cards."""
     from ..report.page import write_report
 
-    written = write_report(out, quick=quick, seed=seed, workers=workers)
+    with on_cluster(scheduler):
+        written = write_report(
+            out,
+            rules=sources or (),
+            only=only or (),
+            changes=settings(changes),
+            quick=quick,
+            seed=seed,
+            workers=workers,
+        )
     if as_json:
         files = list(map(str, written.files))
         print_json({"page": str(written.page), "files": files, "findings": written.findings})

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from .cache import release_hash
-from .errors import InputError, shown
+from .errors import ClusterError, InputError, shown
 
 CONNECT_SECONDS, WORKER_SECONDS = 3, 10
 TASKS_A_THREAD, LEAST_TASKS = 3, 16
@@ -57,12 +57,12 @@ def _dask(address: str) -> Iterator[Cluster]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("a scheduler needs Dask: pip install 'farkle-sim[cluster]'") from None
+        raise ClusterError("a scheduler needs Dask: pip install 'farkle-sim[cluster]'") from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         cause = f" ({error})" * isinstance(error, ValueError)
-        raise InputError(
+        raise ClusterError(
             f"cannot reach a Dask scheduler at {shown(address)}{cause}; start one with "
             "`dask scheduler`, and give the address that it prints"
         ) from None
@@ -71,9 +71,11 @@ def _dask(address: str) -> Iterator[Cluster]:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
             client.run(_check, release_hash())
         except TimeoutError:
-            raise InputError(f"the scheduler has no workers; run `dask worker {address}`") from None
+            raise ClusterError(
+                f"the scheduler has no workers; run `dask worker {address}`"
+            ) from None
         except ImportError:
-            raise InputError("farkle-sim is not installed on every Dask worker") from None
+            raise ClusterError("farkle-sim is not installed on every Dask worker") from None
         yield _sized(client.get_executor(pure=False), sum(client.nthreads().values()))
     finally:
         with contextlib.suppress(OSError):
@@ -86,7 +88,7 @@ def pack(function: Callable[..., object]) -> bytes:
     try:
         return bytes(cloudpickle.dumps(function))
     except (TypeError, pickle.PicklingError) as error:
-        raise InputError(f"your function cannot be sent to another process: {error}") from None
+        raise ClusterError(f"your function cannot be sent to another process: {error}") from None
 
 
 _unpacked = functools.lru_cache(maxsize=2)(pickle.loads)  # so that its tables serve many tasks
@@ -99,20 +101,22 @@ def _call(release: str, packed: bytes, *arguments: object) -> object:
 
 def _check(release: str) -> None:
     if release != release_hash():
-        raise InputError("a worker has another version of farkle-sim; install this one everywhere")
+        raise ClusterError(
+            "a worker has another version of farkle-sim; install this one everywhere"
+        )
 
 
 def result_of(future: Future[T]) -> T:
     try:
         return future.result()
     except (CancelledError, BrokenExecutor):
-        raise InputError(
+        raise ClusterError(
             "the scheduler or its workers went away before the work was done"
         ) from None
     except Exception as error:
         if type(error).__name__ != "KilledWorker":
             raise
-        raise InputError("one task killed several workers; give them more memory") from None
+        raise ClusterError("one task killed several workers; give them more memory") from None
 
 
 class Rebuilt(Generic[T]):

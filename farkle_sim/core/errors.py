@@ -13,6 +13,10 @@ class TooLargeError(InputError):
     """A valid question that needs more memory or time than the stated limits allow."""
 
 
+class ClusterError(InputError):
+    """A failure of other machines, which says nothing of the question."""
+
+
 def shown(value: object) -> str:
     """Quote a user's value, cut short so that the message stays short."""
     text = repr(value)

@@ -4,7 +4,7 @@ import contextlib
 import io
 import textwrap
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import matplotlib as mpl
@@ -88,12 +88,30 @@ def _bars(
     errors = None if interval is None else np.nan_to_num(np.abs(np.array(interval) - values))
     drawn = ax.barh(places, values, 0.7, xerr=errors, ecolor=INK, error_kw={"lw": 1})
     ax.bar_label(drawn, labels, padding=3, fontsize=8.5)
-    ax.set_yticks(places, list(map(_short, names)), parse_math=False, fontsize=9)
+    _name_bars(ax, names, 1)
+
+
+def _name_bars(ax: Axes, names: Sequence[str], bars: int) -> None:
+    ax.set_yticks(range(len(names)), list(map(_short, names)), parse_math=False, fontsize=9)
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.margins(x=0.13)
     ax.grid(axis="y", visible=False)
-    lines = 1 + max(_short(name).count("\n") for name in names)
+    lines = max(bars, *(1 + _short(name).count("\n") for name in names))
     _grow(ax, min(1.2 + (0.05 + 0.15 * lines) * len(names), 40))
+
+
+def grouped_bars(
+    ax: Axes, names: Sequence[str], series: Mapping[str, Floats], form: str
+) -> list[Any]:
+    """For each name, from the top down, a bar of each series. Returns their marks."""
+    places, height, marks = np.arange(len(names)), 0.8 / len(series), []
+    for n, values in enumerate(series.values()):
+        offset = (n - (len(series) - 1) / 2) * height
+        marks.append(ax.barh(places + offset, np.nan_to_num(values), height))
+        labels = [form.format(value) if np.isfinite(value) else "unknown" for value in values]
+        ax.bar_label(marks[-1], labels, padding=3, fontsize=8.5)
+    _name_bars(ax, names, len(series))
+    return marks
 
 
 def ranking(

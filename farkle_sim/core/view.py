@@ -126,3 +126,8 @@ def counted(count: int, one: str, many: str = "") -> str:
 def spaced(dice: Iterable[object]) -> str:
     """`1 1 5`, or `nothing`."""
     return " ".join(map(str, dice)) or "nothing"
+
+
+def listed(names: Sequence[str]) -> str:
+    """`a, b and c`"""
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

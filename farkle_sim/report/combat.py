@@ -1,58 +1,66 @@
 """The report's section on dice combat."""
 
 from ..combat.game import Combat
-from ..core.view import Grid, number, percent, share
-from .section import Part, Section, Settings, Topic, listed
+from ..combat.parts import Face
+from ..combat.rewards import pool_of
+from ..combat.solution import FightSolution
+from ..core.view import listed, number, percent, share
+from .section import Section, Settings, Topic, Writers, against, checks, written
 
 
 def section(settings: Settings) -> Section:
-    game = Combat()
-    parts = [
-        _fight(game),
-        _strategies(game, settings),
-        _craft(game, settings),
-        _runs(game, settings),
+    game = Combat(settings.rules)
+    writers: Writers = {
+        "One fight": _fight,
+        "What changed": against,
+        "Whole runs": _runs,
+        "Which face to craft next": _craft,
+        "Ways of holding": _strategies,
+    }
+    assumptions = [
+        "In a single fight the hero plays to win. In a run the hero holds dice by 'steady', which "
+        "weighs damage against block and heal, and ignores both healths.",
+        *["The tools, relics, faces and enemies are farkle-sim's own."] * (not settings.rules),
     ]
-    return Section.of("combat", "Dice combat", parts)
+    return written("Dice combat", game, settings, assumptions, writers)
 
 
-def _fight(game: Combat) -> Part:
-    best = game.evaluate("optimal")
+def _fight(game: Combat, settings: Settings) -> Topic:
+    best = game.solve(**settings.fresh())
+    if isinstance(best, FightSolution):
+        told = f"to win wins {best.win:.1%} of fights, and playing for damage "
+        told += f"{best.win_for_damage:.1%}"
+    else:
+        told = f"by {best.strategy} wins {share(best._estimate)} of simulated fights"
+    finding = f"Against {game.rules.foe}, playing {told}."
+    return Topic.of([finding], "fight", "", best, "damage", "differences")
+
+
+def _strategies(game: Combat, settings: Settings) -> Topic:
+    games = settings.size(10_000, 500_000)
+    rows = [
+        (name, game.evaluate(name).win, game.simulate(name, games, **settings.fresh())._estimate)
+        for name in ("optimal", "steady", "damage")
+    ]
+    grid, table = checks(f"Wins, with {games:,} simulated fights", rows, percent)
+    return Topic([], "Each simulation checks the solver.", [grid], {}, {"holds": table})
+
+
+def _craft(game: Combat, settings: Settings) -> Topic:
+    faces = pool_of(game.rules.course.faces, "face", Face)[: settings.size(3, None)]
+    found = game.craft([face.model_dump(exclude_none=True) for face in faces], **settings.fresh())
     finding = (
-        f"Against {game.rules.foe}, playing to win wins {best.win:.1%} of fights, and playing for "
-        f"damage {best.win_for_damage:.1%}."
+        f"For that fight, the best of {len(faces)} faces to craft is {found.best.face} in place of "
+        f"a {found.best.replaces}, which takes the win chance to {found.best.win:.1%}."
     )
-    text = "The tools, relics, faces and enemies are farkle-sim's own."
-    return Topic.of("One fight", "fight", text, best, "damage", "differences"), [finding]
+    return Topic.of([finding], "crafts", "", found, "crafts")
 
 
-def _strategies(game: Combat, settings: Settings) -> Part:
-    games, rows, table = 10_000 if settings.quick else 1_000_000, [], []
-    for name, seed in zip(("optimal", "steady", "damage"), settings.seeds(), strict=False):
-        exact = game.evaluate(name).win
-        played = game.simulate(name, games, seed=seed, workers=settings.workers)._estimate
-        rows.append([name, percent(exact), share(played)])
-        table.append({"strategy": name, "exact": exact, **played.row("simulated")})
-    grid = Grid("Wins", ["Strategy", "Exact", f"In {games:,} simulated fights"], rows)
-    text = (
-        "Steady, which plays the runs, weighs damage against block and heal, and ignores healths."
-    )
-    return Topic("Ways of holding", text, [grid], {}, {"holds": table}), []
-
-
-def _craft(game: Combat, settings: Settings) -> Part:
-    faces = ["Ember", "Shield", "Twelve"] if settings.quick else None
-    found = game.craft(faces, seed=settings.seed, workers=settings.workers)
-    finding = (
-        f"For that fight, the best face to craft is {found.best.face} in place of a "
-        f"{found.best.replaces}, which takes the win chance to {found.best.win:.1%}."
-    )
-    return Topic.of("Which face to craft next", "crafts", "", found, "crafts"), [finding]
-
-
-def _runs(game: Combat, settings: Settings) -> Part:
-    games, trials = (60, 400) if settings.quick else (1500, 20_000)
-    runs = game.run(games=games, trials=trials, seed=settings.seed)
+def _runs(game: Combat, settings: Settings) -> Topic | None:
+    if not game.rules.run:
+        return None
+    games, trials = settings.size((60, 400), (1000, 10_000))
+    runs = game.run(games=games, trials=trials, **settings.fresh())
     ways = {row["strategy"]: row for row in runs.strategies}
     best, idle = max(ways.values(), key=lambda row: row["win"]), ways["random"]
     fights = (row for row in runs.fights if row["strategy"] == "random")
@@ -62,12 +70,14 @@ def _runs(game: Combat, settings: Settings) -> Part:
         f"({number(100 * row['low'], 0)} to {number(100 * row['high'], 0)})"
         for kind in ("tool", "relic", "face")
         for row in [row for row in runs.rewards if row["kind"] == kind][:1]
+        if row["low"] > 0
     ]
     findings = [
         f"Choosing rewards by {best['strategy']} wins {best['win']:.0%} of {games:,} simulated "
         f"runs ({best['low']:.0%} to {best['high']:.0%}), and choosing at random {idle['win']:.0%} "
         f"({idle['low']:.0%} to {idle['high']:.0%}). {deadliest['enemy']} ends the most random "
         f"runs: {deadliest['deaths']:.0%}.",
-        f"The rewards that added the most percentage points of wins are {listed(tops)}.",
-    ]
-    return Topic.of("Whole runs", "runs", "", runs, "strategies", "fights", "rewards"), findings
+    ] + [f"The rewards that added the most percentage points of wins are {listed(tops)}."] * bool(
+        tops
+    )
+    return Topic.of(findings, "runs", "", runs, "strategies", "fights", "rewards")

@@ -1,25 +1,20 @@
 """Writing the report's page and the files beside it."""
 
 import base64
+import itertools
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 
 from ..core.batch import choose_seed, choose_workers
+from ..core.errors import InputError
 from ..core.output import OutputFolder
 from ..core.progress import progress
 from ..core.view import card_page, templates
-from . import combat, farkle, lux, shop, tavern, yahtzee
-from .section import Settings
-
-SECTIONS = (
-    shop.section,
-    tavern.section,
-    farkle.section,
-    lux.section,
-    yahtzee.section,
-    combat.section,
-)
+from .section import Section, Settings
+from .sources import SECTIONS, Source, chosen
 
 
 @dataclass(frozen=True)
@@ -32,30 +27,52 @@ class Report:
 def write_report(
     out: str | PathLike[str] = "results",
     *,
+    rules: Source | Iterable[Source] = (),
+    only: str | Iterable[str] = (),
+    changes: Mapping[str, object] | None = None,
     quick: bool = False,
     seed: int = 1,
     workers: int | None = None,
 ) -> Report:
     """Write `index.html`, which stands alone, and its tables, plots and cards as files.
 
-    Nothing in `out` changes until all of it is ready.
+    With `rules`, which are files, presets or games, it is about those alone, with any `changes`.
+    `only` names the games to keep. Nothing in `out` changes until all of it is ready.
     """
-    settings = Settings(quick, choose_seed(seed), choose_workers(workers))
-    with OutputFolder(out) as folder:
-        sections = [build(settings) for build in SECTIONS]
-        topics = [(section.folder, topic) for section in sections for topic in section.topics]
-        images = {}
-        with progress("Drawing", len(topics)) as advance:
-            for place, topic in topics:
-                for name, table in topic.tables.items():
-                    folder.table(f"{place}/{name}.csv", table)
-                for name, view in topic.cards.items():
-                    folder.text(f"{place}/{name}.html", card_page(view))
-                for name, (_, plot) in topic.plots.items():
-                    image = folder.plot(f"{place}/{name}.png", plot)
-                    images[place, name] = base64.b64encode(image).decode()
-                advance(1)
+    how, games = (
+        (quick, choose_seed(seed), choose_workers(workers)),
+        chosen(rules, only, changes or {}),
+    )
+    sections, images = dict[str, Section](), dict[str, str]()
+    with OutputFolder(out) as folder, progress("Reporting", len(games)) as advance:
+        for game, own in games:
+            stem, write = SECTIONS[game]
+            places = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
+            place = next(place for place in places if place not in sections)
+            sections[place] = write(Settings(*how, own))
+            images |= _save(sections[place], place, folder)
+            advance(1)
+        if not any(section.topics for section in sections.values()):
+            raise InputError(f"there is nothing to report. {sections[place].assumptions[-1]}")
         page = templates(__package__).get_template("report.html")
-        folder.text("index.html", page.render(sections=sections, images=images, settings=settings))
-    findings = tuple(finding for section in sections for finding in section.findings)
+        about = {"quick": quick, "seed": how[1], "version": version("farkle-sim")}
+        folder.text("index.html", page.render(sections=sections, images=images, **about))
+    findings = tuple(finding for section in sections.values() for finding in section.findings)
     return Report(folder.folder / "index.html", tuple(folder.files), findings)
+
+
+def _save(section: Section, place: str, folder: OutputFolder) -> dict[str, str]:
+    """Returns the plots, by file, as the page embeds them."""
+    folder.text(f"{place}/rules.toml", section.rules.to_toml())
+    images = {}
+    for topic in section.topics.values():
+        for name, table in topic.tables.items():
+            folder.table(f"{place}/{name}.csv", table)
+        for name, view in topic.cards.items():
+            folder.text(f"{place}/{name}.html", card_page(view))
+        for name, text in topic.files.items():
+            folder.text(f"{place}/{name}", text)
+        for name, (_, plot) in topic.plots.items():
+            file = f"{place}/{name}.png"
+            images[file] = base64.b64encode(folder.plot(file, plot)).decode()
+    return images

@@ -1,38 +1,60 @@
 """What a game hands to the report."""
 
-import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
+from ..core.errors import ClusterError, InputError
+from ..core.estimate import Estimate
+from ..core.game import Game
+from ..core.model import Labelled
+from ..core.progress import still_working
 from ..core.result import Plot, Result
-from ..core.view import Grid, View
+from ..core.view import Grid, View, counted, listed
+from ..lab.compare import compare, differences
+
+HEADLINES = 3
+MOST_CHANGES = 25  # past which a user's rules are not a variant of a preset
+
+G = TypeVar("G", bound=Game[Any])
+T = TypeVar("T")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Settings:
+    """Those of one section. `rules` are the user's own, if any."""
+
     quick: bool
     seed: int
-    workers: int | None
+    workers: int
+    rules: Any = None
+    seeds: int = 0  # dealt so far
 
-    def seeds(self) -> Iterator[int]:
-        """One for each run, so that the checks of a section are independent."""
-        return (seed % 2**64 for seed in itertools.count(self.seed))
+    def size(self, quick: T, full: T) -> T:
+        return quick if self.quick else full
+
+    def fresh(self) -> dict[str, Any]:
+        """A seed for each run, so that the checks of a section are independent."""
+        self.seeds += 1
+        return {"seed": (self.seed + self.seeds - 1) % 2**64, "workers": self.workers}
 
 
 @dataclass(frozen=True)
 class Topic:
-    """A heading, and under it some text, then tables, then plots."""
+    """Under a heading: findings, then text, tables and plots."""
 
-    heading: str
+    findings: Sequence[str]
     text: str
     grids: Sequence[Grid] = ()
     plots: Mapping[str, tuple[str, Plot]] = field(default_factory=dict)  # file: (alt text, plot)
     tables: Mapping[str, Any] = field(default_factory=dict)  # file: anything that makes a frame
     cards: Mapping[str, View] = field(default_factory=dict)  # file: a printable page
+    files: Mapping[str, str] = field(default_factory=dict)  # whole name: text
 
     @classmethod
-    def of(cls, heading: str, stem: str, text: str, result: Result, *plots: str) -> "Topic":
+    def of(
+        cls, findings: Sequence[str], stem: str, text: str, result: Result, *plots: str
+    ) -> "Topic":
         """All that a result shows, with these of its plots. File names begin with `stem`."""
         view, tables, drawn = result._shown(), result._tables(), result._plots()
         told = [text, *(f"{label}: {fact}." for label, fact in view.facts), *view.notes]
@@ -40,26 +62,88 @@ class Topic:
         def file(name: str) -> str:
             return stem if name == next(iter(tables)) else f"{stem}-{name}"
 
-        pictures = {file(name): (f"{view.title}: {name}", drawn[name]) for name in plots}
+        pictures = {file(n): (f"{view.title}: {n}", drawn[n]) for n in plots if n in drawn}
         files = {file(name): table for name, table in tables.items()}
-        return cls(heading, " ".join(told).strip(), view.grids, pictures, files)
-
-
-Part = tuple[Topic, list[str]]  # with its findings
+        return cls(
+            findings, " ".join(told).strip(), view.grids, pictures, files, {}, result._files()
+        )
 
 
 @dataclass(frozen=True)
 class Section:
-    folder: str
     title: str
-    findings: Sequence[str]
-    topics: Sequence[Topic]
+    rules: Labelled
+    assumptions: Sequence[str]
+    topics: Mapping[str, Topic]  # by heading
 
-    @classmethod
-    def of(cls, folder: str, title: str, parts: Sequence[Part]) -> "Section":
-        findings = [finding for _, found in parts for finding in found]
-        return cls(folder, title, findings, [topic for topic, _ in parts])
+    @property
+    def findings(self) -> list[str]:
+        return [finding for topic in self.topics.values() for finding in topic.findings]
+
+    @property
+    def headlines(self) -> list[str]:
+        return [topic.findings[0] for topic in self.topics.values() if topic.findings][:HEADLINES]
 
 
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+Writers = Mapping[str, Callable[[Any, Settings], Topic | None]]  # by heading; each takes the game
+
+
+def written(
+    title: str,
+    game: Any,
+    settings: Settings,
+    assumptions: Sequence[str],
+    writers: Writers,
+) -> Section:
+    """A topic that a user's rules do not allow is left out, and the section says why."""
+    topics, left_out = dict[str, Topic](), dict[str, list[str]]()
+    for heading, write in writers.items():
+        try:
+            topic = write(game, settings)
+        except InputError as error:
+            if settings.rules is None or isinstance(error, ClusterError):
+                raise
+            topic = None
+            left_out.setdefault(str(error).rstrip("."), []).append(f'"{heading}"')
+        topics |= {heading: topic} if topic else {}
+        still_working()
+    first, last = settings.seed, (settings.seed + settings.seeds - 1) % 2**64
+    seeds = f"seed {first}" if first == last else f"seeds {first} to {last}"
+    told = [
+        *assumptions,
+        *[f"Simulations use {seeds}."] * bool(settings.seeds),
+        *(f"Left out: {listed(headings)}, since {why}." for why, headings in left_out.items()),
+    ]
+    own = f": {game.rules.label}" if settings.rules else ""
+    return Section(title + own, game.rules, told, topics)
+
+
+def against(game: G, settings: Settings, cut: Callable[[G], G] = lambda game: game) -> Topic | None:
+    """A user's rules beside the preset that is most like them, if it is `cut` down as they are."""
+    if settings.rules is None:
+        return None
+    presets = (cut(type(game)(name)) for name in game.presets())
+    usual = min(presets, key=lambda preset: len(differences(preset, game)))
+    changed = len(differences(usual, game))
+    if not 0 < changed <= MOST_CHANGES:
+        return None
+    found = compare(usual, game, games=settings.size(5000, None), **settings.fresh())
+    moves = [
+        f"{measure.about} goes from {measure.told(a)} to {measure.told(b)}"
+        for measure, a, b in zip(found._measures, *found._sides, strict=True)
+    ]
+    finding = (
+        f"With {counted(changed, 'setting')} changed from {usual.rules.name}, {listed(moves)}."
+    )
+    return Topic.of([finding], "changes", "", found)
+
+
+def checks(
+    title: str, rows: Sequence[tuple[str, float, Estimate]], text: Callable[[float], str]
+) -> tuple[Grid, list[dict[str, Any]]]:
+    """Each strategy's exact figure beside a simulation of it: to read, and as a table."""
+    cells = [[n, text(x), text(e.value), f"{text(e.low)} to {text(e.high)}"] for n, x, e in rows]
+    table = [
+        {"strategy": name, "exact": exact, **run.row("simulated")} for name, exact, run in rows
+    ]
+    return Grid(title, ["Strategy", "Exact", "Simulated", "95% interval"], cells), table

@@ -1,17 +1,26 @@
 """The report's section on the ten-bank game."""
 
-from collections.abc import Iterator
+import contextlib
+import functools
+import math
 
+from ..core.errors import InputError
+from ..core.estimate import Z95
 from ..core.plotting import histogram
-from ..core.view import Grid, number
-from ..farkle.shop.optimal import NO_LIMIT
+from ..core.view import Grid, listed, number
+from ..farkle.shop.optimal import NO_LIMIT, reaches_hot_dice
 from ..farkle.shop.plots import limit_plot
 from ..farkle.shop.result import limits
+from ..farkle.shop.stages import dice_table
 from ..farkle.shop_game import ShopGame
+from ..farkle.shop_rules import MAX_TURNS
 from ..farkle.valuation.perks import STRATEGIES, VERDICTS, PerkValue
-from .section import Part, Section, Settings, Topic, listed
+from ..lab.audit import audit
+from ..lab.audits.perks import fitted
+from .section import Section, Settings, Topic, Writers, against, written
 
 QUICK = {"shop.turn_limit": 8, "shop.banks": 4, "shop.max_extra_dice": 1}
+QUICK_SECONDS, FULL_SECONDS = 3, 30  # of CPU time for one solve; a section makes dozens
 
 SWITCHES = {
     "dice_expire": "extra dice last only one turn",
@@ -22,25 +31,48 @@ SWITCHES = {
 
 
 def section(settings: Settings) -> Section:
-    game, seeds = ShopGame().set(QUICK if settings.quick else {}), settings.seeds()
-    parts = [
-        _scores(game, settings, seeds),
-        _perks(game, settings, seeds),
-        _no_best_score(game, settings),
-        _caps(game, settings, seeds),
-        _switches(game, settings),
-        _how_to_play(game),
-    ]
-    return Section.of("shop", "The ten-bank game", parts)
+    given = ShopGame(settings.rules)
+    game = _smaller(given, settings)
+    assumptions = [f"A game has {limits(game.rules)}. A turn limit is what gives it a best score."]
+    if game.rules != given.rules:
+        assumptions.append(f"That is cut down from {limits(given.rules)}, to be solved quickly.")
+    writers: Writers = {
+        "What a game is worth": _scores,
+        "What changed": functools.partial(against, cut=lambda game: _smaller(game, settings)),
+        "Which perks are real choices": _audit,
+        "What each perk is worth": _perks,
+        "The score has no bound without a turn limit": _no_best_score,
+        "More extra dice": _caps,
+        "Other readings of the rules": _switches,
+        "How to play": _how_to_play,
+    }
+    return written("The ten-bank game", game, settings, assumptions, writers)
+
+
+def _smaller(game: ShopGame, settings: Settings) -> ShopGame:
+    """One that cannot be sized is left as it is, and each topic says why."""
+    shop = game.rules.shop
+    now = zip(QUICK.items(), (shop.turns or math.inf, shop.banks, shop.max_extra_dice), strict=True)
+    cuts = {key: most for (key, most), value in now if settings.quick and value > most}
+    with contextlib.suppress(InputError):
+        game = ShopGame(fitted(game.rules.set(cuts), settings.size(QUICK_SECONDS, FULL_SECONDS)))
+    return game
+
+
+def _best(game: ShopGame, settings: Settings) -> float:
+    solved = game.solve(workers=settings.workers)
+    if solved.expected is None:
+        raise InputError(f"the score has no bound: {solved.reason}")
+    return solved.expected
 
 
 def _points(value: float | None) -> str:
     return "unbounded" if value is None else number(value, 0)
 
 
-def _scores(game: ShopGame, settings: Settings, seeds: Iterator[int]) -> Part:
-    games = 10**5 if settings.quick else 10**6
-    runs = [game.simulate(s, games, seed=next(seeds), workers=settings.workers) for s in STRATEGIES]
+def _scores(game: ShopGame, settings: Settings) -> Topic:
+    games, expected = settings.size(20_000, 500_000), _best(game, settings)
+    runs = [game.simulate(s, games, **settings.fresh()) for s in STRATEGIES]
     best, casual = runs
     rows = [
         {"strategy": run.strategy, "exact": run.exact, "simulated": run.mean, "stderr": run.stderr}
@@ -52,25 +84,45 @@ def _scores(game: ShopGame, settings: Settings, seeds: Iterator[int]) -> Part:
         f"Final totals ({limits(game.rules)})",
         ["Play", "Exact", "Simulated", "5% below", "Median", "5% above"],
         [
-            [run.strategy, _points(run.exact), f"{run.mean:,.0f} ± {1.96 * run.stderr:,.0f}"]
+            [run.strategy, _points(run.exact), f"{run.mean:,.0f} ± {Z95 * run.stderr:,.0f}"]
             + [f"{run.distribution.quantile(share):,}" for share in (0.05, 0.5, 0.95)]
             for run in runs
         ],
     )
     title = f"Final totals of best play ({limits(game.rules)})"
-    topic = Topic(
-        "What a game is worth",
+    finding = (
+        f"Best play ({limits(game.rules)}) ends with {_points(expected)} points on average. "
+        f"Casual play ends with {_points(casual.exact)}."
+    )
+    return Topic(
+        [finding],
         "Best play chooses keeps, banks and purchases together. Casual play keeps the most points, "
         "banks at 500 unless it has six dice or more, and holds one of each perk when it can.",
         [grid],
         {"final-scores": (title, lambda ax: histogram(ax, None, best.distribution, title=title))},
         {"scores": rows},
     )
-    finding = (
-        f"Best play ({limits(game.rules)}) ends with {_points(best.exact)} points on average. "
-        f"Casual play ends with {_points(casual.exact)}."
-    )
-    return topic, [finding]
+
+
+def _audit(game: ShopGame, settings: Settings) -> Topic | None:
+    if not game.rules.shop.stocked:
+        return None
+    found = audit(game, games=settings.size(2000, None), **settings.fresh())
+    faults = [f"{i.name} is {i.verdict}" for i in found.items if i.never or i.always or i.beaten_by]
+    findings = [f"{listed(faults)}."] if faults else []
+    if proposal := found.proposal:
+        prices = listed([f"{item.name} at {item.price:,}" for item in proposal.items])
+        rule = "a farkle spends a bank, with " * ("shop.farkle_costs_bank" in proposal.changes)
+        taken = sorted(item.taken for item in proposal.items if item.taken >= 0) or [0]
+        outcome = "makes each perk a real choice" if proposal.works else "comes nearest to balance"
+        findings.append(
+            f"The proposal that {outcome}: {rule}{prices}. Best play then takes each in "
+            f"{taken[0]:.0%} to {taken[-1]:.0%} of its chances (simulated)."
+        )
+    elif found.items:
+        findings.append("Every perk is a real choice at its price.")
+    findings += [f"{loop}." for loop in found.unbounded if not found.items]
+    return Topic.of([" ".join(findings)], "audit", "", found, "taken")
 
 
 def _perk_finding(row: PerkValue, name: str) -> str:
@@ -85,11 +137,16 @@ def _perk_finding(row: PerkValue, name: str) -> str:
     )
 
 
-def _perks(game: ShopGame, settings: Settings, seeds: Iterator[int]) -> Part:
-    values = game.value(seed=next(seeds), workers=settings.workers)
+def _perks(game: ShopGame, settings: Settings) -> Topic | None:
+    if not game.rules.shop.stocked:
+        return None
+    together = _best(game, settings) - _best(game.set({"shop.for_sale": []}), settings)
+    values = game.value(games=settings.size(5000, 20_000), **settings.fresh())
     title, best = game.rules.shop.title, values._of("optimal")
     ranked = sorted(best, key=lambda row: -row.loss_without)
-    findings = [_perk_finding(row, title(row.perk)) for row in ranked]
+    findings = [
+        _perk_finding(row, title(row.perk)) for row in ranked if row.verdict != "over the cap"
+    ]
     short = min(row.turn_limit for row in values.rows)
     for who, rows in {
         "For best play": best,
@@ -98,19 +155,23 @@ def _perks(game: ShopGame, settings: Settings, seeds: Iterator[int]) -> Part:
     }.items():
         traps = [title(row.perk) for row in rows if row.verdict == "trap"] or ["no perk"]
         findings.append(f"{who}, {listed(traps)} {'are traps' if traps[1:] else 'is a trap'}.")
-    bare = game.set({"shop.for_sale": []}).solve().expected or 0
     findings.append(
         f"Stocked alone, the perks' gains add up to {_points(sum(r.gain_alone for r in best))}; "
-        f"together they gain {_points(best[0].score - bare)}."
+        f"together they gain {_points(together)}."
     )
     view = values._view()
     plots = {name: (name.replace("-", " "), plot) for name, plot in values._plots().items()}
     text = " ".join([*view.notes[:-1], VERDICTS, f"Method: {view.facts[0][1]}."])
-    return Topic("What each perk is worth", text, view.grids, plots, values._tables()), findings
+    return Topic(findings, text, view.grids, plots, values._tables())
 
 
-def _no_best_score(game: ShopGame, settings: Settings) -> Part:
-    longest = 2 * (game.rules.shop.turns or 0)
+def _no_best_score(game: ShopGame, settings: Settings) -> Topic | None:
+    if game.rules.shop.farkle_costs_bank or not reaches_hot_dice(
+        dice_table(game._solver.economy, 0)
+    ):
+        return None
+    _best(game, settings)
+    longest = min(2 * (game.rules.shop.turns or 0), MAX_TURNS // 4)
     long, bare = game.set({"shop.turn_limit": longest}), game.set({"shop.for_sale": []})
     patient = bare.set({"shop.turn_limit": 4 * longest}).solve().by_turn_limit
     curves = {
@@ -122,47 +183,47 @@ def _no_best_score(game: ShopGame, settings: Settings) -> Part:
     full = curves["best play"]
     title = f"Score against the turn limit (up to {game.rules.shop.max_extra_dice} extra dice)"
     table = {"turn_limit": list(full)} | {name: list(c.values()) for name, c in curves.items()}
-    topic = Topic(
-        "The game as written has no best score",
-        f"The rules set no turn limit, and {NO_LIMIT}. So every figure here assumes a limit.",
-        plots={"turn-limit": (title, lambda ax: limit_plot(ax, curves, title))},
-        tables={"turn-limit": table},
-    )
     finding = (
-        "The game as written has no best score, because a farkle spends no bank. With no shop, "
-        f"best play scores {listed([_points(patient[n]) for n in doublings])} in "
+        "Without a turn limit the game has no best score, because a farkle spends no bank. With no "
+        f"shop, best play scores {listed([_points(patient[n]) for n in doublings])} in "
         f"{listed(list(map(str, doublings)))} turns. With the shop, turn {longest} still adds "
         f"{_points(full[longest] - full[longest - 1])}."
     )
-    return topic, [finding]
-
-
-def _caps(game: ShopGame, settings: Settings, seeds: Iterator[int]) -> Part:
-    chosen = (0, 1, 4) if settings.quick else (0, 2, 4, 6, 10, 14)
-    caps = game.caps(chosen, seed=next(seeds), workers=settings.workers)
-    top, solved = caps.rows[-1], [row for row in caps.rows if row["optimal"]][-1]
-    topic = Topic(
-        "More extra dice",
-        "The rules set no cap on extra dice either. Large caps cannot be solved exactly, so the "
-        "strategy 'strong' is simulated; best play scores at least as much.",
-        caps._view().grids,
-        {"caps": ("Final total against the cap on extra dice", caps.plot)},
-        caps._tables(),
+    return Topic(
+        [finding],
+        f"The rule sheet sets no turn limit, and {NO_LIMIT}. So every figure here assumes one.",
+        plots={"turn-limit": (title, lambda ax: limit_plot(ax, curves, title))},
+        tables={"turn-limit": table},
     )
+
+
+def _caps(game: ShopGame, settings: Settings) -> Topic | None:
+    """A user's file has settled on a cap."""
+    if settings.rules:
+        return None
+    caps = game.caps(
+        settings.size((0, 1, 2), (0, 2, 4, 8, 14)),
+        games=settings.size(5000, None),
+        **settings.fresh(),
+    )
+    top, solved = caps.rows[-1], [row for row in caps.rows if row["optimal"]][-1]
     finding = (
         f"With up to {top['cap']} extra dice, a strong strategy scores {_points(top['strong'])} "
-        f"± {_points(1.96 * top['stderr'])} (simulated). At a cap of {solved['cap']} it gets "
+        f"± {_points(Z95 * top['stderr'])} (simulated). At a cap of {solved['cap']} it gets "
         f"{solved['strong'] / solved['optimal']:.0%} of best play's score."
     )
-    return topic, [finding]
+    text = (
+        "The rule sheet sets no cap on extra dice either. Large caps cannot be solved exactly, so "
+        "the strategy 'strong' is simulated; best play scores at least as much."
+    )
+    return Topic.of([finding], "caps", text, caps, "caps")
 
 
-def _switches(game: ShopGame, settings: Settings) -> Part:
-    usual = game.solve().expected or 0
-    scores = {
-        key: game.set({f"shop.{key}": True}).solve(workers=settings.workers).expected or 0
-        for key in SWITCHES
-    }
+def _switches(game: ShopGame, settings: Settings) -> Topic | None:
+    usual, unused = _best(game, settings), [k for k in SWITCHES if not getattr(game.rules.shop, k)]
+    scores = {key: _best(game.set({f"shop.{key}": True}), settings) for key in unused}
+    if not (scores and usual):
+        return None
     grid = Grid(
         f"Best play under each switch ({limits(game.rules)})",
         ["Switch", "Meaning", "Expected", "Change"],
@@ -170,29 +231,27 @@ def _switches(game: ShopGame, settings: Settings) -> Part:
         labels=2,
     )
     rows = [{"switch": k, "expected": s, "change": s - usual} for k, s in scores.items()]
-    topic = Topic(
-        "Other readings of the rules",
-        "The rule sheet leaves four questions open. Each switch takes the other reading of one.",
-        [grid],
-        tables={"switches": rows},
-    )
-    return topic, [
+    findings = [
         f"If {SWITCHES[key]}, best play scores {_points(score)} ({score / usual - 1:+.0%})."
         for key, score in scores.items()
     ]
+    text = "The rule sheet leaves some questions open. Each switch takes the other reading of one."
+    return Topic(findings, text, [grid], tables={"switches": rows})
 
 
-def _how_to_play(game: ShopGame) -> Part:
-    dice = ["extra_die"] * game.rules.shop.max_extra_dice
-    kits = {"nothing": [], "all": ["insurance", "multiplier", *dice]}
-    tables = {name: game.tables(held) for name, held in kits.items()}
-    cards = {f"holding-{name}": table._view() for name, table in tables.items()}
-    name, plot = next(iter(tables["nothing"]._plots().items()))
-    topic = Topic(
-        "How to play",
+def _how_to_play(game: ShopGame, settings: Settings) -> Topic:
+    _best(game, settings)
+    economy, holding, held = game._solver.economy, game._solver.economy.empty, []
+    for ware in (ware for ware in economy.wares if not ware.banks):
+        while (more := economy.bought(holding, ware)) and more != holding:
+            holding = more
+            held.append(ware.key)
+    tables = {"nothing": game.tables()} | ({"all": game.tables(held)} if held else {})
+    plots = list(tables["nothing"]._plots().items())[:1]
+    return Topic(
+        [],
         "When to bank, and what to buy. 'farkle-sim shop tables --out DIR' writes every state, "
         "and 'farkle-sim shop advise' answers for one.",
-        plots={name: ("The turn score to bank with three dice, by banks and turns left", plot)},
-        cards=cards,
+        plots={n: ("The turn score to bank, by banks and turns left", plot) for n, plot in plots},
+        cards={f"holding-{name}": table._view() for name, table in tables.items()},
     )
-    return topic, []

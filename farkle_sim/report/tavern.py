@@ -1,65 +1,82 @@
 """The report's section on matches, relics and crafted dice."""
 
-from collections.abc import Iterator
+import functools
 from typing import Any
 
-from ..core.view import Grid, number, percent
+from ..core.estimate import Z95
+from ..core.view import Grid, counted, listed, number, percent
 from ..farkle.catalog import CREDIT
 from ..farkle.match.game import Match
 from ..farkle.match.solution import MatchSolution
-from ..farkle.rules import RULE_BOOK, TAVERN, Rules
+from ..farkle.rules import TAVERN
 from ..farkle.valuation.loadouts import Loadouts
 from ..farkle.valuation.relics import value_relics
-from .section import Part, Section, Settings, Topic, listed
+from .section import Section, Settings, Topic, Writers, against, written
 
-QUICK = {"match.target": 1500}
+QUICK_TARGET = 1500
 
 
 def section(settings: Settings) -> Section:
-    rules, seeds = RULE_BOOK.load(TAVERN).set(QUICK if settings.quick else {}), settings.seeds()
-    parts = [
-        _relics(rules, settings, seeds),
-        *([] if settings.quick else [_badges(rules, settings, seeds)]),
-        _dice(rules, settings),
-        _going_first(rules, settings, seeds),
-        _strategies(rules, settings, seeds),
-    ]
-    return Section.of("tavern", "Matches, relics and crafted dice", parts)
+    def shorter(match: Match) -> Match:
+        too_long = settings.quick and match.rules.match.target > QUICK_TARGET
+        return match.set({"match.target": QUICK_TARGET}) if too_long else match
+
+    given = Match(settings.rules or TAVERN)
+    match = shorter(given)
+    assumptions = [f"Two players race under {match._solver.lineup}. Both play to win, unless told."]
+    if match is not given:
+        assumptions.append(f"The target is cut from {given.rules.match.target:,}, to be quick.")
+    writers: Writers = {
+        "What changed": functools.partial(against, cut=shorter),
+        "Going first, and when to bank": _going_first,
+        "What each relic is worth": _relics,
+        "What each die is worth": _dice,
+        "What each badge is worth": _badges,
+        "Playing to win": _strategies,
+    }
+    return written("Matches, relics and crafted dice", match, settings, assumptions, writers)
 
 
-def _relics(rules: Rules, settings: Settings, seeds: Iterator[int]) -> Part:
-    pairs, games = (4, 10_000) if settings.quick else (8, 100_000)
-    values = value_relics(
-        "own", rules, pairs=pairs, games=games, seed=next(seeds), workers=settings.workers
-    )
+def _relics(match: Match, settings: Settings) -> Topic | None:
+    """Those that a user's file holds, or in the usual report the shipped ones."""
+    if settings.rules and not match.rules.relics:
+        return None
+    pairs, games = settings.size((3, 5000), (6, 50_000))
+    relics, bare = match.rules.relics or "own", match.rules.set({"relics": []})
+    values = value_relics(relics, bare, pairs=pairs, games=games, **settings.fresh())
     best = [f"{row.name} ({100 * row.win_gain:+.1f})" for row in values.rows[:3]]
-    by_synergy = sorted(values.pairs, key=lambda pair: pair.synergy)
-    most, least = (
-        f"{listed(pair.names)} ({100 * pair.synergy:+.1f}, {pair.method})"
-        for pair in (by_synergy[-1], by_synergy[0])
-    )
     findings = [
-        f"Of {len(values.rows)} relics, {listed(best)} add most to the chance of winning a match "
-        f"to {rules.match.target:,}, in percentage points. The first equals a head start of "
-        f"{number(values.rows[0].head_start, 0)}.",
-        f"Among the best {pairs} relics, {most} help each other most, and {least} least.",
+        f"Of {counted(len(values.rows), 'relic')}, the most percentage points of wins in a match "
+        f"to {bare.match.target:,} come from {listed(best)}. The first equals a head start of "
+        f"{number(values.rows[0].head_start, 0)}."
     ]
-    return Topic.of("What each relic is worth", "relics", "", values, "relics", "pairs"), findings
+    if len(values.pairs) > 1:
+        by_synergy = sorted(values.pairs, key=lambda pair: pair.synergy)
+        most, least = (
+            f"{listed(pair.names)} ({100 * pair.synergy:+.1f}, {pair.method})"
+            for pair in (by_synergy[-1], by_synergy[0])
+        )
+        findings.append(f"Among the best relics, {most} help each other most, and {least} least.")
+    return Topic.of(findings, "relics", "", values, "relics", "pairs")
 
 
-def _badges(rules: Rules, settings: Settings, seeds: Iterator[int]) -> Part:
-    values = value_relics("kcd2", rules, pairs=0, seed=next(seeds), workers=settings.workers)
+def _badges(match: Match, settings: Settings) -> Topic | None:
+    if settings.rules or settings.quick:
+        return None
+    values = value_relics("kcd2", match.rules, pairs=0, games=50_000, **settings.fresh())
     best = {row.relic.tier: row for row in reversed(values.rows)}
     told = [
         f"{row.name} ({100 * row.win_gain:+.1f})"
         for _, row in sorted(best.items(), key=lambda pair: -pair[1].win_gain)
     ]
-    topic = Topic.of("What each badge is worth", "badges", CREDIT, values, "relics")
-    return topic, [f"The best badges of their tiers are {listed(told)}."]
+    finding = f"The best badges of their tiers are {listed(told)}."
+    return Topic.of([finding], "badges", CREDIT, values, "relics")
 
 
-def _dice(rules: Rules, settings: Settings) -> Part:
-    loadouts = Loadouts(rules)
+def _dice(match: Match, settings: Settings) -> Topic | None:
+    if settings.rules:
+        return None
+    loadouts = Loadouts(match.rules)
     ranking = loadouts.dice()
     one = max(ranking.rows, key=lambda row: row.gain_of_one)
     worst = min(ranking.rows, key=lambda row: row.gain_of_one)
@@ -72,13 +89,6 @@ def _dice(rules: Rules, settings: Settings) -> Part:
         f"{best.choices:,} that can be made from one each of the {len(owned)} dice that gain most. "
         f"All figures are exact. {CREDIT}"
     )
-    topic = Topic(
-        "What each die is worth",
-        text,
-        [*best._view().grids, *ranking._view().grids],
-        {"one-die": ("The gain from one of each die", ranking._plots()["one-die"])},
-        ranking._tables() | best._tables(),
-    )
     findings = [
         f"One {one.name} adds {number(one.gain_of_one, 0)} points a turn to the "
         f"{number(ranking.ordinary, 0)} of ordinary dice, and one {worst.name} changes them by "
@@ -87,15 +97,20 @@ def _dice(rules: Rules, settings: Settings) -> Part:
         f"With one each of the best {len(owned)} dice, bring {best.rows[0]}: "
         f"{number(best.expected, 0)} points a turn.",
     ]
-    return topic, findings
+    grids = [*best._view().grids, *ranking._view().grids]
+    plots = {"one-die": ("The gain from one of each die", ranking._plots()["one-die"])}
+    return Topic(findings, text, grids, plots, ranking._tables() | best._tables())
 
 
-def _going_first(rules: Rules, settings: Settings, seeds: Iterator[int]) -> Part:
-    games, rows = 10_000 if settings.quick else 100_000, list[dict[str, Any]]()
-    for preset in [TAVERN] if settings.quick else RULE_BOOK.presets():
-        match = Match(rules if preset == TAVERN else preset)
-        found = match.solve(games=games, seed=next(seeds), workers=settings.workers).to_dict()
-        row = {"rules": str(match._solver.lineup), "first_player": found["first_player"]}
+def _going_first(match: Match, settings: Settings) -> Topic:
+    games, rows = settings.size(10_000, 100_000), list[dict[str, Any]]()
+    others = [] if settings.quick or settings.rules else Match.presets()
+    solution = match.solve(games=games, **settings.fresh())
+    for each in [match, *(Match(name) for name in others if name != TAVERN)]:
+        found = (
+            solution if each is match else each.solve(games=games, **settings.fresh())
+        ).to_dict()
+        row = {"rules": str(each._solver.lineup), "first_player": found["first_player"]}
         rows.append(row | {key: found.get(key) for key in ("method", "stderr", "fair_head_start")})
     grid = Grid(
         "Two players, with best play",
@@ -105,39 +120,40 @@ def _going_first(rules: Rules, settings: Settings, seeds: Iterator[int]) -> Part
                 row["rules"],
                 row["method"] if row["stderr"] is None else "strong play, simulated",
                 percent(row["first_player"])
-                + (f" ± {196 * row['stderr']:.2f}" if row["stderr"] else ""),
+                + (f" ± {100 * Z95 * row['stderr']:.2f}" if row["stderr"] else ""),
                 "" if row["fair_head_start"] is None else f"{row['fair_head_start']:,}",
             ]
             for row in rows
         ],
         labels=2,
     )
-    solution = Match(rules).solve()
-    assert isinstance(solution, MatchSolution)
-    crowd = Match(rules, 4).simulate(games=games, seed=next(seeds), workers=settings.workers)
-    plots = solution._plots()
-    topic = Topic(
-        "Going first, and when to bank",
+    crowd = Match(match.rules, 4).simulate(games=games, **settings.fresh())
+    start, exact = rows[0]["fair_head_start"], isinstance(solution, MatchSolution)
+    evens = f", and a head start of {start:,} for the second evens it" if start else ""
+    finding = (
+        f"Under {rows[0]['rules']} the first of two players wins {solution.first_player:.1%}"
+        f"{' (simulated)' * (not exact)}{evens}. Of four strong players the first wins "
+        f"{crowd.wins[0]:.1%} and the last {crowd.wins[-1]:.1%} (simulated)."
+    )
+    drawn = solution._plots() if exact else {}
+    pictures = {
+        "bank-map": ("When to bank with three dice, by both totals", "bank-map-3"),
+        "win-chance": ("The chance of winning, by both totals", "win-chance"),
+    }
+    return Topic(
+        [finding],
         "The fair head start is the second player's. A player who trails banks later, and one "
         "whose rival is about to win rolls for the target.",
         [grid],
-        {
-            "bank-map": ("When to bank with three dice, by both totals", plots["bank-map-3"]),
-            "win-chance": ("The chance of winning, by both totals", plots["win-chance"]),
-        },
-        {"first-player": rows} | solution._tables(),
+        {file: (alt, drawn[name]) for file, (alt, name) in pictures.items() if name in drawn},
+        {"first-player": rows} | (solution._tables() if exact else {}),
     )
-    finding = (
-        f"Under {solution._lineup} the first of two players wins {solution.first_player:.1%}, and "
-        f"a head start of {solution.fair_head_start:,} for the second evens it. Of four strong "
-        f"players the first wins {crowd.wins[0]:.1%} and the last {crowd.wins[-1]:.1%} (simulated)."
-    )
-    return topic, [finding]
 
 
-def _strategies(rules: Rules, settings: Settings, seeds: Iterator[int]) -> Part:
-    match, games = Match(rules), 10_000 if settings.quick else 100_000
-    result = match.tournament(games=games, seed=next(seeds), workers=settings.workers)
+def _strategies(match: Match, settings: Settings) -> Topic | None:
+    if match._solver.why_not_exact:
+        return None
+    result = match.tournament(games=settings.size(10_000, 100_000), **settings.fresh())
     findings = []
     for name, words in {
         "points": "plays each turn for points",
@@ -148,5 +164,5 @@ def _strategies(rules: Rules, settings: Settings, seeds: Iterator[int]) -> Part:
         )
         findings.append(f"{(first[0] + second[1]) / 2:.1%} against one who {words}")
     text = "Only optimal looks at the totals. The others bank as soon as that wins."
-    topic = Topic.of("Playing to win", "tournament", text, result, "pairs")
-    return topic, [f"Over both seats, a player who plays to win takes {listed(findings)}."]
+    finding = f"Over both seats, a player who plays to win takes {listed(findings)}."
+    return Topic.of([finding], "tournament", text, result, "pairs")

@@ -1,34 +1,43 @@
 """The report's section on Yahtzee."""
 
 import datetime
-from typing import Any
 
-from ..core.view import Grid, number
+from ..core.view import Grid, listed, number
 from ..yahtzee.game import Yahtzee
 from ..yahtzee.solver import STRATEGIES
-from .section import Part, Section, Settings, Topic, listed
+from .section import Section, Settings, Topic, Writers, against, checks, written
 
 FIRST_DATE = datetime.date(2027, 1, 1)
 
 
 def section(settings: Settings) -> Section:
-    game = Yahtzee()
-    parts = [_best(game), _presets(settings), _habits(game, settings), *_daily(game, settings)]
-    return Section.of("yahtzee", "Yahtzee", parts)
+    writers: Writers = {
+        "Best play": _best,
+        "What changed": against,
+        "What habits cost": _habits,
+        "The daily game": _daily,
+        "Luck and mistakes in one game": _review,
+        "The presets": _presets,
+    }
+    game = Yahtzee(settings.rules)
+    assumptions = [f"One player plays for the highest mean score, under {game.rules.label}."]
+    return written("Yahtzee", game, settings, assumptions, writers)
 
 
-def _best(game: Yahtzee) -> Part:
-    best = game.solve(distribution=True)
+def _best(game: Yahtzee, settings: Settings) -> Topic:
+    best = game.solve(distribution=True, workers=settings.workers)
     scores, missed = best.distribution, max(best.boxes, key=lambda box: box["zero"])
     finding = (
         f"Best play scores {number(best.expected)} on average, with a median of "
         f"{scores.quantile(0.5)}. It reaches 300 in {scores.at_least(300):.1%} of games, and "
         f"leaves 0 most often in {missed['box']}: {missed['zero']:.1%} of the time."
     )
-    return Topic.of("Best play", "scores", "", best, "final-scores"), [finding]
+    return Topic.of([finding], "scores", "", best, "final-scores")
 
 
-def _presets(settings: Settings) -> Part:
+def _presets(game: Yahtzee, settings: Settings) -> Topic | None:
+    if settings.rules:
+        return None
     names = ["yahtzee", "yahtzee-plain"] if settings.quick else Yahtzee.presets()
     best = {name: Yahtzee(name).solve(workers=settings.workers).expected for name in names}
     grid = Grid("Best play", ["Preset", "Expected"], [[n, number(e, 4)] for n, e in best.items()])
@@ -37,20 +46,20 @@ def _presets(settings: Settings) -> Part:
         "The bonus and the joker for further Yahtzees are together worth "
         f"{number(best['yahtzee'] - best['yahtzee-plain'])} points a game."
     )
-    return Topic("The presets", "Each is solved exactly.", [grid], {}, {"presets": table}), [
-        finding
+    return Topic([finding], "Each is solved exactly.", [grid], {}, {"presets": table})
+
+
+def _habits(game: Yahtzee, settings: Settings) -> Topic:
+    names, games = settings.size((STRATEGIES[:2], 20_000), (STRATEGIES, 500_000))
+    rows = [
+        (
+            name,
+            game.evaluate(name).expected,
+            game.simulate(name, games, **settings.fresh())._estimate,
+        )
+        for name in names
     ]
-
-
-def _habits(game: Yahtzee, settings: Settings) -> Part:
-    names, games = (STRATEGIES[:2], 20_000) if settings.quick else (STRATEGIES, 1_000_000)
-    rows, table = [], list[dict[str, Any]]()
-    for name, seed in zip(names, settings.seeds(), strict=False):
-        exact = game.evaluate(name).expected
-        played = game.simulate(name, games, seed=seed, workers=settings.workers)
-        rows.append([name, number(exact), " to ".join(map(number, played.interval))])
-        table.append({"strategy": name, "exact": exact, **played._estimate.row("simulated")})
-    grid = Grid("Mean scores", ["Strategy", "Exact", f"In {games:,} simulated games"], rows)
+    grid, table = checks(f"Mean scores, with {games:,} simulated games", rows, number)
     text = (
         "Par plays each turn for the most points above what a box usually brings, and greedy for "
         "the most points. Most-alike holds the commonest face."
@@ -59,10 +68,10 @@ def _habits(game: Yahtzee, settings: Settings) -> Part:
         f"{row['strategy']} {number(table[0]['exact'] - row['exact'], 1)}" for row in table[1:]
     ]
     finding = f"Simpler play gives up these points a game: {listed(costs)}."
-    return Topic("What habits cost", text, [grid], {}, {"habits": table}), [finding]
+    return Topic([finding], text, [grid], {}, {"habits": table})
 
 
-def _daily(game: Yahtzee, settings: Settings) -> list[Part]:
+def _daily(game: Yahtzee, settings: Settings) -> Topic:
     calendar = game.rate(FIRST_DATE, FIRST_DATE + datetime.timedelta(13 if settings.quick else 364))
     days = calendar.days
     hardest, *_, easiest = sorted(days, key=lambda day: day.best_play)
@@ -74,9 +83,9 @@ def _daily(game: Yahtzee, settings: Settings) -> list[Part]:
         f"would add {number(foresight, 0)} points on average, and greedy play beats best play "
         f"on {upsets:.0%} of the dates."
     )
-    review = game.daily(FIRST_DATE, "greedy")
+    return Topic.of([finding], "dates", "", calendar, "days")
+
+
+def _review(game: Yahtzee, settings: Settings) -> Topic:
     told = "Greedy play, with each decision priced in expected points."
-    return [
-        (Topic.of("The daily game", "dates", "", calendar, "days"), [finding]),
-        (Topic.of("Luck and mistakes in one game", "review", told, review, "course"), []),
-    ]
+    return Topic.of([], "review", told, game.daily(FIRST_DATE, "greedy"), "course")

@@ -40,12 +40,12 @@ def why_unbounded(economy: Economy) -> str | None:
         return ENDLESS
     if economy.turns is not None:
         return None
-    if economy.shop.farkle_costs_bank or not _reaches_hot_dice(dice_table(economy, 0)):
+    if economy.shop.farkle_costs_bank or not reaches_hot_dice(dice_table(economy, 0)):
         raise InputError("this game can only be solved under a turn limit; set shop.turn_limit")
     return NO_LIMIT
 
 
-def _reaches_hot_dice(table: Table) -> bool:
+def reaches_hot_dice(table: Table) -> bool:
     reached = np.zeros(len(table.can_bank), np.bool_)
     mover, full = owners(table.first_move), len(reached) - 1
     for hand in range(full, 0, -1):

@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.ticker import MaxNLocator
 
-from ...core.plotting import COLOURS, INK, THOUSANDS, legend, styled
+from ...core.estimate import Z95
+from ...core.plotting import COLOURS, INK, THOUSANDS, grouped_bars, legend, styled
 
 
 def limit_plot(ax: Axes | None, curves: Mapping[str, Mapping[int, float]], title: str) -> Axes:
@@ -26,7 +27,7 @@ def cap_plot(ax: Axes | None, rows: Sequence[Mapping[str, float]], title: str) -
     caps, means = [row["cap"] for row in rows], [row["strong"] for row in rows]
     exact = [row for row in rows if row["optimal"] is not None]
     with styled(ax, title, "Most extra dice held", "Final total") as ax:
-        margins = [1.96 * np.nan_to_num(row["stderr"]) for row in rows]
+        margins = [Z95 * np.nan_to_num(row["stderr"]) for row in rows]
         ax.errorbar(caps, means, margins, fmt="o-", color=COLOURS[1], label="strong, simulated")
         best = [row["cap"] for row in exact], [row["optimal"] for row in exact]
         ax.plot(*best, "s", color=COLOURS[0], mfc="none", ms=9, label="optimal, exact")
@@ -68,18 +69,11 @@ def worth_plot(
     title: str,
 ) -> Axes:
     """Bars for each perk, one for each way of playing, with a mark at its price."""
-    places, height = np.arange(len(prices)), 0.8 / len(worths)
+    places = np.arange(len(prices))
+    series = {name: np.array(list(by_perk.values())) for name, by_perk in worths.items()}
     with styled(ax, title, "Points", "") as ax:
-        marks = []
-        for n, by_perk in enumerate(worths.values()):
-            offset = (n - (len(worths) - 1) / 2) * height
-            marks.append(ax.barh(places + offset, np.nan_to_num(list(by_perk.values())), height))
-            ax.bar_label(marks[-1], fmt="{:,.0f}", padding=3, fontsize=9)
+        marks = grouped_bars(ax, list(prices), series, "{:,.0f}")
         price = ax.vlines(list(prices.values()), places - 0.48, places + 0.48, color=INK, ls=":")
-        ax.set_yticks(places, list(prices), parse_math=False)
-        ax.invert_yaxis()
-        ax.margins(x=0.12)
-        ax.grid(axis="y", visible=False)
         legend(ax, [*marks, price], [*worths, "price"], loc="upper left", bbox_to_anchor=(1, 1))
     return ax
 

@@ -16,14 +16,14 @@ def _other_shopping(planner: Planner, left: int, ware: int) -> Floats:
 
 
 def break_even(planner: Planner, left: int, ware: int, visits: Ints) -> Floats:
-    """For each visit in which a copy can be held: the price at which it is as good as none.
+    """For each visit: the price at which a copy is as good as none, or NaN if it cannot be held.
 
     The player shops for the other perks as usual, and cannot pay more than the total.
     """
     economy, grain = planner.economy, planner.axis.grain
     worth, perk = _other_shopping(planner, left, ware), economy.wares[ware]
     totals = np.arange(worth.shape[2]) * grain
-    prices = [np.zeros(0)]
+    prices = np.full(len(visits), np.nan)
     states, place = np.unique(
         visits[:, BANKS] * worth.shape[1] + visits[:, HOLDING], return_inverse=True
     )
@@ -39,8 +39,8 @@ def break_even(planner: Planner, left: int, ware: int, visits: Ints) -> Floats:
         best_in_column = np.append((totals + grain + one)[:-1], np.inf)
         column = np.searchsorted(np.maximum.accumulate(best_in_column), target, side="right")
         least = np.maximum(target - one[column], totals[column])
-        prices.append(np.maximum(have - least, 0))
-    return np.concatenate(prices)
+        prices[place == state] = np.maximum(have - least, 0)
+    return prices
 
 
 def with_plenty(planner: Planner, left: int, ware: int) -> list[float]:

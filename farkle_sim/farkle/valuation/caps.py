@@ -7,6 +7,7 @@ from typing import Any
 from ...core.batch import choose_seed
 from ...core.dice import MAX_DICE
 from ...core.errors import InputError, TooLargeError
+from ...core.estimate import Z95
 from ...core.limits import whole
 from ...core.progress import progress
 from ...core.result import Method, Plot
@@ -53,7 +54,7 @@ class Caps(ShopResult):
             [
                 str(row["cap"]),
                 "" if row["optimal"] is None else number(row["optimal"], 0),
-                f"{number(row['strong'], 0)} ± {number(1.96 * row['stderr'], 0)}",
+                f"{number(row['strong'], 0)} ± {number(Z95 * row['stderr'], 0)}",
                 f"{row['games']:,}",
             ]
             for row in self.rows

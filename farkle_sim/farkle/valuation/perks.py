@@ -230,7 +230,8 @@ def _in_play(
 
     def watch(left: int, visits: Ints) -> None:
         for ware, found in enumerate(worths if left else ()):
-            found.append(break_even(planner, left, ware, visits))
+            prices = break_even(planner, left, ware, visits)
+            found.append(prices[~np.isnan(prices)])
 
     tally = play_games(planner, workers, stream(seed, 0), games, limit=limit, watch=watch)
     figures = []

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -83,7 +83,6 @@ class _Bench:
         self.bare, self.rival, self._effort = bare, rival, effort._replace(workers=1)
         self._curve = by_head_start(bare, rival, effort)
         self._even = contest(solver_of(bare, rival, effort), effort)
-        self._usual = functools.cache(functools.partial(_points, bare))
         self._trouble: dict[tuple[Relic, ...], list[str]] = {}
 
     def _measure(self, relics: tuple[Relic, ...], seconds: float) -> _Found:
@@ -93,7 +92,7 @@ class _Bench:
             own = self.bare.set({"relics": [*self.bare.relics, *relics]})
             effort = self._effort._replace(seconds=seconds)
             try:
-                points = _points(own, _standing(relics)) - self._usual(_standing(relics))
+                points = points_gain(self.bare, relics)
             except TooLargeError as error:
                 trouble.append(f"no points a turn, since {error}.")
             chance = contest(solver_of(own, self.rival, effort), effort)
@@ -169,6 +168,13 @@ def _when(relic: Relic) -> str:
     return ", ".join(filter(None, (uses, standing)))
 
 
+def points_gain(bare: Rules, relics: Sequence[Relic]) -> float:
+    """In a turn in which they act."""
+    own, standing = bare.set({"relics": [*bare.relics, *relics]}), _standing(relics)
+    return _points(own, standing) - _points(bare, standing)
+
+
+@functools.lru_cache(maxsize=16)
 def _points(rules: Rules, standing: int) -> float:
     solver = RelicSolver(rules, standing) if standing else solver_for(rules)
     return math.inf if solver.unbounded else solver.best.expected

@@ -1,0 +1,154 @@
+"""The commands of the balance lab."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ..core.errors import InputError, shown
+from .options import (
+    GamesOption,
+    OutOption,
+    RulesOption,
+    Seeded,
+    SetOption,
+    command,
+    named_or_loaded,
+    say,
+    settings,
+)
+
+if TYPE_CHECKING:
+    from ..core.result import Result
+    from ..lab.games import AnyGame
+
+app = typer.Typer()
+
+_GAMES = "farkle, shop, match, lux, yahtzee or combat"
+GameArgument = Annotated[str, typer.Argument(metavar="GAME", help=f"{_GAMES}.")]
+MeasureOption = Annotated[
+    list[str] | None, typer.Option("--measure", metavar="NAME", help="See `sweep GAME --list`.")
+]
+
+
+def _effort(
+    how: Seeded,
+    games: GamesOption = None,
+    strategy: Annotated[
+        str | None, typer.Option(metavar="NAME", help="One of the game's, or FILE.py:FUNCTION.")
+    ] = None,
+    simulate: Annotated[
+        bool, typer.Option("--simulate", help="Even if there is a solver.")
+    ] = False,
+) -> dict[str, Any]:
+    return how | {
+        "games": games,
+        "strategy": strategy and named_or_loaded(strategy),
+        "simulate": simulate,
+    }
+
+
+Effort = Annotated[dict[str, Any], _effort]
+
+
+def _load(name: str, source: str | None, *changes: dict[str, object]) -> "AnyGame":
+    from ..lab.games import game_named
+
+    game = game_named(name, source)
+    for some in filter(None, changes):
+        game = game.set(some)
+    return game
+
+
+def _pairs(texts: list[str] | None) -> dict[str, Any]:
+    pairs: dict[str, str] = {}
+    for key, _, value in (text.partition("=") for text in texts or []):
+        if key.strip() in pairs:
+            raise InputError(f"{shown(key)} is given twice")
+        pairs[key.strip()] = value
+    return pairs
+
+
+@command(app)
+def sweep(
+    effort: Effort,
+    name: Annotated[str, typer.Argument(metavar="GAME|PLAN", help=f"{_GAMES}; or a TOML file.")],
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUES", help="As LOW:HIGH:STEP or A,B,C; a switch needs none."),
+    ] = None,
+    measures: MeasureOption = None,
+    listing: Annotated[bool, typer.Option("--list", help="List measures and settings.")] = False,
+    restart: Annotated[bool, typer.Option("--restart", help="Drop any finished points.")] = False,
+    source: RulesOption = None,
+    changes: SetOption = None,
+    out: OutOption = None,
+) -> "Result":
+    """Measure a game over a grid of settings. Run it again to resume."""
+    from ..lab.menu import menu
+    from ..lab.plan import Plan, read_plan
+    from ..lab.sweep import sweep
+
+    plan = read_plan(Path(name)) if Path(name).suffix else Plan.read({"game": name})
+    game = _load(plan.game, source or plan.rules, plan.changes, settings(changes))
+    if listing:
+        return menu(game)
+    planned = {"games": plan.games, "seed": plan.seed, "simulate": plan.simulate}
+    given = {
+        key: value for key, value in effort.items() if value is not None and value is not False
+    }
+    how: dict[str, Any] = planned | {"strategy": plan.strategy} | given
+    varied = plan.vary | _pairs(vary)
+    return sweep(
+        game, varied, measures or plan.measures, folder=out, restart=restart, say=say, **how
+    )
+
+
+@command(app)
+def tune(
+    effort: Effort,
+    name: GameArgument,
+    vary: Annotated[
+        list[str], typer.Option(metavar="KEY=LOW:HIGH", help="With :STEP if you like.")
+    ],
+    target: Annotated[list[str], typer.Option(metavar="MEASURE=VALUE", help="As win=0.6.")],
+    source: RulesOption = None,
+    changes: SetOption = None,
+) -> "Result":
+    """Find the value of a setting that brings a measure to a target."""
+    from ..lab.tune import tune
+
+    return tune(_load(name, source, settings(changes)), _pairs(vary), _pairs(target), **effort)
+
+
+@command(app)
+def compare(
+    effort: Effort,
+    name: GameArgument,
+    a: Annotated[str, typer.Argument(help="A preset, or a TOML rule file.")],
+    b: Annotated[str, typer.Argument(help="Another.")],
+    measures: MeasureOption = None,
+    changes: SetOption = None,
+) -> "Result":
+    """Set two rule files side by side. --set changes both."""
+    from ..lab.compare import compare
+
+    games = (_load(name, source, settings(changes)) for source in (a, b))
+    return compare(next(games), next(games), measures, **effort)
+
+
+@command(app)
+def audit(
+    how: Seeded,
+    name: GameArgument,
+    games: GamesOption = None,
+    propose: Annotated[
+        bool, typer.Option("--propose/--no-propose", help="In the shop, search for better prices.")
+    ] = True,
+    source: RulesOption = None,
+    changes: SetOption = None,
+) -> "Result":
+    """Name the items that are never or always taken, beaten by another, or without bound."""
+    from ..lab.audit import audit
+
+    return audit(_load(name, source, settings(changes)), games=games, propose=propose, **how)

@@ -1,0 +1,1 @@
+"""The balance lab: sweeps, tuning, comparisons and audits of any game."""

@@ -1,0 +1,1 @@
+"""What the items of each game are worth, and which of them are no real choice."""

@@ -1,0 +1,71 @@
+"""What the audit of any game finds."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ...core.result import Method
+
+RARELY, NEARLY_ALWAYS = 0.05, 0.9
+
+
+class Item(NamedTuple):
+    """NaN where a figure does not exist. What `worth` and `taken` mean depends on the game."""
+
+    name: str
+    kind: str
+    worth: float
+    stderr: float = 0.0  # of the worth
+    price: int | None = None
+    taken: float = math.nan
+    never: bool = False
+    always: bool = False
+    beaten_by: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> str:
+        found = ["never worth taking"] * self.never + ["always taken"] * self.always
+        found += [f"beaten by {', '.join(self.beaten_by)}"] * bool(self.beaten_by)
+        return "; ".join(found) or ("unknown" if math.isnan(self.worth) else "no fault")
+
+    def row(self) -> dict[str, object]:
+        return self._asdict() | {"beaten_by": ", ".join(self.beaten_by), "verdict": self.verdict}
+
+
+class Loop(NamedTuple):
+    """A combination that scores without bound. With no items, the rules alone do."""
+
+    items: tuple[str, ...]
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{' + '.join(self.items) or 'The rules alone'}: {self.reason}"
+
+
+class Findings(NamedTuple):
+    items: Sequence[Item] = ()
+    loops: Sequence[Loop] = ()
+    unit: str = "Worth"
+    method: Method = "exact"
+    notes: Sequence[str] = ()
+
+
+def with_betters(items: Sequence[Item], as_good: Callable[[int, int], bool]) -> list[Item]:
+    """One item beats another if it is as good, and the other is not. Both go by their places."""
+    return [
+        item._replace(
+            beaten_by=tuple(
+                rival.name for b, rival in enumerate(items) if as_good(b, a) and not as_good(a, b)
+            )
+        )
+        for a, item in enumerate(items)
+    ]
+
+
+def smallest(loops: Sequence[Loop]) -> list[Loop]:
+    """Without those that only add items to another."""
+    return [a for a in loops if not any(_within(b.items, a.items) for b in loops)]
+
+
+def _within(some: tuple[str, ...], more: tuple[str, ...]) -> bool:
+    return len(some) < len(more) and all(some.count(item) <= more.count(item) for item in some)

@@ -1,0 +1,126 @@
+"""The audit of relics: for the points of one turn, or for winning a match."""
+
+import contextlib
+import itertools
+import math
+from collections.abc import Sequence
+
+from ...core.batch import in_order
+from ...core.errors import InputError
+from ...core.estimate import Z95
+from ...core.progress import progress
+from ...farkle.game import Farkle
+from ...farkle.match.game import Match
+from ...farkle.relics import Relic, collection
+from ...farkle.rules import Rules
+from ...farkle.solver import solver_for
+from ...farkle.valuation.relics import points_gain, value_relics
+from ..measures import Effort
+from .items import Findings, Item, Loop, smallest, with_betters
+
+USUAL_GAMES = 100_000
+MOST_COMBINATIONS = 300
+NO_GAIN = 1e-6  # in points of either kind
+
+MEANING = (
+    "Each relic is valued alone. It is never worth taking if it gains nothing. Of two that have a "
+    "price, or the same tier, one beats the other if it costs no more and gains more. One that "
+    "beats all such rivals is always taken."
+)
+
+
+def audit_turn(game: Farkle, effort: Effort) -> Findings:
+    bare, relics = _parts(game.rules)
+    acting = [r for r in relics if any(effect.on != "start" for effect in r.effects)]
+    loops, notes = _loops(bare, acting, effort)
+    if any(not loop.items for loop in loops):
+        return Findings(loops=loops, method="unbounded")
+    items = []
+    with progress("Valuing relics", len(acting)) as advance:
+        for item in in_order(_in_a_turn, ((bare, relic) for relic in acting), effort.workers):
+            items.append(item)
+            advance(1)
+    idle = ", ".join(relic.name for relic in relics if relic not in acting)
+    notes += [f"These act outside a turn, and are left to `audit match`: {idle}."] * bool(idle)
+    return Findings(_judged(items, acting), loops, "Points a turn", "exact", [MEANING, *notes])
+
+
+def audit_match(game: Match, effort: Effort) -> Findings:
+    bare, relics = _parts(game.rules)
+    loops, notes = _loops(bare, relics, effort)
+    games = effort.games or USUAL_GAMES
+    values = value_relics(
+        relics, bare, pairs=0, games=games, seed=effort.seed, workers=effort.workers
+    )
+    items = [
+        Item(row.name, "relic", 100 * row.win_gain, 100 * row.stderr, row.relic.price)
+        for row in values.rows
+    ]
+    items = _judged(items, [row.relic for row in values.rows])
+    notes = [MEANING, "The rival has no relics.", *notes, *values._notes()]
+    return Findings(items, loops, "Win chance, percentage points", values.method, notes)
+
+
+def _parts(rules: Rules) -> tuple[Rules, Sequence[Relic]]:
+    """The rules without their relics, and those relics or else the shipped ones."""
+    return rules.set({"relics": []}), rules.relics or collection("own")
+
+
+def _in_a_turn(bare: Rules, relic: Relic) -> Item:
+    gain = math.nan
+    with contextlib.suppress(InputError):
+        gain = points_gain(bare, [relic])
+    return Item(relic.name, "relic", gain, price=relic.price)
+
+
+def _judged(items: list[Item], relics: Sequence[Relic]) -> list[Item]:
+    def rivals(a: int, b: int) -> bool:
+        priced = None not in (relics[a].price, relics[b].price)
+        return a != b and (priced or (relics[a].tier or a) == (relics[b].tier or b))
+
+    def as_good(a: int, b: int) -> bool:
+        margin = Z95 * math.hypot(items[a].stderr, items[b].stderr)
+        cheap = None in (items[a].price, items[b].price) or (items[a].price or 0) <= (
+            items[b].price or 0
+        )
+        return rivals(a, b) and cheap and items[a].worth + NO_GAIN >= items[b].worth + margin
+
+    judged, found = with_betters(items, as_good), []
+    for a, item in enumerate(judged):
+        beats = [item.name in other.beaten_by for b, other in enumerate(judged) if rivals(a, b)]
+        never = item.worth + Z95 * item.stderr <= NO_GAIN
+        found.append(item._replace(never=never, always=bool(beats) and all(beats) and not never))
+    return sorted(found, key=lambda item: math.inf if math.isnan(item.worth) else -item.worth)
+
+
+def _loops(bare: Rules, relics: Sequence[Relic], effort: Effort) -> tuple[list[Loop], list[str]]:
+    """An effect whose uses run out cannot keep a turn going, and neither can one at its end."""
+    lasting = [
+        relic
+        for relic in relics
+        if any(not effect.uses and effect.on not in ("start", "bank") for effect in relic.effects)
+    ]
+    loops, untried, most = list[Loop](), 0, 0
+    for size in range(len(lasting) + 1):
+        if (size > 1 and math.comb(len(lasting), size) > MOST_COMBINATIONS) or size > 2:
+            break
+        some = [(bare, group) for group in itertools.combinations(lasting, size)]
+        for (_, group), reason in zip(
+            some, in_order(_why_endless, some, effort.workers), strict=True
+        ):
+            untried += reason == ""
+            loops += [Loop(tuple(relic.name for relic in group), reason)] if reason else []
+        most = size
+        if loops and not size:
+            break
+    tried = "alone and in pairs" if most > 1 else "one at a time"
+    skipped = f"; {untried} of those cannot be held together, or are too large" * bool(untried)
+    return smallest(loops), [f"Relics were tried for an endless turn {tried}{skipped}."]
+
+
+def _why_endless(bare: Rules, relics: Sequence[Relic]) -> str | None:
+    """Empty where it cannot be told."""
+    try:
+        return solver_for(bare.set({"relics": list(relics)})).why_unbounded
+    except InputError:
+        return ""

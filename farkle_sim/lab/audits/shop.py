@@ -1,0 +1,35 @@
+"""The audit of the ten-bank game."""
+
+from ...core.progress import progress
+from ...farkle.result import EndlessError
+from ...farkle.shop.result import limits
+from ...farkle.shop_game import ShopGame
+from ..measures import Effort
+from .items import Findings
+from .loops import endless_games, endless_turns, one_turn
+from .perks import MEANING, fitted, shopping
+from .proposal import ROUNDS, Proposal, is_a_choice, propose
+
+MOST_SECONDS = 40  # of CPU time to solve the game as it stands; a search solves it several times
+
+
+def audit_shop(game: ShopGame, effort: Effort, proposing: bool) -> tuple[Findings, Proposal | None]:
+    given = game.rules
+    with progress("Auditing", 1 + ROUNDS * proposing) as advance:
+        try:
+            rules = fitted(given, MOST_SECONDS)
+            loops = endless_games(one_turn(rules, effort.workers))
+            now = shopping(rules, effort)
+        except EndlessError as endless:
+            loops = endless_turns(given, str(endless), effort.workers)
+            note = "No perk can be valued while a single turn has no bound."
+            return Findings(loops=loops, method="unbounded", notes=[note]), None
+        advance(1)
+        needed = proposing and not all(map(is_a_choice, now.items))
+        proposal = propose(given, now, effort, lambda: advance(1)) if needed else None
+    notes = [MEANING, f"Play is best play, and its visits are from {now.games:,} simulated games."]
+    if rules != given:
+        notes.append(f"To be solved quickly, the game was cut down to {limits(rules)}.")
+    if proposing and now.items and not needed:
+        notes.append("Every perk is a real choice already, so nothing is proposed.")
+    return Findings(now.items, loops, "Break-even price", "simulated", notes), proposal

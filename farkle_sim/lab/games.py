@@ -1,0 +1,49 @@
+"""The games that the lab knows."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..core.batch import MAX_SAMPLES, choose_seed
+from ..core.errors import InputError, shown, unknown
+from ..core.game import Game
+from ..core.limits import whole
+from ..core.model import spelling
+from .farkle import MatchProbe, ShopProbe, TurnProbe
+from .lux import LuxProbe
+from .measures import Effort, Measure, Probe
+from .reroll import CombatProbe, YahtzeeProbe
+
+AnyGame = Game[Any]
+Names = str | Iterable[str] | None
+
+PROBES: dict[str, type[Probe[Any]]] = {
+    probe.name: probe
+    for probe in (TurnProbe, ShopProbe, MatchProbe, LuxProbe, YahtzeeProbe, CombatProbe)
+}
+
+
+def game_named(name: str, rules: Any = None) -> AnyGame:
+    if spelling(name) not in PROBES:
+        raise InputError(unknown("game", name, PROBES))
+    return PROBES[str(spelling(name))].kind(rules)
+
+
+def probe_of(game: AnyGame | str, effort: Effort) -> Probe[Any]:
+    game = game_named(game) if isinstance(game, str) else game
+    for probe in PROBES.values():
+        if isinstance(game, probe.kind):
+            return probe(game, effort)
+    raise InputError(f"a game is one such as fs.ShopGame(), or its name, not {shown(game)}")
+
+
+def effort_of(games: float | None, seed: int | None, strategy: Any, simulate: bool) -> Effort:
+    count = None if games is None else whole("games", games, 2, MAX_SAMPLES)
+    return Effort(choose_seed(seed), count, strategy, bool(simulate))
+
+
+def measures_of(probe: Probe[Any], names: Names) -> list[Measure]:
+    """By default, the game's main one."""
+    given = [names] if isinstance(names, str) else list(names or ())
+    typed = [name.strip() for some in given for name in str(some).split(",") if name.strip()]
+    found = map(probe.measure, typed or [probe.measures()[0].name])
+    return list({measure.name: measure for measure in found}.values())

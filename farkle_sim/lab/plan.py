@@ -1,0 +1,49 @@
+"""A sweep as a TOML file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from ..core.errors import prefixed
+from ..core.model import Model, Name, Whole
+from ..core.rulefile import read_toml
+from ..reroll.patterns import listed
+
+
+def _dotted(table: Any, prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        yield from (
+            _dotted(value, f"{prefix}{key}.")
+            if isinstance(value, dict)
+            else [(prefix + key, value)]
+        )
+
+
+Settings = Annotated[
+    dict[str, Any], BeforeValidator(lambda t: dict(_dotted(t)) if isinstance(t, dict) else t)
+]
+
+
+class Plan(Model):
+    game: Name
+    rules: str | None = None
+    changes: Settings = Field(default_factory=dict)
+    vary: Settings = Field(default_factory=dict)
+    measures: Annotated[tuple[Name, ...], BeforeValidator(listed)] = ()
+    strategy: Name | None = None
+    games: Whole | None = None
+    simulate: bool = False
+    seed: Whole | None = None
+
+
+def read_plan(path: Path) -> Plan:
+    """A rule file that it names is found from its own folder."""
+    usual = {"set": "changes", "measure": "measures"}
+    data = {usual.get(key, key): value for key, value in read_toml(path).items()}
+    with prefixed(path):
+        plan = Plan.read(data)
+    if plan.rules and Path(plan.rules).suffix:
+        return plan.model_copy(update={"rules": str(path.parent / plan.rules)})
+    return plan

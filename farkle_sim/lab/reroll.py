@@ -1,0 +1,140 @@
+"""The measures of Yahtzee and of dice combat."""
+
+import functools
+from typing import Any
+
+from ..combat.game import Combat
+from ..combat.simulation import FightSimulation
+from ..combat.simulation import strategy_name as way_of_holding
+from ..combat.solution import FightSolution
+from ..core.once import once
+from ..yahtzee.game import Yahtzee
+from ..yahtzee.solver import strategy_name
+from .measures import Figure, Measure, Probe, of_batches
+
+RUNS = 1000
+
+
+class YahtzeeProbe(Probe[Yahtzee]):
+    name, kind = "yahtzee", Yahtzee
+
+    def measures(self) -> list[Measure]:
+        return [
+            Measure(
+                "expected", "the final score", YahtzeeProbe._expected, aliases=("score", "mean")
+            ),
+            Measure("sd", "the score's standard deviation", YahtzeeProbe._sd),
+        ]
+
+    def check(self) -> object:
+        return self._strategy
+
+    def seconds(self, names: list[str]) -> float:
+        solving, plain = self.game._solver.card.seconds, self._strategy == "optimal"
+        playing = self.games * (1e-2 if callable(self._strategy) else 3e-6) * (not self._exact)
+        return solving * (1 if plain and names == ["expected"] else 5) + playing
+
+    @property
+    def _strategy(self) -> Any:
+        given = self.effort.strategy or "optimal"
+        return given if callable(given) else strategy_name(given)
+
+    @property
+    def _exact(self) -> bool:
+        return not (self.effort.simulate or callable(self._strategy))
+
+    def _expected(self) -> Figure:
+        if not self._exact:
+            return Figure.simulated(
+                self.game.simulate(self._strategy, self.games, **self.how)._estimate
+            )
+        self.game._solver.tables(self._strategy, self.effort.workers)
+        return Figure.exact(self.game.evaluate(self._strategy).expected)
+
+    def _sd(self) -> Figure:
+        if self._exact:
+            return Figure.exact(self.game.evaluate(self._strategy).distribution.sd)
+        runs = self.batches(functools.partial(self.game.simulate, self._strategy))
+        return of_batches([run.distribution.sd for run in runs])
+
+
+class CombatProbe(Probe[Combat]):
+    name, kind = "combat", Combat
+
+    def measures(self) -> list[Measure]:
+        return [
+            Measure(
+                "win", "the chance of winning the fight", CombatProbe._win, True, ("win_chance",)
+            ),
+            Measure(
+                "length",
+                "the mean number of turns",
+                lambda p: p._mean(lambda r: r.turns),
+                aliases=("turns",),
+            ),
+            Measure(
+                "health", "the hero's health at the end", lambda p: p._mean(lambda r: r.health.mean)
+            ),
+            Measure(
+                "damage", "the mean damage of an attack", CombatProbe._damage, aliases=("score",)
+            ),
+            Measure(
+                "run_win", "the share of runs won, choosing by outlook", CombatProbe._run, True
+            ),
+        ]
+
+    def check(self) -> object:
+        return self._strategy
+
+    def seconds(self, names: list[str]) -> float:
+        holds = self.game._fight.arms.pool.holds if self._strategy != "high" else 10**6
+        fight = self.game.rules.foe.health * holds * 1e-7 + self.effort.simulate * self.games * 2e-6
+        return fight * len(names) + ("run_win" in names) * (self.effort.games or RUNS) * 3e-3
+
+    @property
+    def _strategy(self) -> Any:
+        given = self.effort.strategy or "best"
+        return given if callable(given) else way_of_holding(given)
+
+    @once
+    def _solved(self) -> FightSolution | None:
+        name = "optimal" if self._strategy == "best" else self._strategy
+        if (
+            self.effort.simulate
+            or callable(name)
+            or name == "high"
+            or not self.game._fight.solved()
+        ):
+            return None
+        return self.game.evaluate(name)
+
+    def _play(self, games: int, **how: Any) -> FightSimulation:
+        return self.game.simulate(self._strategy, games, **how)
+
+    @once
+    def _runs(self) -> list[FightSimulation]:
+        return self.batches(self._play)
+
+    def _win(self) -> Figure:
+        if self._solved:
+            return Figure.exact(self._solved.win)
+        run = self._play(self.games, **self.how)
+        return Figure.simulated(run._estimate, _stand_in(run))
+
+    def _mean(self, mean: Any) -> Figure:
+        if self._solved:
+            return Figure.exact(mean(self._solved))
+        return of_batches(list(map(mean, self._runs)))._replace(note=_stand_in(self._runs[0]))
+
+    def _damage(self) -> Figure:
+        name = "optimal" if self._strategy == "best" else self._strategy
+        return Figure.exact(self.game.evaluate(name).damage.mean)
+
+    def _run(self) -> Figure:
+        return Figure.simulated(
+            self.game.run("outlook", self.effort.games or RUNS, **self.how)._estimate
+        )
+
+
+def _stand_in(run: FightSimulation) -> str:
+    return f"too large to solve, so played by {run.strategy}" * bool(run.reason)

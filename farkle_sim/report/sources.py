@@ -1,0 +1,83 @@
+"""Which sections a report has, and the rules of each."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import InputError, shown, unknown
+from ..core.game import Game
+from ..core.model import Labelled, spelling
+from ..core.rulefile import RuleBook, read_toml
+from ..lab.games import PROBES
+from . import combat, farkle, lux, shop, tavern, yahtzee
+from .section import Section, Settings
+
+MOST_SOURCES = 20
+
+# By game: its folder, and what writes it.
+SECTIONS: dict[str, tuple[str, Callable[[Settings], Section]]] = {
+    "shop": ("shop", shop.section),
+    "match": ("tavern", tavern.section),
+    "farkle": ("farkle", farkle.section),
+    "lux": ("lux", lux.section),
+    "yahtzee": ("yahtzee", yahtzee.section),
+    "combat": ("combat", combat.section),
+}
+BOOKS: dict[str, RuleBook[Any]] = {name: PROBES[name].kind._book for name in SECTIONS}
+
+Source = str | PathLike[str] | Mapping[str, object] | Labelled | Game[Any]
+
+
+def chosen(
+    rules: Source | Iterable[Source], only: str | Iterable[str], changes: Mapping[str, object]
+) -> list[tuple[str, Labelled | None]]:
+    """Each game to report on, with the user's rules for it. Given any, no other game is there."""
+    games = _games(only)
+    single = isinstance(rules, str | Mapping | Labelled) or not isinstance(rules, Iterable)
+    sources: list[Any] = [rules] if single else list(rules)  # type: ignore[arg-type]
+    if len(sources) > MOST_SOURCES:
+        raise InputError(f"a report takes at most {MOST_SOURCES} sets of rules")
+    if not (sources or changes):
+        return [(game, None) for game in games]
+    found = []
+    for source in sources or [None]:
+        readers, read = _read(source, games, changes)
+        found += [(game, read) for game in readers]
+    return found
+
+
+def _games(only: str | Iterable[str]) -> list[str]:
+    typed = ",".join([only] if isinstance(only, str) else only).replace(",", " ").split()
+    for name in typed:
+        if spelling(name) not in SECTIONS:
+            raise InputError(unknown("game", name, SECTIONS))
+    return [game for game in SECTIONS if not typed or game in map(spelling, typed)]
+
+
+def _read(source: Any, games: list[str], changes: Mapping[str, object]) -> tuple[list[str], Any]:
+    """The first kind of rules that it is, with the games that are played under those."""
+    if isinstance(source, Game):
+        games = [game for game in games if isinstance(source, PROBES[game].kind)]
+        source = source.rules
+    errors = {}
+    for book in dict.fromkeys(BOOKS[game] for game in games):
+        try:
+            rules = book.load(source)
+            return [g for g in games if BOOKS[g] is book], rules.set(changes) if changes else rules
+        except InputError as error:
+            errors[book] = error
+    if not errors:
+        raise InputError(f"{shown(source.name)} is not for a game that was asked for")
+    raise errors[max(errors, key=lambda book: _likeness(book, source, changes))]
+
+
+def _likeness(book: RuleBook[Any], source: Any, changes: Mapping[str, object]) -> int:
+    """How much of a faulty file is in the words of this game."""
+    data: Mapping[str, object] = source if isinstance(source, Mapping) else {"extends": source}
+    with contextlib.suppress(InputError, TypeError):
+        data = read_toml(Path(source))
+    keys = [*data, *(key.partition(".")[0] for key in changes)]
+    known = sum(key in book.model.model_fields for key in keys)
+    return known + 10 * (spelling(data.get("extends")) in book.presets())
