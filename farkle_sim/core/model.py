@@ -85,8 +85,14 @@ class Model(pydantic.BaseModel):
             raise InputError(f"changes are a dict of settings, not {shown(changes)}")
         data = self.to_dict()
         for key, value in changes.items():
-            data = _with(data, [_key(part) for part in str(key).split(".")], tidy(value), key)
+            path = [_key(part) for part in str(key).split(".")]
+            data = _with(data, *self.respelled(data, path, tidy(value)), key)
         return self.read(data)
+
+    @classmethod
+    def respelled(cls, data: dict[str, Any], path: list[str], value: Any) -> tuple[list[str], Any]:
+        """A change to `data`, for a game to put into its own names. A whole file has no path."""
+        return path, value
 
 
 class Labelled(Model):

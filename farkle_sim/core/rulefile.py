@@ -1,5 +1,6 @@
 """Reading and writing rule files: presets, `extends` and the format version."""
 
+import contextlib
 import functools
 import re
 import tomllib
@@ -11,7 +12,7 @@ from typing import Any, Generic, TypeVar
 
 import tomli_w
 
-from .errors import InputError, shown, unknown
+from .errors import InputError, prefixed, shown, unknown
 from .model import Model, merged, spelling, tidy
 from .sheet import read_text
 
@@ -62,7 +63,7 @@ class RuleBook(Generic[M]):
             return self.load(source)
         try:
             named = {"name": path.stem[:200]} if path else {}
-            return self.model.read(merged(base.to_dict() | named, data))
+            return self.model.read(self._merged(base.to_dict() | named, data))
         except InputError as error:
             raise InputError(f"{path}: {error}" if path else str(error)) from None
 
@@ -102,7 +103,11 @@ class RuleBook(Generic[M]):
         if not isinstance(parent, str):
             raise InputError(f"{path}: extends should name a preset or a file")
         base = self._load(self._find(parent, path.parent), children).to_dict()
-        return merged(base | {"name": path.stem[:200]}, data)
+        with prefixed(path) if children else contextlib.nullcontext():
+            return self._merged(base | {"name": path.stem[:200]}, data)
+
+    def _merged(self, base: dict[str, Any], data: dict[str, Any]) -> Any:
+        return merged(base, self.model.respelled(base, [], data)[1])
 
 
 def _is_file(path: Path) -> bool:

@@ -3,8 +3,9 @@
 import functools
 import re
 from collections.abc import Sequence
+from difflib import get_close_matches
 
-from ..core.errors import InputError, shown, unknown
+from ..core.errors import InputError, shown
 from ..core.names import plain_name
 
 _NUMBERS = ["one", "two", "three", "four", "five", "six"]
@@ -30,10 +31,34 @@ _SPELLINGS = {
 
 @functools.lru_cache(maxsize=1024)
 def _key(name: str) -> str:
-    text = plain_name(name[:200])
+    text = plain_name(name[:200].replace("!", ""))
     for pattern, usual in _SPELLINGS.items():
         text = re.sub(pattern, usual, text)
     return text.replace(" ", "")
+
+
+def same_box(typed: str, names: Sequence[str]) -> str | None:
+    """The one name of which this is a whole spelling, as `3K` is and `thr` is not."""
+    for usual in (plain_name, _key):
+        if len(found := [name for name in names if usual(name) == usual(typed)]) == 1:
+            return found[0]
+    return None
+
+
+def near_box(typed: str, names: Sequence[str]) -> str | None:
+    """A name of which this could be the beginning, or a slip of the hand."""
+    key, keys = _key(typed), {_key(name): name for name in names}
+    plain = {plain_name(name): name for name in names}
+    near = [keys[each] for each in keys if each.startswith(key)]
+    near += [plain[each] for each in get_close_matches(plain_name(typed[:200]), plain, 1, 0.8)]
+    near += [keys[each] for each in get_close_matches(key, keys, 1, 0.85)]
+    return near[0] if near else None
+
+
+def unknown_box(typed: str, names: Sequence[str]) -> str:
+    near = near_box(typed, names)
+    hint = f"did you mean {near!r}?" if near else f"choose from {', '.join(names)}"
+    return f"unknown box {shown(typed)}; {hint}"
 
 
 def find_box(typed: str, names: Sequence[str]) -> int:
@@ -51,4 +76,4 @@ def find_box(typed: str, names: Sequence[str]) -> int:
             return names.index(found[0])
         if found:
             raise InputError(f"the box {shown(typed)} could be {' or '.join(map(shown, found))}")
-    raise InputError(unknown("box", typed, names))
+    raise InputError(unknown_box(typed, names))

@@ -4,15 +4,17 @@ import functools
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from ..core.dice import Face, Weights
 from ..core.model import Labelled, Model, Name, Whole, spelling
 from ..core.names import plain_name
 from ..core.rulefile import RuleBook
 from ..reroll.patterns import Pattern, Rolls
+from .changes import respelled
+from .names import same_box, unknown_box
 
 MAX_BOXES = 22
 MAX_DICE = 8
@@ -64,6 +66,25 @@ class YahtzeeRules(Labelled):
     boxes: Annotated[tuple[Box, ...], Field(min_length=1, max_length=MAX_BOXES)]
     upper: Upper
     further: Further
+
+    @classmethod
+    def respelled(cls, data: dict[str, Any], path: list[str], value: Any) -> tuple[list[str], Any]:
+        return respelled(data["boxes"], path, value)
+
+    @field_validator("further")
+    @classmethod
+    def _names_a_box(cls, further: Further, info: ValidationInfo) -> Further:
+        boxes = info.data.get("boxes", ())
+        names = [box.name for box in boxes]
+        if name := same_box(further.box, names):
+            return further.model_copy(update={"box": name})
+        # A card may drop its Yahtzee box and leave this table as it was.
+        dropped = same_box(further.box, ["yahtzee"]) and all(
+            box.alike != info.data.get("dice") for box in boxes
+        )
+        if boxes and not dropped and (further.bonus or further.joker != "none"):
+            raise ValueError(unknown_box(further.box, names))
+        return further
 
     @model_validator(mode="after")
     def _boxes_differ(self) -> Self:

@@ -177,7 +177,7 @@ def test_boxes_are_changed_by_name(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"boxes.ful-house.points": 3}, "did you mean 'full_house'"),
+        ({"boxes.ful-house.points": 3}, "did you mean 'full-house'"),
         ({"boxes.ones.points": 3}, "takes no points"),
         ({"boxes.twos.face": 1}, "two boxes count"),
         ({"boxes.chance.points": "all"}, '"sum", "matched"'),
