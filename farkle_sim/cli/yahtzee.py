@@ -8,6 +8,7 @@ import typer
 from ..core.errors import InputError
 from .options import (
     GamesOption,
+    OutOption,
     PrecisionOption,
     RulesOption,
     Seeded,
@@ -46,7 +47,7 @@ def _game(source: RulesOption = None, changes: SetOption = None) -> "Yahtzee":
     rules = _book().load(source).set(settings(changes))
     from ..yahtzee.game import Yahtzee  # last, so that a typo does not wait for numba
 
-    return Yahtzee(rules)
+    return Yahtzee(rules if source is not None or changes else None)
 
 
 Game = Annotated["Yahtzee", _game]
@@ -168,6 +169,12 @@ def rate(
 
 
 @command(app)
-def review(game: Game, log: Annotated[Path, typer.Argument(help="A game log.")]) -> "Result":
+def review(
+    game: Game, log: Annotated[Path, typer.Argument(help="A game log.")], out: OutOption = None
+) -> "Result":
     """The cost of each decision in a game, and its luck."""
-    return game.review(log)
+    result = game.review(log)
+    tables = [out / f"{name}.csv" for name in result._tables()] if out else []
+    if any(table.exists() and table.samefile(log) for table in tables):
+        raise InputError(f"--out would write a table over {log}; name another folder")
+    return result

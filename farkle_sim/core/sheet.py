@@ -18,6 +18,23 @@ class Line(NamedTuple):
     cells: dict[str, str]  # by column, without spaces around them
 
 
+class Sheet(NamedTuple):
+    separator: str
+    number: int  # of the header's line
+    headings: list[str]
+    columns: list[str | None]
+    rows: list[tuple[int, list[str]]]  # under the header, each with the number of its line
+
+    def line(self, number: int, row: list[str]) -> Line:
+        if any(row[len(self.columns) :]):
+            raise InputError(
+                f"line {number} has {len(row)} cells, but the header has {len(self.columns)}; "
+                "put quotes around a cell that holds the separator"
+            )
+        cells = zip(self.columns, row + [""] * len(self.columns), strict=False)
+        return Line(number, {column: cell for column, cell in cells if column})
+
+
 def read_text(path: Path, mebibytes: int = 1) -> str:
     try:
         with path.open(encoding="utf-8-sig") as file:
@@ -38,24 +55,37 @@ def read_sheet(
 
     `column_of` gives the column that a heading means, or None for one that is of no interest.
     """
+    if not (sheet := find_sheet(text, column_of, required, comment="#")):
+        return None
+    body = [(number, row) for number, row in sheet.rows if not row[0].startswith("#")]
+    if body and re.fullmatch(r"(?i)(totals?|sum):?", next(filter(None, body[-1][1]))):
+        del body[-1]
+    return [sheet.line(number, row) for number, row in body]
+
+
+def find_sheet(
+    text: str, column_of: Callable[[str], str | None], required: Collection[str], comment: str
+) -> Sheet | None:
+    """As `read_sheet`, but with every cell, and with the rows of comments and totals.
+
+    A row whose first cell begins with the pattern `comment` is never the header.
+    """
     found = []
     for separator in SEPARATORS:
         rows = _rows(text, separator)
-        for place, (_, row) in enumerate(rows):
+        for place, (number, row) in enumerate(rows):
             columns = [column_of(cell) for cell in row]
-            if set(required) <= set(columns):
-                found.append((len(columns), columns, rows[place:]))
+            if set(required) <= set(columns) and not re.match(comment, row[0]):
+                body = [r for r in rows[place:] if [column_of(cell) for cell in r[1]] != columns]
+                found.append(Sheet(separator, number, row, columns, body))
                 break
     if not found:
         return None
-    _, columns, ((number, _), *rows) = max(found, key=lambda header: header[0])
-    for column in filter(None, columns):
-        if columns.count(column) > 1:
-            raise InputError(f"line {number}: two columns both mean {column}")
-    body = [row for row in rows if [column_of(cell) for cell in row[1]] != columns]
-    if body and re.fullmatch(r"(?i)(totals?|sum):?", next(filter(None, body[-1][1]))):
-        del body[-1]
-    return [_line(number, row, columns) for number, row in body]
+    sheet = max(found, key=lambda each: len(each.columns))
+    for column in filter(None, sheet.columns):
+        if sheet.columns.count(column) > 1:
+            raise InputError(f"line {sheet.number}: two columns both mean {column}")
+    return sheet
 
 
 def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
@@ -64,17 +94,7 @@ def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: {error}") from None
-    return [(number, row) for number, row in rows if any(row) and not row[0].startswith("#")]
-
-
-def _line(number: int, row: list[str], columns: list[str | None]) -> Line:
-    if any(row[len(columns) :]):
-        raise InputError(
-            f"line {number} has {len(row)} cells, but the header has {len(columns)}; "
-            "put quotes around a cell that holds the separator"
-        )
-    cells = zip(columns, row + [""] * len(columns), strict=False)
-    return Line(number, {column: cell for column, cell in cells if column})
+    return [(number, row) for number, row in rows if any(row)]
 
 
 _GROUPED = r"[1-9]\d{0,2}[.,]\d{3}"  # 1,000 or 1.000: a thousand, or one?

@@ -15,7 +15,7 @@ from ..core.dice import in_whole_numbers
 from ..core.errors import InputError, shown
 from ..core.kernel import lean_kernel
 from ..core.limits import require_room
-from .log import Event
+from .notation import Event
 from .scoring import allowed
 from .state import Faces, YahtzeeState, new_game
 from .table import Card, Table

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from ..core.dates import Date, read_date
 from ..core.errors import InputError, prefixed
@@ -15,7 +16,7 @@ from .calendar import Calendar, rate
 from .day import Day
 from .log import Log, read_log
 from .review import Review, review
-from .rules import RULE_BOOK, YahtzeeRules
+from .rules import RULE_BOOK, Source, YahtzeeRules
 from .scorecard import Filled, Open, scorecard
 from .solution import Strategy, YahtzeeSimulation, YahtzeeSolution, evaluate, simulate
 from .solver import Solver, solver_for, strategy_name
@@ -30,6 +31,13 @@ class Yahtzee(Game[YahtzeeRules]):
     """
 
     _book = RULE_BOOK
+
+    def __init__(self, rules: Source | None = None) -> None:
+        super().__init__(rules)
+        self._chosen = rules is not None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.rules if self._chosen else None,)
 
     @functools.cached_property
     def _solver(self) -> Solver:
@@ -114,7 +122,7 @@ class Yahtzee(Game[YahtzeeRules]):
     def review(self, log: str | PathLike[str]) -> Review:
         """Price each decision of a log: a file, or text with a line break in it.
 
-        A log that names its rules is reviewed under them.
+        A log that names its rules is reviewed under them, or refused if this game was given others.
         """
         if isinstance(log, str) and "\n" in log:
             return self._review(log, Path())
@@ -124,7 +132,7 @@ class Yahtzee(Game[YahtzeeRules]):
 
     def _review(self, text: str, folder: Path) -> Review:
         log = read_log(text, self.rules, folder)
-        if log.rules != self.rules and self.rules.preset != RULE_BOOK.default:
+        if log.rules != self.rules and self._chosen:
             raise InputError(f"it was played under {log.rules.label}, not {self.rules.label}")
         if not log.events:
             raise InputError("it has no turns; one looks like 13356 hold 33 > 33243 threes")

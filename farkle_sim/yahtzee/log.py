@@ -1,50 +1,34 @@
-"""The text of a game log: reading it as people type it, and writing it."""
+"""A game log as a whole: its title, its settings and its turns."""
 
 import datetime
 import json
 import re
-from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..core.dates import read_date
 from ..core.errors import InputError, prefixed, shown
-from ..core.names import plain_name
-from ..core.sheet import Line, read_sheet
+from .notation import HOLD, Event, has_dice, read_turn, written
 from .rules import RULE_BOOK, YahtzeeRules
-from .state import Faces, YahtzeeState, read_faces
+from .sheet import find_turns, read_rows, unquoted
+
+__all__ = ["FORMAT", "MAX_LINE", "Event", "Log", "read_log", "written"]
 
 FORMAT = 1
 MAX_LINE = 10_000
 
-_HEADER = re.compile(
-    r"(format|rules?|daily(?=\W+\w*\W*\d)|date|salt|total|final score)\b[\s:=,;]*(.*?)[\s,;]*", re.I
+_DAILY = r"(?:(?:the|my|ya[a-z]+)\s+)*daily"
+_NEAR = r"\b(?:today|yesterday|tomorrow)"
+_SETTING = re.compile(
+    rf"(format|rules?|{_DAILY}(?=.*(?:\d|{_NEAR}))|date|salt|total(?: score)?|final score)\b"
+    r"[\s:=,;|]*(.*)",
+    re.I,
 )
-_HOLD = r"\b(?:hold|held|keep|kept)(?![a-z])"
-_FILLER = r"\b(?:(?:re)?roll(?:ed)?(?: ?\d:)?|then|got|scored?|box|in|as)(?![a-z])"
-_NOTHING = r"(?:none|nothing|0|-(?!>))"
-_ROUND = r"^(?:(?:round|turn)\s*\d+\b[.:)]?|\d\d?[.:)](?!\d\b)|\d\d?[\s,;|]+(?=\d{4,}))"
-# A box begins at the first other word, or at the digit of a name such as `3 of a kind` or `6s`.
-_BOX = (
-    r"\b\d[ '\u2019-]?(?:of|oak|kind|alike|[kxsp])\b|(?<!\b\d[ ,])\b[12][ -]?pairs?\b"
-    r"|(?<![^\W\d_])(?!(?:hold|held|keep|kept|(?:re)?roll(?:ed)?|then|got|scored?|box|in|as"
-    r"|none|nothing|all)(?![a-z]))[^\W\d_]"
-)
+# Titles that begin as a setting does: `Salt Lake City game`, `Total disaster`.
+_PHRASE = r"Salt +\w+ +\w.*|(?i:total|format) +[^\W\d]\D*"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 
-
-class Event(NamedTuple):
-    kind: str  # "roll", "hold" or "box"
-    faces: Faces | None = ()  # a hold of None is of all the dice
-    box: str = ""
-    points: int | None = None
-    line: int = 0
-
-    @classmethod
-    def between(cls, before: YahtzeeState, after: YahtzeeState) -> "Event":
-        """The choice that was made."""
-        for box, points in after.scores.items() - before.scores.items():
-            return cls("box", box=box, points=points)
-        return cls("hold", after.held)
+Lines = list[tuple[int, str]]
 
 
 class Log(NamedTuple):
@@ -74,138 +58,110 @@ class Log(NamedTuple):
         return self._replace(events=tuple(events))
 
 
-def written(events: tuple[Event, ...]) -> str:
-    """A turn to a line: `13356 hold 33 > 33243 three-of-a-kind 15`."""
-    text, after_hold = "", False
-    for event in events:
-        faces = "all" if event.faces is None else "".join(map(str, event.faces)) or "none"
-        if event.kind == "box":
-            plain = re.fullmatch(r"[a-z]+(-[a-z]+)*", event.box) and re.match(_BOX, event.box)
-            text += f" {event.box if plain else json.dumps(event.box)} {event.points}\n"
-        else:
-            text += f" hold {faces}" if event.kind == "hold" else " > " * after_hold + faces
-        after_hold = event.kind == "hold"
-    return text
-
-
 def read_log(text: str, rules: YahtzeeRules, folder: Path = Path()) -> Log:
     """`rules` are those of a log that names none. A rule file is looked for in `folder`."""
+    text = text.removeprefix("\N{BYTE ORDER MARK}")
     lines = [(n, line.strip()) for n, line in enumerate(text.splitlines(), 1)]
-    lines = [(n, line) for n, line in lines if line.strip(",; \t") and not line.startswith("#")]
-    log, turns, seen = Log(rules), [], set()
+    for number, line in lines:
+        if len(line) > MAX_LINE:
+            raise InputError(f"line {number}: it is longer than {MAX_LINE:,} characters")
+    if sheet := find_turns(text):
+        lines = [(n, unquoted(line, sheet)) for n, line in lines if n < sheet.number]
+    lines = [(n, line) for n, line in lines if line.strip(",; \t") and not _is_comment(line)]
+    first, seen = lines[0][0] if lines else 0, dict[str, int]()
+    log, lines = _with_settings(Log(rules, sheet=bool(sheet)), lines, first, seen, folder)
+    events: list[Event] = []
+    if sheet:
+        events, others = read_rows(sheet, log.rules.dice)
+        log, others = _with_settings(log, others, first, seen, folder)
+        lines += others
     for number, line in lines:
         with prefixed(f"line {number}"):
-            if len(line) > MAX_LINE:
-                raise InputError(f"it is longer than {MAX_LINE:,} characters")
-            if found := _HEADER.fullmatch(line):
-                if found[1].lower() in seen:
-                    raise InputError(f"{found[1]} is given twice")
-                seen.add(found[1].lower())
-                log = _with_header(log, found[1].lower(), found[2], number, folder)
-            elif number > lines[0][0] or not _is_title(line):
-                turns.append((number, line))
-    rows = read_sheet(text, _column, ["roll 1", "box"])
-    events: list[Event] = []
-    for number, line in turns if rows is None else [(r.number, _row(r)) for r in rows]:
+            if _is_date(line) or ((sheet or number == first) and _is_title(line, log)):
+                continue
+            if sheet:
+                raise InputError("it is no title or setting, and turns go under the header")
+            events += [event._replace(line=number) for event in read_turn(line, log.rules.dice)]
+    if log.salt and not log.date:
+        raise InputError(f"line {seen['salt']}: a salt needs a line such as daily 2026-03-14")
+    return log._replace(events=tuple(events))
+
+
+def _is_comment(line: str) -> bool:
+    """Unless it numbers a round, as in `#1 13356 chance`."""
+    numbered = re.match(r"#\d\d?\b\W*(?:roll\w*\W*)?(?=\d)", line, re.I)
+    return line.startswith("#") and not numbered
+
+
+def _is_date(line: str) -> bool:
+    """Its year or its month keeps it from being a roll."""
+    numbers = r"(?:19|20)\d\d(?:\W?\d\d?){2}|(?:\d\d?[-/.]){2}(?:19|20)\d\d|\d\d?/\d\d?/\d\d"
+    words = rf"(?:\d\d?\w*\W+(?:of )?{_MONTH}|{_MONTH}\W+\d\d?\w*)(?:\W+(?:19|20)\d\d)?"
+    weekday = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+)?"
+    return bool(re.fullmatch(rf"(?i){weekday}(?:{numbers}|{words})(?:\W+\d\d?:\d\d)?\W*", line))
+
+
+def _is_title(line: str, log: Log) -> bool:
+    if re.match(rf"(?i)\W*{_DAILY}\b", line) and not log.date:
+        raise InputError("give the date, as in daily 2026-03-14, or put # before a title")
+    if not has_dice(line, log.rules.dice):
+        begins = r"^\W*(?:\d\d?[.:)]|(?:round|turn) ?\d+|roll\w*)?\W*[1-6]\W*[1-6]\W*[1-6]"
+        turn = re.search(rf"(?i){begins}|{HOLD}\W*\d", line)
+        return not turn and bool(re.search(r"[^\W\d_]", line))
+    if not any(event.kind == "roll" for event in read_turn(line, log.rules.dice)):
+        raise InputError("it seems to hold dice; begin a turn with its roll, or a title with #")
+    return False
+
+
+def _with_settings(
+    log: Log, lines: Lines, first: int, seen: dict[str, int], folder: Path
+) -> tuple[Log, Lines]:
+    """And the lines that are not settings. Each setting is added to `seen`, with its line."""
+    rest = []
+    for number, line in lines:
+        found = _SETTING.fullmatch(line.strip(" \t,;|"))
+        if not found or (number == first and re.fullmatch(_PHRASE, line)):
+            rest.append((number, line))
+            continue
+        word = found[1].lower().split()[-1]
+        key = {"rule": "rules", "score": "total"}.get(word, word)
         with prefixed(f"line {number}"):
-            events += [event._replace(line=number) for event in _events(line, log.rules.dice)]
-    return log._replace(events=tuple(events), sheet=rows is not None)
+            if key != "date" and seen.setdefault(key, number) != number:
+                raise InputError(f"{key} is given twice")
+            log = _with_setting(log, key, _value(key, found[2]), number, folder)
+    return log, rest
 
 
-def _is_title(line: str) -> bool:
-    return bool(re.match(r"\W*[^\W\d_]", line)) and not re.match(
-        rf"\W*({_FILLER}|(round|turn)\s*\d)", line, re.I
-    )
-
-
-def _with_header(log: Log, key: str, value: str, line: int, folder: Path) -> Log:
+def _value(key: str, text: str) -> Any:
+    if not text.startswith(('"', "{")):
+        return re.split(r"\s#", text)[0].strip()
     try:
-        quoted = value.startswith(('"', "{"))
-        found = json.JSONDecoder().raw_decode(value)[0] if quoted else value.split(" #")[0].strip()
+        value, end = json.JSONDecoder().raw_decode(text)
+        if re.fullmatch(r"[\s,;]*(#.*)?", text[end:]):
+            return value
     except (ValueError, RecursionError):
-        raise InputError(f"the {key} should be a word, or valid JSON") from None
-    if key == "format" and found != str(FORMAT):
-        raise InputError(f"its format is {shown(found)}, and this release reads format {FORMAT}")
-    if key.startswith("rule"):
-        beside = isinstance(found, str) and found.lower().endswith(".toml")
-        return log._replace(rules=RULE_BOOK.load(folder / found if beside else found))
+        pass
+    raise InputError(f"the {key} should be a word, or valid JSON")
+
+
+def _with_setting(log: Log, key: str, value: Any, line: int, folder: Path) -> Log:
+    if key == "format" and value != str(FORMAT):
+        raise InputError(f"its format is {shown(value)}, and this release reads format {FORMAT}")
+    if key == "date" and has_dice(str(value), max(log.rules.dice, 5)):
+        raise InputError("a date should have a line to itself")
+    if key == "rules":
+        beside = isinstance(value, str) and value.lower().endswith(".toml")
+        return log._replace(rules=RULE_BOOK.load(folder / value if beside else value))
     if key == "daily":
-        return log._replace(date=read_date(re.sub(r"(?i)^ya\w+", "", str(found))))
-    if key in ("total", "final score"):
-        if not re.fullmatch(r"\d{1,9}", str(found)):
-            raise InputError(f"the total should be a whole number, not {shown(found)}")
-        return log._replace(total=(int(found), line))
-    return log._replace(salt=str(found)) if key == "salt" else log
-
-
-def _column(heading: str) -> str | None:
-    name = plain_name(heading)
-    if found := re.fullmatch(r"(roll|hold|held|keep|kept) ?(\d\d?)", name):
-        return f"{'roll' if found[1] == 'roll' else 'hold'} {int(found[2])}"
-    return {"box": "box", "category": "box", "points": "points", "score": "points"}.get(name)
-
-
-def _row(row: Line) -> str:
-    """A row of a spreadsheet, as a typed line. An empty hold between two rolls is of nothing."""
-    cells = {column: re.sub(r"\.0$", "", cell) for column, cell in row.cells.items()}
-    line, number = cells["roll 1"], 1
-    while cells.get(f"roll {number + 1}") or cells.get(f"hold {number}"):
-        if f"hold {number}" not in cells:
-            raise InputError(f"say what was held, in a column named hold {number}")
-        line += f" hold {cells[f'hold {number}'] or 'none'} > {cells.get(f'roll {number + 1}', '')}"
-        number += 1
-    return f"{line} {json.dumps(cells['box']) if cells['box'] else ''} {cells.get('points', '')}"
-
-
-def _events(line: str, dice: int) -> Iterator[Event]:
-    line, box = _without_box(re.sub(_ROUND, "", line, flags=re.I))
-    first, *holds = re.split(_HOLD, line.lower())
-    yield from _roll(first, dice)
-    for text in holds:
-        text = text.lstrip(" \t:=,;[(")
-        held: Faces | None
-        if named := re.match(rf"{_NOTHING}|all", text):
-            held, rest = None if named[0] == "all" else (), text[named.end() :]
-        else:
-            faces, rest = _split(text, dice)
-            held = read_faces(_digits(faces))
-        yield Event("hold", held)
-        yield from _roll(rest, dice)
-    if box:
-        yield box
-
-
-def _without_box(line: str) -> tuple[str, Event | None]:
-    if quoted := re.fullmatch(r'([^"#]*)("(?:[^"\\]|\\.)*")\W*?(\d{1,9})?\s*(#.*)?', line):
-        before, points = quoted[1], quoted[3]
-        name = json.loads(quoted[2]) if "\\" in quoted[2] else quoted[2][1:-1]
-    else:
-        line = line.partition("#")[0]
-        if not (start := re.search(_BOX, line, re.I)):
-            return line, None
-        before, rest = line[: start.start()], line[start.start() :].strip(" \t,;.)")
-        stated = re.search(r"(?i)(?:\s+for)?[\s:=,;(|]+(\d{1,9})\s*(?:points?|pts)?$", rest)
-        name, points = (rest[: stated.start()], stated[1]) if stated else (rest, None)
-    return before, Event("box", box=name, points=None if points is None else int(points))
-
-
-def _digits(text: str) -> str:
-    return "".join(re.findall(r"\w", re.sub(_FILLER, "", text)))
-
-
-def _roll(text: str, dice: int) -> Iterator[Event]:
-    faces = _digits(text)
-    if len(faces) > dice and len(faces) % dice == 0:
-        raise InputError("say what was held between the rolls, as in 13356 hold 33 > 33243")
-    if faces:
-        yield Event("roll", read_faces(faces))
-
-
-def _split(text: str, dice: int) -> tuple[str, str]:
-    """Into the dice that were held and the roll that followed, at the plainest gap."""
-    for gap in (rf"{_FILLER}|[>\u2192\])]", r"[|;/:]", r"\t|\s\s+", ",", r"\s"):
-        parts = [part for part in map(_digits, re.split(gap, text)) if part]
-        if len(parts) == 2 and (max(map(len, parts)) > 1 or ">" in gap):
-            return parts[0], parts[1]
-    faces = _digits(text)
-    return (faces[:-dice], faces[-dice:]) if len(faces) > dice else (faces, "")
+        date = re.sub(r"(?i)\b(ya[a-z]+|game|dice|challenge|of|for|on)\b", " ", str(value))
+        if near := re.search(_NEAR, date, re.I):
+            raise InputError(f"a log outlasts {shown(near[0])}; write the date as 2026-03-14")
+        return log._replace(date=read_date(date.strip(" :,-")))
+    if key == "total":
+        found = re.fullmatch(
+            r"(?i)(\d{1,9}|\d{1,3},\d{3})(?:[.,]0{1,2})?\s*(points|pts)?[.!]*", str(value)
+        )
+        if not found:
+            raise InputError(f"the total should be a whole number, not {shown(value)}")
+        return log._replace(total=(int(found[1].replace(",", "")), line))
+    return log._replace(salt=str(value)) if key == "salt" else log

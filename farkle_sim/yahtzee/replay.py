@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ..core.errors import InputError, prefixed
 from ..core.view import spaced
 from .day import Day
-from .log import Event, Log
+from .log import Log
+from .notation import Event, every
 from .state import Faces, YahtzeeState, new_game
 from .table import card_for
 
@@ -36,10 +37,17 @@ def replay(log: Log) -> Replay:
                 Event("roll", layouts[0]) if states[-1].roll else Event.between(before, states[-1])
             )
             events.append(done._replace(line=event.line))
-    if log.total and log.total[0] != states[-1].total:
-        stated, line = log.total
-        raise InputError(f"line {line}: the total is {states[-1].total:,}, not {stated:,}")
+    if log.total:
+        _check_total(states[-1], *log.total, log.sheet)
     return Replay(log._replace(events=tuple(events)), tuple(states), layouts[0])
+
+
+def _check_total(state: YahtzeeState, stated: int, line: int, sheet: bool) -> None:
+    """A spreadsheet may add up just its column of points."""
+    boxes = sum(state.scores.values())
+    if stated != state.total and not (sheet and stated == boxes):
+        bonus = f" with {state.total - boxes:,} in bonuses" * (state.total > boxes)
+        raise InputError(f"line {line}: the total is {state.total:,}{bonus}, not {stated:,}")
 
 
 def _step(state: YahtzeeState, event: Event) -> YahtzeeState:
@@ -48,7 +56,9 @@ def _step(state: YahtzeeState, event: Event) -> YahtzeeState:
     if event.kind == "box":
         after = state._fill(event.box)
         written = Event.between(state, after)
-        if event.points not in (None, written.points):
+        points, further = after.scores[written.box], after.further - state.further
+        with_bonuses = points + further * state.rules.further.bonus, after.total - state.total
+        if event.points not in (None, points, *with_bonuses):
             dice = spaced(state.roll)
             raise InputError(f"{dice} scores {written.points} in {written.box}, not {event.points}")
         return after
@@ -56,7 +66,8 @@ def _step(state: YahtzeeState, event: Event) -> YahtzeeState:
         raise InputError(f"say what was held or scored after {spaced(state.roll)}")
     if event.kind == "hold" and not state.roll:
         raise InputError("a hold must follow a roll")
-    return state.step(state.roll if event.faces is None else event.faces)
+    faces = state.roll if event.faces is None else event.faces
+    return state.step(every(faces[0], state.roll) if event.every else faces)
 
 
 def _layouts(

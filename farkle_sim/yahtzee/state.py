@@ -2,11 +2,12 @@
 
 import dataclasses
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..core.dice import JOKER, parse_roll
+from ..core.dice import Joker, parse_roll
 from ..core.errors import InputError, shown
 from ..core.view import counted, spaced
 from .names import find_box
@@ -20,11 +21,16 @@ Typed = str | int | Iterable[int | str]
 
 def read_faces(typed: Typed) -> Faces:
     """In the order given. There may be none."""
-    typed = typed if isinstance(typed, str) or not isinstance(typed, Iterable) else list(typed)
-    dice = [] if typed in ("", []) else parse_roll(typed)
-    if any(die.name or die.face == JOKER for die in dice):
-        raise InputError("these dice have no names and no jokers; give faces from 1 to 6")
-    return tuple(die.face for die in dice)
+    typed = typed.tolist() if hasattr(typed, "tolist") else typed  # numpy and pandas
+    if not isinstance(typed, int | float | Iterable):
+        raise InputError(
+            f"dice are faces, as in 13356 or [3, 3], or () for none, not {shown(typed)}"
+        )
+    items = [str(typed)] if isinstance(typed, str | int | float) else list(typed)
+    text = "".join(str(item) for item in items if isinstance(item, str | Joker))
+    if wrong := re.search(r"[^1-6\s,;\[\]()]", text):
+        raise InputError(f"{shown(wrong[0])} is not a face; dice show 1 to 6")
+    return () if items in ([], [""]) else tuple(die.face for die in parse_roll(items))
 
 
 @dataclass(frozen=True, repr=False)
@@ -103,8 +109,8 @@ class YahtzeeState:
         """A throw is all the dice, or only the new ones."""
         if self.done:
             raise InputError("the game is over: every box is filled")
-        if (isinstance(event, str) and any(map(str.isalpha, event))) or event in self._card.names:
-            return self._fill(str(event))
+        if isinstance(event, str) and (any(map(str.isalpha, event)) or event in self._card.names):
+            return self._fill(event)
         return self._hold(read_faces(event)) if self.roll else self._throw(read_faces(event))
 
     def _throw(self, faces: Faces) -> "YahtzeeState":

@@ -1,26 +1,34 @@
 """A person plays a date's dice, a line at a time. Each choice is added to the log at once."""
 
+import hashlib
 import re
 from collections.abc import Callable
 from pathlib import Path
 from string import ascii_lowercase
 
 from ..core.errors import InputError, prefixed
+from ..core.model import spelling
 from ..core.sheet import read_text
 from ..core.view import counted, spaced
 from .day import Day, places_of
-from .log import Event, Log, read_log, written
+from .log import Log, read_log
+from .names import same_box
+from .notation import EVERY, Event, every, written
 from .replay import Replay, replay
 from .state import Faces, YahtzeeState, read_faces
 
 HELP = (
-    "Type the faces to hold (3 3), their letters (hold a c), `roll` to hold nothing, or a box to "
-    "fill. `card` shows your card, and `quit` stops for now."
+    "Type the faces to hold (3 3), their letters (a c), `roll` to hold nothing, or a box to fill "
+    "(chance, or score chance). `card` shows your card, and `quit` stops for now."
 )
 
 
 def log_name(day: Day) -> Path:
-    words = re.findall(r"\w+", f"{day.card.rules.name[:40]} {day.date} {day.salt[:40]}", re.ASCII)
+    """A hash tells apart the names and salts that a file's name cannot hold as they are."""
+    name, salt = day.card.rules.name, day.salt
+    words = re.findall(r"\w+", f"{name[:40]} {day.date} {salt[:40]}", re.ASCII)
+    if "-".join(words).lower() != f"{name}-{day.date}" + f"-{salt}" * bool(salt):
+        words.append(hashlib.sha256(f"{name}|{salt}".encode()).hexdigest()[:8])
     return Path(f"{'-'.join(words)}.txt")
 
 
@@ -85,6 +93,8 @@ def _choice(
     )
     while True:
         line = ask("> ").strip().lower()
+        if spelling(line) in state.open:  # even if it is also a command, a face or a letter
+            line = f"score {spelling(line)}"
         if line in ("quit", "q", "exit"):
             raise EOFError
         if line in ("", "help", "?"):
@@ -103,9 +113,17 @@ def _typed(
 ) -> tuple[YahtzeeState, list[int]]:
     if re.fullmatch(r"r|(re)?roll|((hold|keep)\s*)?(none|nothing)|hold|keep", line):
         return state.step(()), []
-    if found := re.fullmatch(rf"(?:hold|keep|h|k)\s([{letters}\s,]+)", line):
+    verb = "hold|keep|k" if "h" in letters else "hold|keep|k|h"
+    if found := re.fullmatch(rf"(?:(?:{verb})\s)?([{letters}\s,]+)", line):
+        if box := same_box(line, state.open):  # as `ace`
+            if state.rolls_left:
+                raise InputError(f"that is dice or a box; type `hold {line}` or `score {box}`")
+            return state._fill(line), []
         places = [place for place, letter in enumerate(letters) if letter in found[1]]
         held = tuple(dice[place] for place in places)
+    elif found := re.fullmatch(rf"(?:hold|keep|h|k)\s+{EVERY}", line):
+        held = every(int(found[1]), dice)
+        places = places_of(held, dice)
     elif found := re.fullmatch(r"(?:hold|keep|h|k)?([\d\s,]+|\sall)", line):
         held = dice if "all" in line else read_faces(found[1])
         places = places_of(held, dice)

@@ -62,3 +62,22 @@ def test_a_resumed_game_remembers_which_of_two_like_dice_was_held(cli, tmp_path,
 def test_files_are_written(cli, tmp_path, line, file):
     assert cli.json("yahtzee", *line.split(), "--out", tmp_path)
     assert (tmp_path / file).stat().st_size
+
+
+def test_rules_that_are_asked_for_must_be_those_of_the_log(cli, tmp_path):
+    (log := tmp_path / "log.txt").write_text("rules yatzy\n13356 pair\n")
+    assert "under yatzy, not yahtzee" in cli.error("yahtzee", "review", log, "--rules", "yahtzee")
+    log.write_text('rules {"dice": 1, "boxes": [{"name": "any", "points": 7}]}\n3 any\n')
+    assert cli.json("yahtzee", "review", log)["score"] == 7
+
+
+def test_out_never_writes_over_a_log(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("farkle_sim.yahtzee.review.Review._plots", lambda _: {})  # they are slow
+    own, text = tmp_path / "log-2026-03-14.txt", "daily 2026-03-14\n41316 ones # mine\n"
+    own.write_text(text)
+    for _ in range(2):
+        cli.json("yahtzee", "review", own, "--out", tmp_path)
+    assert {log.name for log in tmp_path.glob("log*")} == {own.name, "log-2026-03-14-2.txt"}
+    sheet = own.replace(tmp_path / "rounds.csv")
+    assert "another folder" in cli.error("yahtzee", "review", sheet, "--out", tmp_path)
+    assert sheet.read_text() == text
