@@ -20,7 +20,8 @@ MAX_LINE = 10_000
 _DAILY = r"(?:(?:the|my|ya[a-z]+)\s+)*daily"
 _NEAR = r"\b(?:today|yesterday|tomorrow)"
 _SETTING = re.compile(
-    rf"(format|rules?|{_DAILY}(?=.*(?:\d|{_NEAR}))|date|salt|total(?: score)?|final score)\b"
+    rf"(format|rules?|{_DAILY}(?=.*(?:\d|{_NEAR}))|date|salt"
+    r"|(?:grand |final )?total(?: score)?|final score)\b"
     r"[\s:=,;|]*(.*)",
     re.I,
 )

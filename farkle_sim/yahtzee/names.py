@@ -8,12 +8,12 @@ from difflib import get_close_matches
 from ..core.errors import InputError, shown
 from ..core.names import plain_name
 
-_NUMBERS = ["one", "two", "three", "four", "five", "six"]
+NUMBERS = ["one", "two", "three", "four", "five", "six"]
 _SPELLINGS = {
     r"\baces?\b": "1s",
     r"\bdeuces?\b": "2s",
-    **{rf"\b{word}e?s\b": f"{number}s" for number, word in enumerate(_NUMBERS, 1)},
-    **{rf"\b{word}(?=\b|of|kind|pair)": str(number) for number, word in enumerate(_NUMBERS, 1)},
+    **{rf"\b{word}e?s\b": f"{number}s" for number, word in enumerate(NUMBERS, 1)},
+    **{rf"\b{word}(?=\b|of|kind|pair)": str(number) for number, word in enumerate(NUMBERS, 1)},
     r"(?<=\d) ?(of ?(a ?)?kind|oak|kind|alike|k|x)$": "kind",
     r"^(trips|triples?|tk)$": "3kind",
     r"^(quads?|fk)$": "4kind",

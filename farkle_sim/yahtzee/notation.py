@@ -7,22 +7,26 @@ from typing import NamedTuple
 
 from ..core.errors import InputError, shown
 from ..core.view import spaced
+from .names import NUMBERS
 from .state import Faces, YahtzeeState, read_faces
 
-HOLD = r"\b(?:hold|held|keep|kept)(?![a-z])"
-EVERY = r"(?:the\s+)?(\d)['\u2019]?s\b"  # after `hold`, all the dice of a face
+HOLD = r"\b(?:(?:hold|keep)(?:ing)?|held|kept)(?![a-z])"
+# After `hold`, all the dice of some faces: `the 3s and 5s`.
+EVERY = r"(?:the\s+)?(?:\d['\u2019]?s\s*(?:and|&)\s*)*\d['\u2019]?s\b"
 _FILLER = r"\b(?:(?:re)?roll(?:ed)?(?: ?\d:)?|then|got|scored?|box|in|as)(?![a-z])"
 _THEN = rf"{_FILLER}|[>\u2192]"
 _NOTHING = r"(?:none|nothing|0|[-\u2013\u2014](?!>))"
 _ROUND = (
-    r"^[\s|*-]*(?:(?:(?:round|turn)\s*#?|#)\d+\b[.:)]?"
+    r"^[\s|*-]*(?:(?:(?:round|turn|rnd|rd|no|r|t)\.?\s*#?|#)\d\d?\b(?:(?: of |/)[12]\d\b)?[.:)]?"
+    rf"|(?:round|turn) (?:{'|'.join(NUMBERS)}|seven|eight|nine|ten|eleven|twelve|[a-z]+teen)\b"
+    r"|\d\d?/1[35](?=:?\s)"
     r"|\d\d?(?:st|nd|rd|th)\b(?:\s+(?:round|turn))?|\d\d?[.:)](?!\d\b))"
 )
 # A box begins at the first other word, or at the digit of a name such as `3 of a kind` or `6s`.
 _BOX = (
     r"\b\d[ '\u2019-]?(?:of|oak|kind|alike|[kxsp])\b"
     r"|\b2[ -]?pairs\b|(?<!\b\d[ ,])\b[12][ -]?pairs?\b"
-    r"|(?<![^\W\d_])(?!(?:hold|held|keep|kept|(?:re)?roll(?:ed)?|then|got|scored?|box|in|as"
+    rf"|(?<![^\W\d_])(?!{HOLD}|(?:(?:re)?roll(?:ed)?|then|got|scored?|box|in|as|and"
     r"|none|nothing|all)(?![a-z]))[^\W\d_]"
 )
 
@@ -33,7 +37,7 @@ class Event(NamedTuple):
     box: str = ""
     points: int | None = None
     line: int = 0
-    every: bool = False  # a hold is of all the dice that show its one face
+    every: bool = False  # a hold is of all the dice that show its faces
 
     @classmethod
     def between(cls, before: YahtzeeState, after: YahtzeeState) -> "Event":
@@ -49,18 +53,42 @@ def written(events: tuple[Event, ...]) -> str:
     for event in events:
         faces = "all" if event.faces is None else "".join(map(str, event.faces)) or "none"
         if event.kind == "box":
-            plain = re.fullmatch(r"[a-z]+(-[a-z]+)*", event.box) and re.match(_BOX, event.box)
-            text += f" {event.box if plain else json.dumps(event.box)} {event.points}\n"
+            text += f" {_quoted(event.box)} {event.points}\n"
         else:
             text += f" hold {faces}" if event.kind == "hold" else " > " * after_hold + faces
         after_hold = event.kind == "hold"
     return text
 
 
-def every(face: int, roll: Faces) -> Faces:
-    if face not in roll:
-        raise InputError(f"cannot hold the {face}s: the roll is {spaced(roll)}")
-    return (face,) * roll.count(face)
+def _quoted(box: str) -> str:
+    """Unless it is clear without, even where it begins a line, as it may in a resumed game."""
+    other = re.match(rf"{_ROUND}|(format|rules?|daily|date|salt|total|.*re-roll)\b", f"{box} 1")
+    plain = re.fullmatch(r"[a-z]+(-[a-z]+)*", box) and re.match(_BOX, box) and not other
+    return box if plain else json.dumps(box)
+
+
+def every(faces: Faces, roll: Faces) -> Faces:
+    for face in faces:
+        if face not in roll:
+            raise InputError(f"cannot hold the {face}s: the roll is {spaced(roll)}")
+    return tuple(face for face in roll if face in faces)
+
+
+def in_digits(text: str) -> str:
+    """With `hold threes` as `hold 3s`, and `hold two threes` as `hold 33`."""
+    number = "|".join(NUMBERS)
+    plural = rf"(?:{number}|ace|\d['\u2019]?)e?s\b"
+
+    def digits(found: re.Match[str]) -> str:
+        held = found[2].lower().replace("aces", "1s")
+        for face, word in enumerate(NUMBERS, 1):
+            held = re.sub(rf"\b{word}e?s\b", f"{face}s", held)
+        for count, word in enumerate(NUMBERS, 1):
+            held = re.sub(rf"\b{word} (\d)['\u2019]?s", r"\1" * count, held)
+        return found[1] + held
+
+    some = rf"(?:(?:{number}) )?{plural}"
+    return re.sub(rf"(?i)({HOLD}[\s:]*)(?:the )?({some}(?: and {some})*)", digits, text)
 
 
 def has_dice(text: str, dice: int) -> bool:
@@ -87,8 +115,8 @@ def read_turn(line: str, dice: int) -> Iterator[Event]:
 
 
 def read_hold(text: str) -> Event:
-    if found := re.fullmatch(EVERY, text):
-        return Event("hold", read_faces(found[1]), every=True)
+    if re.fullmatch(EVERY, text):
+        return Event("hold", read_faces(re.findall(r"\d", text)), every=True)
     if re.fullmatch(rf"{_NOTHING}|all", text):
         return Event("hold", None if text == "all" else ())
     return Event("hold", read_faces(_digits(text)))
@@ -114,27 +142,35 @@ def _without_numbers(line: str, dice: int) -> str:
 
 
 def _without_box(line: str) -> tuple[str, Event | None]:
+    if '"' not in line:
+        line = re.sub(r"[\u201c\u201d]", '"', line)  # as a word processor turns them
     if quoted := re.fullmatch(r'([^"#]*)("(?:[^"\\]|\\.)*")\W*?(\d{1,9})?\s*(#.*)?', line):
-        before, points = quoted[1], quoted[3]
+        before, points = _usual(quoted[1]), quoted[3]
         try:
             name = json.loads(quoted[2], strict=False)
         except ValueError:
             raise InputError(f"{shown(quoted[2])} has a bad escape; double the backslash") from None
     else:
-        line = re.sub(r"(?i)\bre-roll", "reroll", line.partition("#")[0])
+        line = _usual(line.partition("#")[0])
         masked = re.sub(rf"(?i){HOLD}[\s:]*{EVERY}", lambda found: "." * len(found[0]), line)
         if not (start := re.search(_BOX, masked, re.I)):
             return line, None
         before, rest = line[: start.start()], line[start.start() :].strip(" \t,;.)|!")
         stated = re.search(
-            r"(?i)(?:\s+for|\s+[-\u2013\u2014])?[\s:=,;(|]+(\d{1,9})\s*(?:points?|pts)?$", rest
+            r"(?i)(?:\s+for|\s+[-\u2013\u2014])?[\s:=,;(|]+\+?(\d{1,9})\s*(?:points?|pts)?$", rest
         )
         name, points = (rest[: stated.start()], stated[1]) if stated else (rest, None)
+        if scratched := re.fullmatch(r"(?i)(?:scratch(?:ed)?|zero)(?: in)?\s+(.+)", name):
+            name, points = scratched[1], points or "0"
     return before, Event("box", box=name, points=None if points is None else int(points))
 
 
+def _usual(text: str) -> str:
+    return in_digits(re.sub(r"(?i)\bre-roll", "reroll", text))
+
+
 def _digits(text: str) -> str:
-    return "".join(re.findall(r"\w", re.sub(_FILLER, "", text)))
+    return "".join(re.findall(r"\w", re.sub(rf"{_FILLER}|\band\b", "", text)))
 
 
 def _groups(text: str, gap: str) -> list[str]:

@@ -1,13 +1,15 @@
 """Playing a log through, with each step checked."""
 
 import itertools
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..core.errors import InputError, prefixed
+from ..core.errors import InputError, prefixed, shown
 from ..core.view import spaced
 from .day import Day
 from .log import Log
+from .names import near_box
 from .notation import Event, every
 from .state import Faces, YahtzeeState, new_game
 from .table import card_for
@@ -50,10 +52,22 @@ def _check_total(state: YahtzeeState, stated: int, line: int, sheet: bool) -> No
         raise InputError(f"line {line}: the total is {state.total:,}{bonus}, not {stated:,}")
 
 
+def _check_words(state: YahtzeeState, box: str) -> None:
+    """Any words are read as a box, but a list of the boxes is no help if they were a remark."""
+    if near_box(box, state.rules.names):
+        return
+    if not state.roll or re.search(r"\s\d+\W+\w|>", box):
+        raise InputError(
+            f"cannot read {shown(box)}; a turn is like 13356 hold 33 > 33243 threes 9, "
+            "and a remark begins with #"
+        )
+
+
 def _step(state: YahtzeeState, event: Event) -> YahtzeeState:
     if state.done:
         raise InputError("the game is already over: every box is filled")
     if event.kind == "box":
+        _check_words(state, event.box)
         after = state._fill(event.box)
         written = Event.between(state, after)
         points, further = after.scores[written.box], after.further - state.further
@@ -67,7 +81,7 @@ def _step(state: YahtzeeState, event: Event) -> YahtzeeState:
     if event.kind == "hold" and not state.roll:
         raise InputError("a hold must follow a roll")
     faces = state.roll if event.faces is None else event.faces
-    return state.step(every(faces[0], state.roll) if event.every else faces)
+    return state.step(every(faces, state.roll) if event.every else faces)
 
 
 def _layouts(

@@ -1,6 +1,7 @@
 """The rule file of a scorecard."""
 
 import functools
+import re
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -25,7 +26,9 @@ Points = Annotated[Whole, Field(ge=0, le=MAX_POINTS)]
 
 def _points(value: object) -> object:
     word = spelling(value)
-    if word in ("sum", "matched") or (type(value) is int and 0 <= value <= MAX_POINTS):
+    if isinstance(word, str) and re.fullmatch(r"\d{1,9}", word):  # in quotes, as any number may be
+        word = int(word)
+    if word in ("sum", "matched") or (type(word) is int and 0 <= word <= MAX_POINTS):
         return word
     raise ValueError(f'should be "sum", "matched" or a whole number from 0 to {MAX_POINTS:,}')
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..core.errors import InputError, prefixed, shown
 from ..core.names import plain_name
 from ..core.sheet import Sheet, find_sheet, read_number
-from .notation import Event, has_dice, read_hold, read_roll
+from .notation import Event, has_dice, in_digits, read_hold, read_roll
 
 _STEP = r"roll|throw|hold|held|keep|kept"
 _PLACES = ["first|1st|one", "second|2nd|two", "third|3rd|three"]
@@ -64,6 +64,8 @@ def read_rows(sheet: Sheet, dice: int) -> tuple[list[Event], list[tuple[int, str
             if any(has_dice(cell, dice) for cell in filled if cell not in (filled[0], stated)):
                 raise InputError(f"line {number}: a total should have a row to itself")
             others += [(number, f"total {stated}")] * bool(stated)
+        elif number == sheet.rows[-1][0] and filled == [cells.get("points")]:  # a bare sum
+            others.append((number, f"total {filled[0]}"))
         elif re.match(r"(?i)(format|rules?|daily|date|salt)\b", filled[0]) and not cells["box"]:
             others.append((number, " ".join(filled)))
         else:
@@ -114,7 +116,7 @@ def _turn(cells: dict[str, str], dice: int) -> Iterator[Event]:
                 f"say what was {'rolled' if place % 2 else 'held'}, in a column named {column}"
             )
         if not place % 2:
-            yield read_hold(cells[column].lower())
+            yield read_hold(in_digits(f"hold {cells[column].lower()}").removeprefix("hold "))
         elif rolls := list(read_roll(cells[column].lower(), dice)):
             yield from rolls
         else:

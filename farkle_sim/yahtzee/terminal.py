@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from string import ascii_lowercase
@@ -13,7 +14,7 @@ from ..core.view import counted, spaced
 from .day import Day, places_of
 from .log import Log, read_log
 from .names import same_box
-from .notation import EVERY, Event, every, written
+from .notation import EVERY, Event, every, in_digits, read_hold, written
 from .replay import Replay, replay
 from .state import Faces, YahtzeeState, read_faces
 
@@ -121,10 +122,13 @@ def _typed(
             return state._fill(line), []
         places = [place for place, letter in enumerate(letters) if letter in found[1]]
         held = tuple(dice[place] for place in places)
-    elif found := re.fullmatch(rf"(?:hold|keep|h|k)\s+{EVERY}", line):
-        held = every(int(found[1]), dice)
+    elif found := re.fullmatch(rf"(?:r|(?:re-?)?roll)\s+([{letters}\s,]+|[\d\s,]+|all)", line):
+        places = _others(found[1], dice, letters)
+        held = tuple(dice[place] for place in places)
+    elif found := re.fullmatch(rf"(?:hold|keep|h|k)\s+({EVERY})", in_digits(line)):
+        held = every(read_hold(found[1]).faces or (), dice)
         places = places_of(held, dice)
-    elif found := re.fullmatch(r"(?:hold|keep|h|k)?([\d\s,]+|\sall)", line):
+    elif found := re.fullmatch(r"(?:hold|keep|h|k)?([\d\s,]+|\sall)", in_digits(line)):
         held = dice if "all" in line else read_faces(found[1])
         places = places_of(held, dice)
     else:
@@ -132,3 +136,15 @@ def _typed(
     if len(held) == len(dice) and state.step(held):
         raise InputError("to keep all the dice, name a box")
     return state.step(held), places
+
+
+def _others(rerolled: str, dice: Faces, letters: str) -> list[int]:
+    """The places of the dice that stay. Of like dice these are the first, as in a hold."""
+    if rerolled == "all":
+        return []
+    if not re.search(r"\d", rerolled):
+        return [place for place, letter in enumerate(letters) if letter not in rerolled]
+    faces = read_faces(rerolled)
+    if Counter(faces) - Counter(dice):
+        raise InputError(f"cannot reroll {spaced(faces)}: the roll is {spaced(dice)}")
+    return places_of(tuple((Counter(dice) - Counter(faces)).elements()), dice)

@@ -25,7 +25,7 @@ def test_a_box_is_changed_under_any_spelling():
 
     clean = changed("full-house", "three-of-a-kind", "chance", "yahtzee")
     assert changed("fullhouse", "3-of-a-kind", "Chance!", "Yatzy") == clean
-    changes = {"boxes.FH.points": 30, "boxes.3k": {"points": 9}, "boxes.chance": False}
+    changes = {"boxes.FH.points": "30", "boxes.3k": {"points": 9}, "boxes.chance": False}
     assert GAME.set(changes).rules.boxes == clean.boxes
 
 
@@ -79,6 +79,9 @@ def test_each_salt_has_a_log_of_its_own():
         ("a, c", (3, 4)),
         ("hold 1s", (1, 1)),
         ("hold 1", (1,)),
+        ("keep aces", (1, 1)),
+        ("reroll 146", (1, 3)),
+        ("reroll a e", (1, 1, 3)),
         ("ch", "chance"),
         ("score ace", "ones"),
         ("ace", None),
@@ -92,3 +95,12 @@ def test_a_line_in_the_terminal(tmp_path, line, choice):
     made = [event.box or event.faces for event in log.events if event.kind != "roll"]
     assert made == ([choice] if choice else [])
     assert any("`hold ace` or `score ones`" in text for text in said) == (choice is None)
+
+
+@pytest.mark.parametrize("box", ["r", "total", "hold", "scratch-it", "re-roll"])
+def test_a_box_with_any_name_is_read_back_from_a_resumed_game(tmp_path, box):
+    today = day(fs.Yahtzee({"boxes": {box: {"name": box, "points": 1}}}))
+    for line in ("hold 1", box, "quit"):
+        lines = ["quit", line]
+        log = play_day(today, tmp_path / "log.txt", lambda _, lines=lines: lines.pop(), print)
+    assert log.events[3].box == box
