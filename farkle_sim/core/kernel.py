@@ -1,7 +1,9 @@
 """The decorators that compile kernels."""
 
+import contextlib
+import pickle
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 from numba.extending import register_jitable
@@ -13,6 +15,7 @@ F = TypeVar("F", bound=Callable[..., object])
 # An entry from Python or C unpacks every table, and takes longer to compile than most steps do.
 _KERNEL = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _STEP = _KERNEL | {"no_cpython_wrapper": True, "_nrt": False}
+_DAMAGED = pickle.UnpicklingError, EOFError
 
 
 def kernel(function: F) -> F:
@@ -38,9 +41,38 @@ def _cached(function: F, **options: object) -> F:
         numba.config.CACHE_DIR = str(folder)
         try:
             compiled.enable_caching()
+            compiled._cache._cache_file = _Checked(compiled._cache._cache_file)
+        except RuntimeError:  # numba found nowhere to write
+            pass
         finally:
             numba.config.CACHE_DIR = users_choice
+        if not str(compiled.stats.cache_path).startswith(str(folder)):
+            compiled._cache.disable()
     return cast(F, compiled)
+
+
+class _Checked:
+    """numba's files of one kernel, made safe to share and to run out of room for.
+
+    Two processes that compile it for different types may give their code the same file name, so a
+    file carries its key. One that is damaged, or is another's, is compiled again.
+    """
+
+    def __init__(self, files: Any) -> None:
+        self._files, self.flush = files, files.flush
+
+    def save(self, key: object, code: object) -> None:
+        with contextlib.suppress(OSError):
+            try:
+                self._files.save(key, (key, code))
+            except _DAMAGED:
+                self.flush()
+
+    def load(self, key: object) -> object:
+        with contextlib.suppress(OSError, *_DAMAGED):
+            found = self._files.load(key)
+            return found[1] if found and found[0] == key else None
+        return None
 
 
 def inlined(function: F) -> F:

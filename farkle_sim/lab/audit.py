@@ -116,8 +116,9 @@ class Audit(LabResult):
             if self.proposal.works
             else f"this is the nearest that was found; not every perk is {band}"
         )
-        score = f"best play scores {number(self.proposal.expected, 0)}"
-        return [("Proposal", options), ("Under it", f"{outcome}; {score}")]
+        score, grain = number(self.proposal.expected, 0), self.proposal.rounded_to
+        rough = f" or more, since the search rounded totals down to {grain:,}s" * bool(grain)
+        return [("Proposal", options), ("Under it", f"{outcome}; best play scores {score}{rough}")]
 
     def _view(self) -> View:
         loops = [("Without bound", str(loop)) for loop in self.unbounded]

@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 
 from ..core.batch import choose_seed, choose_workers
-from ..core.errors import InputError
+from ..core.errors import ClusterError, InputError
 from ..core.output import OutputFolder
 from ..core.progress import progress
 from ..core.view import card_page, templates
@@ -46,10 +46,10 @@ def write_report(
     sections, images = dict[str, Section](), dict[str, str]()
     with OutputFolder(out) as folder, progress("Reporting", len(games)) as advance:
         for game, own in games:
-            stem, write = SECTIONS[game]
+            stem = SECTIONS[game][0]
             places = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
             place = next(place for place in places if place not in sections)
-            sections[place] = write(Settings(*how, own))
+            sections[place] = _section(game, Settings(*how, own))
             images |= _save(sections[place], place, folder)
             advance(1)
         if not any(section.topics for section in sections.values()):
@@ -59,6 +59,17 @@ def write_report(
         folder.text("index.html", page.render(sections=sections, images=images, **about))
     findings = tuple(finding for section in sections.values() for finding in section.findings)
     return Report(folder.folder / "index.html", tuple(folder.files), findings)
+
+
+def _section(game: str, settings: Settings) -> Section:
+    try:
+        return SECTIONS[game][1](settings)
+    except InputError as error:
+        if settings.rules is None or isinstance(error, ClusterError):
+            raise
+        return Section(
+            f"{game}: {settings.rules.label}", settings.rules, [f"Left out: {error}."], {}
+        )
 
 
 def _save(section: Section, place: str, folder: OutputFolder) -> dict[str, str]:

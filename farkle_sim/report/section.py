@@ -1,5 +1,6 @@
 """What a game hands to the report."""
 
+import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -122,7 +123,10 @@ def against(game: G, settings: Settings, cut: Callable[[G], G] = lambda game: ga
     """A user's rules beside the preset that is most like them, if it is `cut` down as they are."""
     if settings.rules is None:
         return None
-    presets = (cut(type(game)(name)) for name in game.presets())
+    presets = []
+    for name in game.presets():
+        with contextlib.suppress(InputError):  # not every game can be played under every preset
+            presets.append(cut(type(game)(name)))
     usual = min(presets, key=lambda preset: len(differences(preset, game)))
     changed = len(differences(usual, game))
     if not 0 < changed <= MOST_CHANGES:

@@ -2,6 +2,7 @@ import ast
 from pathlib import Path
 
 import farkle_sim
+from farkle_sim.core.kernel import kernel
 
 STEPS, KERNELS = {"inlined", "outlined"}, {"kernel", "lean_kernel"}
 
@@ -29,3 +30,25 @@ def test_only_compiled_code_calls_a_step():
             calls = (node.func for node in ast.walk(plain) if isinstance(node, ast.Call))
             wrong += [(path.name, f.id) for f in calls if getattr(f, "id", None) in known]
     assert len(steps) > 50 and not wrong
+
+
+def doubled(x):
+    return 2 * x
+
+
+def test_a_kernel_survives_a_cache_that_is_crossed_or_damaged(tmp_path, monkeypatch):
+    """Two commands at once can leave the code for one type under the name of the other."""
+    monkeypatch.setenv("FARKLE_SIM_CACHE", str(tmp_path))
+
+    def hits():
+        fresh = kernel(doubled)
+        assert (fresh(3), fresh(0.25)) == (6, 0.5)
+        return sum(fresh.stats.cache_hits.values())
+
+    assert (hits(), hits()) == (0, 2)
+    first, second = sorted(tmp_path.rglob("*.nbc"))
+    first.write_bytes(second.read_bytes())
+    assert (hits(), hits()) == (1, 2)
+    for file in tmp_path.rglob("*.nb?"):
+        file.write_bytes(file.read_bytes()[:40])
+    assert hits() == 0 < hits()

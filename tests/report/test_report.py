@@ -17,7 +17,7 @@ def test_the_page_stands_alone_and_its_links_lead_to_files(report):
     sources = re.findall(r'src="([^"]*)"', page)
     assert len(sources) >= 5 and all(source.startswith("data:image/png") for source in sources)
     links = {report.page.parent / link for link in re.findall(r'href="([^"#]+)"', page)}
-    assert links == {file for file in report.files if file.suffix != ".png"} - {report.page}
+    assert links == set(report.files) - {report.page}
     assert all(file.stat().st_size for file in report.files)
 
 

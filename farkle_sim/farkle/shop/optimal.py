@@ -30,6 +30,7 @@ NO_LIMIT = (
 )
 RARE = 1e-4  # over a whole game, the most chance of passing the horizon of a turn
 TIE = 4e-6  # worths closer than this share of a plain turn's are equal
+ROUGH_TIE = 2e-3
 ROUNDING_SAVES_SECONDS = 120
 WORTH_STORING_SECONDS = 0.5
 
@@ -104,9 +105,12 @@ def solve_seconds(economy: Economy) -> float:
 
 
 class Optimal(Planner):
-    """Where totals are too finely spaced, it plays as if they were rounded down."""
+    """Where totals are too finely spaced, it plays as if they were rounded down.
 
-    def __init__(self, economy: Economy, workers: int) -> None:
+    A `rough` one rounds them to so many steps of a plain turn's score, and overlooks slight gains.
+    """
+
+    def __init__(self, economy: Economy, workers: int, rough: int = 0) -> None:
         if reason := why_unbounded(economy):
             raise EndlessError(reason)
         self._seconds = solve_seconds(economy)
@@ -115,9 +119,10 @@ class Optimal(Planner):
             TurnSolver(stage, RARE / max(economy.turns or 0, 20)) for stage in stages.all
         ]
         finer = plain.step / stages.grain
-        self.exact = finer <= 2 or self._seconds * finer <= ROUNDING_SAVES_SECONDS
-        grain = stages.grain if self.exact else plain.step
-        super().__init__(stages, Axis(grain), TIE * max(most_gain(plain), 1), None)
+        self.exact = not rough and (finer <= 2 or self._seconds * finer <= ROUNDING_SAVES_SECONDS)
+        grain = stages.grain if self.exact else plain.step * max(rough, 1)
+        tie = (ROUGH_TIE if rough else TIE) * max(most_gain(plain), 1)
+        super().__init__(stages, Axis(grain), tie, None)
         self._seconds *= plain.step / grain
         self._turns, self._workers = economy.turns or 0, workers
         self.solved = self._solve(self.axis)
@@ -128,7 +133,7 @@ class Optimal(Planner):
 
         if self._seconds < WORTH_STORING_SECONDS:
             return solve()
-        key = f"{self.economy.rules.set({'name': 'any'}).to_dict()} {axis}"
+        key = f"{self.economy.rules.set({'name': 'any'}).to_dict()} {axis} {self.tie}"
         return Solved.of(stored(__package__, key, lambda: solve().arrays()))
 
     @functools.cached_property

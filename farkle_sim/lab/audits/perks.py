@@ -11,10 +11,10 @@ from ...core.streams import stream
 from ...farkle.rules import Rules
 from ...farkle.shop.economy import Economy
 from ...farkle.shop.games import BANKS, TOTAL, play_games
-from ...farkle.shop.optimal import solve_seconds
-from ...farkle.shop.solver import ShopSolver
+from ...farkle.shop.optimal import Optimal, solve_seconds
 from ...farkle.valuation.break_even import break_even
 from ..measures import Effort
+from .effects import outdoes
 from .items import NEARLY_ALWAYS, RARELY, Item, with_betters
 
 USUAL_GAMES, MOST_GAMES = 5000, 10**6
@@ -23,10 +23,10 @@ LEAST_TURNS = 4
 MEANING = (
     "Worth is the mean break-even price: the most that best play would pay for one copy. Taken is "
     "the share of the visits that can afford and hold a copy in which it is worth its price. "
-    "In both, a bank that can wait counts only when it is the last chance to buy one. "
+    "Neither counts a visit in which a bank is only put off, or has no turn to be used in. "
     f"A perk is never worth taking if under {RARELY:.0%} of games buy it, and always taken from "
-    f"{NEARLY_ALWAYS:.0%}. It is beaten by one that costs no more and is worth as much in "
-    f"{1 - RARELY:.0%} of visits."
+    f"{NEARLY_ALWAYS:.0%}. It is beaten by one that costs no more, and has the same effects "
+    f"as strong or is worth as much in {1 - RARELY:.0%} of visits."
 )
 
 
@@ -56,22 +56,26 @@ def fitted(rules: Rules, seconds: float) -> Rules:
         rules = rules.set(cuts[0])
 
 
-def shopping(rules: Rules, effort: Effort) -> Shopping:
+def shopping(rules: Rules, effort: Effort, rough: int = 0) -> Shopping:
     """For a game that has a turn limit and a best score."""
-    best = ShopSolver(rules).optimal(effort.workers)
+    best = Optimal(Economy(rules), effort.workers, rough)
     wares, games = best.economy.wares, min(effort.games or USUAL_GAMES, MOST_GAMES)
-    seen = [np.zeros((0, 2 + len(wares)))]
+    seen = [np.zeros((0, 3 + len(wares)))]
 
     def watch(left: int, visits: Ints) -> None:
         if left:
             worths = (break_even(best, left, ware, visits) for ware in range(len(wares)))
-            seen.append(np.column_stack([visits[:, [TOTAL, BANKS]], *worths]))
+            seen.append(
+                np.column_stack([visits[:, [TOTAL, BANKS]], np.full(len(visits), left), *worths])
+            )
 
     tally = play_games(best, effort.workers, stream(effort.seed, 0), games, watch=watch)
-    totals, banks, *worths = np.concatenate(seen).T
+    totals, banks, turns, *worths = np.concatenate(seen).T
     items, even_prices = [], []
     for ware, worth, buyers in zip(wares, worths, tally.buyers.tolist(), strict=True):
-        worth[(banks > 1) & best.economy.can_wait(ware)] = np.nan
+        if ware.only_banks:  # to put one off is not to refuse it
+            waits = best.economy.can_wait(ware) | (worth < ware.price + best.tie)
+            worth[(banks >= turns) | ((banks > 1) & waits)] = np.nan
         held = worth[~np.isnan(worth)]
         chances = worth[~np.isnan(worth) & (totals >= ware.price)]
         taken = _mean(chances >= ware.price + best.tie)
@@ -85,7 +89,8 @@ def shopping(rules: Rules, effort: Effort) -> Shopping:
     def as_good(a: int, b: int) -> bool:
         gaps = worths[a] - worths[b]
         often = _mean(gaps[~np.isnan(gaps)] >= -best.tie)
-        return wares[a].price <= wares[b].price and often >= 1 - RARELY
+        plainly = outdoes(*(rules.shop.perks[wares[n].key].effects for n in (a, b)))
+        return wares[a].price <= wares[b].price and (plainly or often >= 1 - RARELY)
 
     expected = best.start(rules.shop.turns or 0)
     return Shopping(rules, games, expected, with_betters(items, as_good), even_prices)

@@ -1,19 +1,24 @@
 """Searching for prices and a rule under which every perk is a real choice."""
 
-import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from ...core.arrays import Floats
 from ...core.model import Labelled
 from ...farkle.rules import Rules
 from ...farkle.shop.economy import Economy
+from ...farkle.shop.optimal import solve_seconds
 from ...farkle.shop.stages import dice_table
 from ..measures import Effort
 from .items import Item
 from .perks import Shopping, shopping
 
 LEAST, MOST = 0.25, 0.75  # of its chances, in which a real choice is taken
-ROUNDS = 6
+ROUNDS = 8
+EXACT_SECONDS, ROUGH = 10, 4  # a slower game is searched with totals rounded to so many steps
+NUDGE = 0.1  # of a log price, for each unit of log odds
 STRIDE = 0.6  # a whole step overshoots, since each perk's worth depends on the others' prices
 RULE = {"shop.farkle_costs_bank": True}  # which ends the reward for patience
 
@@ -23,13 +28,14 @@ class Proposal(NamedTuple):
 
     changes: dict[str, Any]
     works: bool
-    expected: float
+    expected: float  # at least this, if totals were rounded
+    rounded_to: int  # in the search; 0 if they were not
     items: list[Item]
     rules: Labelled
 
     def to_dict(self) -> dict[str, Any]:
         found = {"changes": self.changes, "works": self.works, "expected": self.expected}
-        return found | {"items": [item.row() for item in self.items]}
+        return found | {"rounded_to": self.rounded_to, "items": [item.row() for item in self.items]}
 
 
 def is_a_choice(item: Item) -> bool:
@@ -42,28 +48,60 @@ def _faults(found: Shopping) -> tuple[int, float]:
     return sum(not is_a_choice(item) for item in found.items), max(lopsided)
 
 
-def _repriced(found: Shopping) -> dict[str, int]:
-    """Each price moves, on a log scale, towards that at which it would be taken half the time."""
-    step, prices = dice_table(Economy(found.rules), 0).step, {}
-    for key, even in zip(found.rules.shop.stocked, found.even_prices, strict=True):
-        old = max(found.rules.shop.prices[key], step)
-        new = old if math.isnan(even) else old * max(even / old, 0.1) ** STRIDE
-        prices[f"shop.prices.{key}"] = max(round(new / step), 1) * step
+def _leanings(found: Shopping) -> Floats:
+    """The log odds of each perk's being taken. One that nobody can afford counts as refused."""
+    taken = np.clip(np.nan_to_num([item.taken for item in found.items]), 0.02, 0.98)
+    odds: Floats = taken / (1 - taken)
+    return np.log(odds)
+
+
+def _log_prices(found: Shopping) -> Floats:
+    return np.log([max(item.price or 1, 1) for item in found.items])
+
+
+def _next_log_prices(seen: list[Shopping]) -> Floats:
+    """Perks pay for one another, so that all of them turn from cheap to dear within a narrow band.
+
+    Until two tries lie on either side of it, each price moves towards that at which it would be
+    taken half the time. Then the next try is between those two, with each price nudged. Once
+    half the perks are real choices, only the others move.
+    """
+    last, leans = seen[-1], _leanings(seen[-1])
+    other = next((s for s in seen[::-1] if _leanings(s).mean() * leans.mean() < 0), None)
+    prices, faulty = _log_prices(last), np.array([not is_a_choice(item) for item in last.items])
+    if 2 * faulty.sum() <= len(faulty) and len(seen) > 1:
+        return prices + 2 * NUDGE * leans * faulty
+    if other is None:
+        even = np.log(np.maximum(last.even_prices, np.exp(prices) / 10))
+        return prices + STRIDE * np.nan_to_num(even - prices)
+    share = leans.mean() / (leans.mean() - _leanings(other).mean())
+    prices += share * (_log_prices(other) - prices)
+    prices += NUDGE * (leans + share * (_leanings(other) - leans))
     return prices
 
 
 def propose(given: Rules, now: Shopping, effort: Effort, tried: Callable[[], object]) -> Proposal:
     """`now` is the audit of the given rules, or of a smaller game, in which the search is made."""
     rule = {} if given.shop.farkle_costs_bank else RULE
-    seen: list[tuple[Shopping, dict[str, Any]]] = []
-    found = now
-    while len(seen) < ROUNDS and not (seen and _faults(found)[0] == 0):
-        changes = rule | _repriced(found)
-        if any(changes == before for _, before in seen):
+    economy, keys = Economy(now.rules.set(rule)), now.rules.shop.stocked
+    step = dice_table(economy, 0).step
+    fine = min(ware.price for ware in economy.wares) < 2 * ROUGH * step
+    rough = 0 if fine or solve_seconds(economy) < EXACT_SECONDS else ROUGH
+    grain = step * max(rough, 1)
+    seen: list[Shopping] = []
+    changes: list[dict[str, Any]] = []
+    while len(seen) < ROUNDS and not (seen and _faults(seen[-1])[0] == 0):
+        wanted = _next_log_prices(seen or [now])
+        if not seen and rule:  # the rule makes the game poorer, and a whole stride would overshoot
+            wanted = (wanted + _log_prices(now)) / 2
+        prices = (np.maximum(np.round(np.exp(wanted) / grain), 1) * grain).astype(int).tolist()
+        change = rule | {f"shop.prices.{k}": p for k, p in zip(keys, prices, strict=True)}
+        if change in changes:
             break
-        found = shopping(now.rules.set(changes), effort)
-        seen.append((found, changes))
+        changes.append(change)
+        seen.append(shopping(now.rules.set(change), effort, rough))
         tried()
-    found, changes = min(seen, key=lambda pair: _faults(pair[0]))
-    proposed = given.set(changes | {"name": f"{given.name[:180]}, repriced"})
-    return Proposal(changes, not _faults(found)[0], found.expected, found.items, proposed)
+    found, change = min(zip(seen, changes, strict=True), key=lambda pair: _faults(pair[0]))
+    proposed = given.set(change | {"name": f"{given.name[:180]}, repriced"})
+    works = not _faults(found)[0]
+    return Proposal(change, works, found.expected, rough * step, found.items, proposed)

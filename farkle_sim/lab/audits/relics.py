@@ -16,6 +16,7 @@ from ...farkle.rules import Rules
 from ...farkle.solver import solver_for
 from ...farkle.valuation.relics import points_gain, value_relics
 from ..measures import Effort
+from .effects import outdoes
 from .items import Findings, Item, Loop, smallest, with_betters
 
 USUAL_GAMES = 100_000
@@ -24,8 +25,8 @@ NO_GAIN = 1e-6  # in points of either kind
 
 MEANING = (
     "Each relic is valued alone. It is never worth taking if it gains nothing. Of two that have a "
-    "price, or the same tier, one beats the other if it costs no more and gains more. One that "
-    "beats all such rivals is always taken."
+    "price, or the same tier, one beats the other if it costs no more and gains more. So does one "
+    "with the same effects, only stronger. One that beats all its rivals is always taken."
 )
 
 
@@ -80,10 +81,10 @@ def _judged(items: list[Item], relics: Sequence[Relic]) -> list[Item]:
 
     def as_good(a: int, b: int) -> bool:
         margin = Z95 * math.hypot(items[a].stderr, items[b].stderr)
-        cheap = None in (items[a].price, items[b].price) or (items[a].price or 0) <= (
-            items[b].price or 0
-        )
-        return rivals(a, b) and cheap and items[a].worth + NO_GAIN >= items[b].worth + margin
+        mine, theirs = items[a].price, items[b].price
+        gains = rivals(a, b) and items[a].worth + NO_GAIN >= items[b].worth + margin
+        cheap = mine is None or theirs is None or mine <= theirs
+        return cheap and (gains or outdoes(relics[a].effects, relics[b].effects))
 
     judged, found = with_betters(items, as_good), []
     for a, item in enumerate(judged):
