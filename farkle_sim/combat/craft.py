@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.batch import choose_seed, choose_workers, in_order
-from ..core.errors import InputError, TooLargeError
+from ..core.errors import InputError, TooLargeError, prefixed
 from ..core.limits import MAX_SECONDS
 from ..core.progress import progress
 from ..core.result import Method, Plot, columns
@@ -103,8 +103,9 @@ def _slots(rules: CombatRules) -> Iterator[tuple[int, int]]:
 
 def _crafted(rules: CombatRules, face: Face, die: int, side: int) -> CombatRules:
     dice = [list(faces) for faces in rules.hero.own_dice]
-    dice[die][side] = face
-    return rules.set({"hero.dice": [CombatDie.read({"faces": faces}) for faces in dice]})
+    dice[die][side] = face.crafted_on(dice[die], side)
+    with prefixed(f"with {face} on die {die + 1}"):
+        return rules.set({"hero.dice": [CombatDie.read({"faces": faces}) for faces in dice]})
 
 
 def craft(

@@ -13,7 +13,7 @@ from .campaign import Choosing, Runs, run
 from .contents import Contents
 from .craft import Crafts, craft
 from .fight import Fight
-from .parts import Face
+from .parts import Face, craftable
 from .rewards import pool_of
 from .rules import RULE_BOOK, CombatRules
 from .simulation import FightSimulation, Strategy, simulate, strategy_name
@@ -95,7 +95,8 @@ class Combat(Game[CombatRules]):
     ) -> Crafts:
         """Try each face in each place, in this fight. By default the faces are the run's."""
         given = tidy([faces] if isinstance(faces, str) else list(faces or ()))
-        tried = list(map(Face.read, given)) or pool_of(self.rules.course.faces, "face", Face)
+        tried = [craftable(Face.read(face)) for face in given]
+        tried = tried or pool_of(self.rules.course.faces, "face", Face)
         return craft(self.rules, tried, seed, workers)
 
     def run(

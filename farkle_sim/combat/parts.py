@@ -2,13 +2,15 @@
 
 import functools
 import re
-from collections.abc import Callable
+import statistics
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from ..core.dice import Weight, can_be_rolled
+from ..core.dice import MAX_WEIGHT_RATIO, Weight, can_be_rolled
+from ..core.errors import InputError
 from ..core.model import MAX_POINTS, Model, Name, Points, Real, Whole
 from ..core.names import look_up
 from ..core.rulefile import read_toml
@@ -79,9 +81,26 @@ class Face(Effects):
         parts += [] if self.critical is None else [f"critical x{self.critical:g}"]
         return ", ".join(parts + [f"weight {self.share:g}"] * (self.share != 1))
 
+    def crafted_on(self, die: Sequence["Face"], side: int) -> "Face":
+        """With the weight of that side. A weight of its own counts in the die's median sides."""
+        usual = statistics.median_low(face.share for face in die if face.share)
+        weight = die[side].weight if self.weight is None else self.weight * usual
+        return self.model_copy(update={"weight": weight})
+
     def __str__(self) -> str:
         """As it is typed in a roll."""
         return self.name or str(self.pips)
+
+
+def craftable(face: Face) -> Face:
+    if not face.share:
+        raise InputError(f"the face {face} has weight 0, so once crafted it would never show")
+    if not 1 / MAX_WEIGHT_RATIO <= face.share <= MAX_WEIGHT_RATIO:
+        raise InputError(
+            f"the weight of the face {face} should be within a factor of "
+            f"{MAX_WEIGHT_RATIO:,.0f} of 1"
+        )
+    return face
 
 
 class CombatDie(Model):
@@ -196,6 +215,7 @@ class Enemy(Model):
         return self.name or "the enemy"
 
 
+NewFace = Annotated[Face, AfterValidator(craftable)]
 # In a rule file each may be the name of a shipped one.
 AnyTool = Annotated[Tool, BeforeValidator(_shipped("tool"))]
 AnyRelic = Annotated[CombatRelic, BeforeValidator(_shipped("relic"))]

@@ -2,6 +2,7 @@
 
 import functools
 import random
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
@@ -11,7 +12,7 @@ from ..core.dice import MAX_DICE
 from ..reroll.patterns import MAX_ROLLS
 from .arms import BLOCK, DAMAGE, HEAL, POISON, POISON_TICKS, Arms, DiceSet
 from .parts import CombatRelic, Enemy, Face, Tool, content
-from .rules import MAX_TOOLS, CombatRules, fair_die, with_relics
+from .rules import MAX_TOOLS, CombatRules, Faces, fair_die, with_relics
 
 P = TypeVar("P", Tool, CombatRelic, Face)
 Taken = tuple[int, ...]
@@ -37,6 +38,18 @@ def pool_of(listed: Sequence[P] | None, kind: str, model: type[P]) -> list[P]:
     )
 
 
+def _slots(dice: tuple[Faces, ...]) -> list[tuple[int, int]]:
+    """(die, side) for each crafted face: the lowest plain one that can show, die after die."""
+    found = []
+    for die, faces in enumerate(dice):
+        seen = Counter[int]()
+        for side, face in enumerate(faces):
+            if face.share and not (face.name or face.critical is not None or face._effects()):
+                seen[face.pips] += 1
+                found.append((face.pips, seen[face.pips], die, side))
+    return [(die, side) for *_, die, side in sorted(found)]
+
+
 class Rewards:
     def __init__(self, rules: CombatRules) -> None:
         self.hero, self.run = hero, run = rules.hero, rules.course
@@ -52,13 +65,7 @@ class Rewards:
         )
         self.heal = len(self.all)
         self.all += [Reward("heal", "Heal", f"heal {run.heal:,}")] * bool(run.heal)
-        # A crafted face takes the place of the lowest plain one, on one die after another.
-        self._slots = sorted(
-            (face.pips, die, side)
-            for die, faces in enumerate(hero.own_dice)
-            for side, face in enumerate(faces)
-            if not (face.name or face.critical or face._effects())
-        )
+        self._slots = _slots(hero.own_dice)
         self._alike = len(hero.own_dice) * (len(set(hero.own_dice)) == 1)
         self.dice = functools.lru_cache(maxsize=400)(self._dice)
         self._on_offer = functools.lru_cache(maxsize=1)(self._kinds)
@@ -128,9 +135,10 @@ class Rewards:
         return [*self.hero.tools, *map(self._tools.__getitem__, build.tools)] or self.hero.hand
 
     def _dice(self, faces: Taken, added: int) -> DiceSet:
-        dice = [list(die) for die in self.hero.own_dice]
-        for face, (_, die, side) in zip(faces, self._slots, strict=False):
-            dice[die][side] = self._faces[face]
+        own = self.hero.own_dice
+        dice = list(map(list, own))
+        for face, (die, side) in zip(faces, self._slots, strict=False):
+            dice[die][side] = self._faces[face].crafted_on(own[die], side)
         return DiceSet((*map(tuple, dice), *[fair_die()] * added))
 
     def _turn(self, relics: Taken, faces: Taken, tool: Tool) -> tuple[float, float]:

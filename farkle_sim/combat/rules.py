@@ -22,6 +22,7 @@ from .parts import (
     Enemy,
     Face,
     Health,
+    NewFace,
     Tool,
     either_spelling,
 )
@@ -104,7 +105,7 @@ class Run(Model):
     heal: Points = 15
     tools: Some[AnyTool] | None = None
     relics: Some[AnyRelic] | None = None
-    faces: Some[Face] | None = None
+    faces: Some[NewFace] | None = None
 
 
 class CombatRules(Labelled):
