@@ -10,7 +10,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from ..core.dice import MAX_WEIGHT_RATIO, Weight, can_be_rolled
-from ..core.errors import InputError
+from ..core.errors import InputError, shown
 from ..core.model import MAX_POINTS, Model, Name, Points, Real, Whole
 from ..core.names import look_up
 from ..core.rulefile import read_toml
@@ -19,6 +19,7 @@ from ..reroll.patterns import MAX_ROLLS, Count, Pattern, listed
 
 MAX_SIDES = 20
 MAX_ATTACKS = 100
+NOTATION = r"\s*(\d{0,3})[dD](\d{1,3})\s*"  # "2d8"
 KINDS = {"tool": "tools", "relic": "relics", "face": "faces", "enemy": "enemies"}
 
 Health = Annotated[Whole, Field(ge=1, le=MAX_POINTS)]
@@ -103,6 +104,18 @@ def craftable(face: Face) -> Face:
     return face
 
 
+def _not_a_die(typed: object) -> str:
+    """What a die looks like, and how to write what was probably meant."""
+    text = f'should be a list of faces, a table, or dice such as "3d6", not {shown(typed)}'
+    if type(typed) is int:
+        return f'{text}; three dice are ["d6", "d6", "d8"], and one with those faces is [[6, 6, 8]]'
+    if isinstance(typed, str) and typed.strip().isdecimal():
+        return f"{text}; a number of fair dice has no quotes, as in dice = 5"
+    if isinstance(typed, str) and re.fullmatch(NOTATION + r"[+-]\s*\d+\s*", typed):
+        return f"{text}; a bonus is a relic, as in relics = [{{ add = 2 }}]"
+    return text
+
+
 class CombatDie(Model):
     faces: Annotated[tuple[Face, ...], Field(min_length=1, max_length=MAX_SIDES)]
     count: Count = 1
@@ -112,10 +125,14 @@ class CombatDie(Model):
     @classmethod
     def _short(cls, data: object) -> object:
         """A list of faces, `"2d8"`, or a table with `sides` or `weights`."""
-        if isinstance(data, str) and (found := re.fullmatch(r"(?i)(\d{0,3})d(\d{1,3})", data)):
+        if isinstance(data, str) and (found := re.fullmatch(NOTATION, data)):
             data = {"count": int(found[1] or 1), "sides": int(found[2])}
+        if isinstance(data, list | tuple):
+            return {"faces": data}
+        if isinstance(data, cls):
+            return data
         if not isinstance(data, dict):
-            return {"faces": data} if isinstance(data, list | tuple) else data
+            raise ValueError(_not_a_die(data))
         die = {key: value for key, value in data.items() if key not in ("sides", "weights")}
         sides, weights = data.get("sides", 6), data.get("weights")
         if type(sides) is not int or not 1 <= sides <= MAX_SIDES:

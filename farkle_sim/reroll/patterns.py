@@ -26,7 +26,7 @@ class Pattern(Model):
 
     alike: Count | None = None
     pairs: Count | None = None
-    full_house: bool | None = None
+    full_house: bool | None = None  # false asks for any other roll
     groups: Annotated[tuple[Count, ...], Field(min_length=1, max_length=6)] | None = None
     run: Count | None = None
     faces: Annotated[tuple[Points, ...] | None, BeforeValidator(listed)] = None
@@ -59,6 +59,8 @@ class Pattern(Model):
                     met &= (_streaks(gaps, 0) == size).sum(axis=1) >= number
             if self.run:
                 met &= _streaks(gaps, 1).max(axis=1) >= self.run
+        if self.full_house is False:
+            met &= ~Pattern(full_house=True).met(pips)
         for face in set(self.faces or ()):
             met &= (pips == face).sum(axis=1) >= (self.faces or ()).count(face)
         if self.parity:
@@ -75,7 +77,7 @@ class Pattern(Model):
         parts = [
             self.alike and f"{self.alike} alike",
             self.pairs and counted(self.pairs, "pair"),
-            self.full_house and "a full house",
+            self.full_house is not None and ("a full house" if self.full_house else "no full house"),
             self.groups and f"groups of {' and '.join(map(str, self.groups))}",
             self.run and f"{self.run} in a row",
             self.faces and f"{' '.join(map(str, self.faces))} showing",

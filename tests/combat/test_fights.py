@@ -119,6 +119,14 @@ def test_damage(hero, mean):
     assert fight(hero | {"rolls": 1}).solve().damage.mean == pytest.approx(mean)
 
 
+@pytest.mark.parametrize(("roll", "damage"), [("11122", 7), ("11123", 16), ("11111", 10)])
+def test_a_false_condition_asks_for_its_opposite(roll, damage):
+    hero = {"dice": [[int(face)] for face in roll], "tools": [{"full_house": False, "times": 2}]}
+    game = fight(hero)
+    assert game.solve().damage.mean == game.state(roll).strike.damage == damage
+    assert str(game.state().tool) == "no full house: x2"
+
+
 def test_a_sure_win_is_still_played_for_damage():
     game = fight({"dice": 5, "rolls": 3}, {"health": 200, "attacks": 0, "armour": 18})
     solution = game.solve()
@@ -175,6 +183,10 @@ def test_each_craft_is_the_fight_with_that_face():
         ({"dice": [{"weights": [0] * 6}]}, {}, "not all be zero"),
         ({"dice": "d100"}, {}, "1 to 20 sides"),
         ({"dice": []}, {}, "1 to 20 dice"),
+        ({"dice": [6, 6, 6]}, {}, "hero.dice.1 should be a list of faces.* not 6; three dice are"),
+        ({"dice": "5"}, {}, "has no quotes"),
+        ({"dice": "5d6+2"}, {}, "a bonus is a relic"),
+        ({"dice": "d6 d8"}, {}, 'dice such as "3d6"'),
         ({"max_health": 3}, {}, "above max_health"),
         ({"relics": [{"alike": 2, "rolls": 1}]}, {}, "takes no condition"),
         ({}, {"attacks": []}, "enemy.attacks should have at least 1"),
