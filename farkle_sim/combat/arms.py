@@ -18,12 +18,13 @@ from .rules import Faces, Hero, with_relics
 DAMAGE, BLOCK, HEAL, POISON = range(4)  # the columns of a strike
 ADD, FLAT, TIMES = DAMAGE, 4, 5  # with the last three, those of an effect
 MAX_DAMAGE = 10**11
+MAX_TIMES = 1e280  # short of infinity, which 0 pips would turn into NaN
 ROUNDING = 1 + 1e-13  # 10 x 1.1 x 1.1 x 10 must round down to 121, however floats take it
 POISON_TICKS = 2  # what `steady` makes of a point of poison
 REROLLED = 1.4  # and how much it supposes that rerolls add to damage
 
 
-def _effect(part: Face | Tool) -> tuple[float, ...]:
+def effect_of(part: Face | Tool) -> tuple[float, ...]:
     if isinstance(part, Face):
         add, flat, times = part.pips, 0, part.critical
     else:
@@ -38,6 +39,27 @@ def _effect(part: Face | Tool) -> tuple[float, ...]:
     )
 
 
+def shown_by(effects: Sequence[Sequence[tuple[float, ...]]], rolls: Ints) -> tuple[Floats, Ints]:
+    """From [die][side] and [roll, die] sides: each roll's effect, and its pips die by die."""
+    base, pips = np.zeros((len(rolls), 6)), np.zeros(rolls.shape, np.int64)
+    base[:, TIMES] = 1
+    for die, sides in enumerate(rolls.T):
+        shown = np.array(effects[die], np.float64)[sides]
+        pips[:, die] = shown[:, ADD]
+        base[:, :TIMES] += shown[:, :TIMES]
+        base[:, TIMES] *= shown[:, TIMES]
+    return base, pips
+
+
+def strikes_of(
+    base: Floats, met: Sequence[Bools], items: Sequence[Tool], tools: int, armour: int
+) -> Ints:
+    """[tool, roll]. The items are the relics, and then the tools. Damage stops past its limit."""
+    strikes = np.empty((tools, len(base), 4), np.int64)
+    _strike(base, np.array(met), np.array(list(map(effect_of, items))), armour, strikes)
+    return strikes
+
+
 class DiceSet:
     """The hero's dice as a pool. Faces that act alike are one side, and such dice one kind."""
 
@@ -48,14 +70,7 @@ class DiceSet:
         # Where each die of the pool stands among the hero's.
         self.places = sorted(range(len(dice)), key=lambda place: kinds.index(weighed[place]))
         self._effects = [[effect for effect, _ in weighed[place]] for place in self.places]
-        self.base = np.zeros((len(self.pool.rolls), 6))  # [roll] the effect of its faces
-        self.base[:, TIMES] = 1
-        self._pips = np.zeros(self.pool.rolls.shape, np.int64)
-        for die, sides in enumerate(self.pool.rolls.T):
-            shown = np.array(self._effects[die], np.float64)[sides]
-            self._pips[:, die] = shown[:, ADD]
-            self.base[:, :TIMES] += shown[:, :TIMES]
-            self.base[:, TIMES] *= shown[:, TIMES]
+        self.base, self._pips = shown_by(self._effects, self.pool.rolls)
         self._met: dict[str, Bools] = {}
 
     def met(self, item: Tool) -> Bools:
@@ -66,14 +81,16 @@ class DiceSet:
 
     def sides(self, roll: Faces) -> list[int]:
         """For each die of the pool."""
-        shown = (_effect(roll[place]) for place in self.places)
+        shown = (effect_of(roll[place]) for place in self.places)
         return [effects.index(effect) for effects, effect in zip(self._effects, shown, strict=True)]
 
     def roll(self, hold: int) -> Faces:
         """A roll of the pool, in the hero's order."""
         sides = zip(self.places, self._effects, self.pool.shown[hold].tolist(), strict=True)
         return tuple(
-            next(face for face in self.dice[place] if face.share and _effect(face) == effects[side])
+            next(
+                face for face in self.dice[place] if face.share and effect_of(face) == effects[side]
+            )
             for place, effects, side in sorted(sides)
         )
 
@@ -84,7 +101,7 @@ class DiceSet:
 def _sides(die: Faces) -> tuple[tuple[tuple[float, ...], float], ...]:
     weights: dict[tuple[float, ...], float] = {}
     for face in die:
-        weights[_effect(face)] = weights.get(_effect(face), 0) + face.share
+        weights[effect_of(face)] = weights.get(effect_of(face), 0) + face.share
     return tuple(sorted(side for side in weights.items() if side[1]))
 
 
@@ -105,15 +122,19 @@ class Arms:
         size = len(tools) * self.pool.holds * 16 * (self.rolls + 3)
         require_room("this hero's table of attacks", size=size, fix="use fewer dice or tools")
         items = [*relics, *tools]
-        self.strikes = np.empty((len(tools), len(dice.base), 4), np.int64)  # [tool, roll]
-        met, effects = np.array(list(map(dice.met, items))), np.array(list(map(_effect, items)))
-        if _strike(dice.base, met, effects, enemy.armour, self.strikes) > MAX_DAMAGE:
+        met = list(map(dice.met, items))
+        self.strikes = strikes_of(dice.base, met, items, len(tools), enemy.armour)
+        if self.strikes[..., DAMAGE].max() > MAX_DAMAGE:
             raise TooLargeError(f"an attack could deal more than {MAX_DAMAGE:,} damage")
 
     @classmethod
     def of(cls, hero: Hero, enemy: Enemy) -> "Arms":
         dice = DiceSet(with_relics(hero.own_dice, hero.relics))
         return cls(hero, enemy, dice, hero.hand, hero.relics)
+
+    @property
+    def can_harm(self) -> bool:
+        return bool(self.strikes[..., DAMAGE].any() or self.strikes[..., POISON].any())
 
     def worth(self, strategy: str) -> Floats:
         """[tool, roll] what a strategy that is blind to the state of the fight holds for."""
@@ -132,9 +153,8 @@ class Arms:
 
 
 @lean_kernel
-def _strike(base: Floats, met: Bools, effects: Floats, armour: int, strikes: Ints) -> float:
-    """The items are the relics, and then the tools. Returns the greatest damage."""
-    relics, greatest = len(effects) - len(strikes), 0.0
+def _strike(base: Floats, met: Bools, effects: Floats, armour: int, strikes: Ints) -> None:
+    relics = len(effects) - len(strikes)
     for tool in range(len(strikes)):
         for roll in range(len(base)):
             add, block, heal, poison, flat, times = base[u(roll)]
@@ -143,19 +163,18 @@ def _strike(base: Floats, met: Bools, effects: Floats, armour: int, strikes: Int
                 if met[item, u(roll)]:
                     add, flat = add + effects[item, ADD], flat + effects[item, FLAT]
                     block, heal = block + effects[item, BLOCK], heal + effects[item, HEAL]
-                    poison, times = poison + effects[item, POISON], times * effects[item, TIMES]
+                    poison += effects[item, POISON]
+                    times = min(times * effects[item, TIMES], MAX_TIMES)
             damage = max(
                 np.floor(add * times * (ROUNDING if add > 0 else 1 / ROUNDING)) + flat - armour, 0
             )
-            greatest = max(greatest, damage)
             strike = strikes[u(tool), u(roll)]
             strike[DAMAGE], strike[BLOCK], strike[HEAL], strike[POISON] = (
-                damage,
+                min(damage, MAX_DAMAGE + 1),
                 block,
                 heal,
                 poison,
             )
-    return greatest
 
 
 @lean_kernel

@@ -1,5 +1,6 @@
 """Which face to craft next, and in place of which."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -12,15 +13,24 @@ from ..core.limits import MAX_SECONDS
 from ..core.progress import progress
 from ..core.result import Method, Plot, columns
 from ..core.view import Grid, View, number, percent
+from .arms import Arms
 from .fight import Fight
+from .length import EndlessError
 from .parts import CombatDie, Face
 from .result import CombatResult
 from .rules import CombatRules
-from .simulation import simulate
+from .simulation import simulate_within
 from .solver import USUAL_SECONDS
 
 MAX_CRAFTS = 5000
-FIGHTS = 50_000  # for each craft, where they are simulated
+FIGHTS = 50_000  # at most, for each craft, where they are simulated
+
+
+class _Figures(NamedTuple):
+    win: float
+    stderr: float
+    damage: float
+    endless: EndlessError | None = None
 
 
 class Craft(NamedTuple):
@@ -38,6 +48,7 @@ class Crafts(CombatResult):
     win: float  # as the dice are
     crafts: tuple[Craft, ...]  # the best first; damage breaks ties
     seed: int | None  # if simulated
+    endless: tuple[str, ...] = ()  # the dice with which the fight cannot end
 
     @property
     def method(self) -> Method:
@@ -67,6 +78,11 @@ class Crafts(CombatResult):
         gains = 100 * np.array([craft.gain for craft in self.by_face])
         title, unit = self._title("What one crafted face adds"), "Percentage points of win chance"
         return {"crafts": lambda ax: ranking(ax, names, gains, title, unit, "{:+.1f}")}
+
+    def _notes(self) -> list[str]:
+        more = f"; and {len(self.endless) - 3:,} more" * (len(self.endless) > 3)
+        note = f"The fight cannot end, and counts as not won, {'; '.join(self.endless[:3])}{more}."
+        return super()._notes() + [note] * bool(self.endless)
 
     def _view(self) -> View:
         best = self.best
@@ -108,6 +124,24 @@ def _crafted(rules: CombatRules, face: Face, die: int, side: int) -> CombatRules
         return rules.set({"hero.dice": [CombatDie.read({"faces": faces}) for faces in dice]})
 
 
+def _figures(rules: CombatRules, seconds: float, seed: int | None) -> _Figures:
+    """Exact, unless there is a seed."""
+    try:
+        fight = Fight(rules, seconds)
+        damage = _damage(fight.arms)
+        if seed is None:
+            return _Figures(fight.solver.win, 0.0, damage)
+        played = simulate_within(fight, "steady", None, FIGHTS, seed, 1)
+        return _Figures(played.win, played.stderr, damage)
+    except EndlessError as error:
+        # A new error, since the traceback would keep this fight's tables alive.
+        return _Figures(0.0, 0.0, _damage(Arms.of(rules.hero, rules.foe)), EndlessError(str(error)))
+
+
+def _damage(arms: Arms) -> float:
+    return float(np.mean([plan.expected for plan in arms.for_damage]))
+
+
 def craft(
     rules: CombatRules, faces: Sequence[Face], seed: int | None, workers: int | None
 ) -> Crafts:
@@ -123,18 +157,18 @@ def craft(
         choose_workers(workers),
     )
 
-    def figures(each: CombatRules, exact: bool) -> tuple[float, float, float]:
-        fight = Fight(each, seconds)
-        damage = float(np.mean([plan.expected for plan in fight.arms.for_damage]))
-        if exact:
-            return fight.solver.win, 0.0, damage
-        played = simulate(fight, "steady", FIGHTS, seed, 1)
-        return played.win, played.stderr, damage
+    dice = rules.hero.own_dice
+    names = ["with no new face"]
+    names += [f"with {face} for {dice[die][side]} on die {die + 1}" for face, die, side in tried]
 
-    def of_all(exact: bool) -> list[tuple[float, float, float]]:
+    def figures(each: CombatRules, name: str, exact: bool) -> _Figures:
+        with prefixed(name):
+            return _figures(each, seconds, None if exact else seed)
+
+    def of_all(exact: bool) -> list[_Figures]:
         found = []
         with progress("Trying each face", len(every)) as advance:
-            for result in in_order(figures, ((each, exact) for each in every), workers):
+            for result in in_order(figures, zip(every, names, itertools.repeat(exact)), workers):
                 found.append(result)
                 advance(1)
         return found
@@ -143,12 +177,15 @@ def craft(
         found, used = of_all(True), None
     except TooLargeError:  # then none is solved, or the others would look better than they are
         found, used = of_all(False), seed
-    dice, now = rules.hero.own_dice, found[0][0]
+    endless = tuple(name for name, each in zip(names, found, strict=True) if each.endless)
+    if found[0].endless and len(endless) == len(found):
+        raise found[0].endless
+    now = found[0].win
     crafts = [
         Craft(
             face.name or face.about, die + 1, str(dice[die][side]), win, win - now, stderr, damage
         )
-        for (face, die, side), (win, stderr, damage) in zip(tried, found[1:], strict=True)
+        for (face, die, side), (win, stderr, damage, _) in zip(tried, found[1:], strict=True)
     ]
     crafts.sort(key=lambda each: (-round(each.win, 10), -round(each.damage, 10)))
-    return Crafts(rules, now, tuple(crafts), used)
+    return Crafts(rules, now, tuple(crafts), used, endless)

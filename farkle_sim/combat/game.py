@@ -83,7 +83,7 @@ class Combat(Game[CombatRules]):
         seed: int | None = None,
         workers: int | None = None,
     ) -> FightSimulation:
-        """By default 100,000 fights, or 1,000 of a function."""
+        """By default 100,000 fights, or fewer if they are slow; or 1,000 of a function."""
         return simulate(self._fight, strategy, games, seed, workers)
 
     def craft(

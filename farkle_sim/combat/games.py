@@ -1,7 +1,7 @@
 """The simulators: fights with real dice, by best play, by a fixed way of holding, or in Python."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,12 @@ from ..reroll.step import TIE, play_turn, settle
 from .arms import Arms
 from .field import hurt, struck
 from .induction import new_bench, play_best
-from .solver import Solver
+from .parts import Enemy, Face
+from .rules import Faces, Hero
 from .state import FightState, Places
+
+if TYPE_CHECKING:
+    from .solver import Solver
 
 UNFINISHED = -1
 ROTATION, DECK, RANDOM = range(3)
@@ -39,8 +43,15 @@ class Bout(NamedTuple):
     most: int  # health of the hero
     longest: int  # turns
 
+    @staticmethod
+    def of(hero: Hero, enemy: Enemy, attacks: Ints, longest: int) -> "Bout":
+        draw = ("rotation", "deck", "random").index(hero.draw)
+        return Bout(
+            attacks, enemy.random, draw, enemy.health, enemy.poison_decay, hero.most_health, longest
+        )
 
-def play_optimal(solver: Solver, longest: int, rng: Words, fights: int) -> Tally:
+
+def play_optimal(solver: "Solver", longest: int, rng: Words, fights: int) -> Tally:
     pool, opening = solver.arms.pool, solver.opening
     every = np.array(generator(rng).choices(list(opening), list(opening.values()), k=fights))
     bench, turns, playing = new_bench(solver.arms, solver.field, np.zeros(1, np.int64)), 0, every
@@ -58,31 +69,20 @@ class Fixed:
     """A way of holding that depends only on the tool."""
 
     def __init__(self, arms: Arms, strategy: str, longest: int) -> None:
-        hero, enemy, self.arms = arms.hero, arms.enemy, arms
+        self.arms = arms
         self.desks = np.empty((len(arms.tools), 2 * arms.rolls, arms.pool.holds))
         self.desks[:, 0, arms.pool.first_roll :] = arms.worth(strategy)
         _settle_each(arms.pool.lattice, self.desks)
-        draw = ("rotation", "deck", "random").index(hero.draw)
-        self.bout = Bout(
-            arms.attacks,
-            enemy.random,
-            draw,
-            enemy.health,
-            enemy.poison_decay,
-            hero.most_health,
-            longest,
-        )
+        self.bout = Bout.of(arms.hero, arms.enemy, arms.attacks, longest)
 
-    def fight(self, healths: Ints, rng: Words) -> int:
+    def fight(self, healths: Ints, rng: Words, longest: int | None = None) -> int:
         """Turn each health that a hero begins with into the one at the end. Returns the turns."""
-        pool = self.arms.pool
-        return _fight(
-            pool.lattice, pool.throws, self.desks, self.arms.strikes, self.bout, healths, rng
-        )
+        pool, bout = self.arms.pool, self.bout._replace(longest=longest or self.bout.longest)
+        return _fight(pool.lattice, pool.throws, self.desks, self.arms.strikes, bout, healths, rng)
 
-    def play(self, rng: Words, fights: int) -> Tally:
+    def play(self, rng: Words, fights: int, longest: int | None = None) -> Tally:
         healths = np.full(fights, self.arms.hero.health, np.int64)
-        turns = self.fight(healths, rng)
+        turns = self.fight(healths, rng, longest)
         return Tally(Distribution.tally(healths), turns)
 
 
@@ -106,23 +106,39 @@ def _fight(
     for fight in range(len(healths)):
         enemy, poison, health, deck, turn = bout.enemy, 0, healths[fight], 0, 0
         while enemy > 0 and health > 0 and turn < bout.longest:
-            tool = turn % tools
-            if bout.draw != ROTATION:
-                deck = deck if deck and bout.draw == DECK else (1 << tools) - 1
-                tool = _any_of(deck, rng)
-                deck ^= 1 << tool
+            tool, deck = next_tool(bout, tools, deck, turn, rng)
             strike = strikes[
                 tool, play_turn(lattice, throws, desks[tool], TIE, rng) - lattice.first_roll
             ]
-            enemy, poison, health = struck(strike, enemy, poison, health, bout.most, bout.decay)
-            if enemy > 0:
-                attacks = len(bout.attacks)
-                place = int(uniform(rng) * attacks) if bout.at_random else turn % attacks
-                health = max(hurt(strike, health, bout.attacks[place]), 0)
+            enemy, poison, health = exchange(bout, strike, enemy, poison, health, turn, rng)
             turn += 1
         healths[fight] = UNFINISHED if enemy > 0 and health else health
         turns += turn
     return turns
+
+
+@inlined
+def next_tool(bout: Bout, tools: int, deck: int, turn: int, rng: Words) -> tuple[int, int]:
+    """And the deck that is left, as bits."""
+    tool = turn % tools
+    if bout.draw != ROTATION:
+        deck = deck if deck and bout.draw == DECK else (1 << tools) - 1
+        tool = _any_of(deck, rng)
+        deck ^= 1 << tool
+    return tool, deck
+
+
+@inlined
+def exchange(
+    bout: Bout, strike: Ints, enemy: int, poison: int, health: int, turn: int, rng: Words
+) -> tuple[int, int, int]:
+    """As `struck`, but after the enemy's reply."""
+    enemy, poison, health = struck(strike, enemy, poison, health, bout.most, bout.decay)
+    if enemy > 0:
+        attacks = len(bout.attacks)
+        place = int(uniform(rng) * attacks) if bout.at_random else turn % attacks
+        health = max(hurt(strike, health, bout.attacks[place]), 0)
+    return enemy, poison, health
 
 
 @inlined
@@ -132,15 +148,15 @@ def _any_of(deck: int, rng: Words) -> int:
     return lowest(deck)
 
 
+def is_high(shown: Face, die: Faces) -> bool:
+    above = sum(face.share * (shown.pips - face.pips) for face in die) >= 0
+    return above or bool(shown._effects()) or (shown.critical or 0) > 1
+
+
 def high(state: FightState) -> Places:
     """Hold the dice that show more pips than they do on average, and faces with an effect."""
-    return tuple(
-        place
-        for place, (shown, die) in enumerate(zip(state.roll, state.dice, strict=True))
-        if sum(face.share * (shown.pips - face.pips) for face in die) >= 0
-        or shown._effects()
-        or (shown.critical or 0) > 1
-    )
+    dice = state.dice
+    return tuple(place for place, shown in enumerate(state.roll) if is_high(shown, dice[place]))
 
 
 def play_by_state(

@@ -105,7 +105,7 @@ def _layer_end(field: Field, states: States, state: int, step: int) -> int:
 
 @lean_kernel
 def solve(field: Field, lattice: Lattice, states: States, bench: Bench) -> None:
-    """Fill `states.wins`, which begin at 1."""
+    """Fill `states.wins`, from the first guesses that it holds."""
     end = len(states.cells)
     while end:
         start = _layer_end(field, states, end - 1, -1) + 1

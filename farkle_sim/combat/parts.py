@@ -106,7 +106,7 @@ def craftable(face: Face) -> Face:
 
 def _not_a_die(typed: object) -> str:
     """What a die looks like, and how to write what was probably meant."""
-    text = f'should be a list of faces, a table, or dice such as "3d6", not {shown(typed)}'
+    text = f'a die is a list of faces, a table, or written like "3d6", not {shown(typed)}'
     if type(typed) is int:
         return f'{text}; three dice are ["d6", "d6", "d8"], and one with those faces is [[6, 6, 8]]'
     if isinstance(typed, str) and typed.strip().isdecimal():

@@ -7,11 +7,13 @@ import numpy as np
 
 from ..core.arrays import Ints, Words
 from ..core.streams import generator
+from .arms import Arms
 from .choosers import Chooser, Pick
 from .games import UNFINISHED, Fixed
+from .length import MAX_TURNS, cut_off, turns_to_kill
 from .rewards import Build, Rewards
 
-LONGEST = 10_000  # turns of one fight
+LONGEST = 10_000  # turns of one fight, unless the hero is on course to win it
 TOOK_NOTHING, TOOK_IT, TOOK_ANOTHER = range(3)
 
 
@@ -30,6 +32,20 @@ class RunTally(NamedTuple):
         return self.runs - int(self.deaths.sum() + self.unfinished.sum())
 
 
+def _fought(arms: Arms, healths: Ints, rng: Words) -> Ints:
+    """The healths at the end. Few fights are long, so only then is their length worked out."""
+    steady, left, before = Fixed(arms, "steady", LONGEST), healths.copy(), rng.copy()
+    steady.fight(left, rng)
+    if UNFINISHED in left:
+        length = turns_to_kill(arms, arms.plans("steady"), arms.enemy.health)
+        if (
+            length <= MAX_TURNS
+        ):  # with the same dice again, since new ones would favour short fights
+            left[:], rng[:] = healths, before
+            steady.fight(left, rng, cut_off(length))
+    return left
+
+
 def play_runs(rewards: Rewards, choose: Chooser, rng: Words, runs: int) -> RunTally:
     """Fight by fight, so that heroes with the same build share their tables."""
     enemies, chance = rewards.run.enemies, generator(rng)
@@ -39,8 +55,7 @@ def play_runs(rewards: Rewards, choose: Chooser, rng: Words, runs: int) -> RunTa
     for fight, enemy in enumerate(enemies):
         builds, alive = alive, defaultdict(list)
         for build, some in builds.items():
-            left = health[some]
-            Fixed(rewards.arms(build, enemy), "steady", LONGEST).fight(left, rng)
+            left = _fought(rewards.arms(build, enemy), health[some], rng)
             for run, own in zip(some, left.tolist(), strict=True):
                 deaths[fight] += own == 0
                 unfinished[fight] += own == UNFINISHED

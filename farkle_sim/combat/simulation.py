@@ -1,5 +1,6 @@
 """Simulated fights, as a result."""
 
+import contextlib
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from ..core.arrays import Words
 from ..core.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
 from ..core.cluster import Rebuilt
 from ..core.distribution import Distribution
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, TooLargeError, unknown
 from ..core.estimate import Estimate, Sampled
 from ..core.limits import whole
 from ..core.model import spelling
@@ -20,16 +21,20 @@ from ..core.result import Method, Plot
 from ..core.view import Grid, View, counted, number, percent, share
 from .arms import DAMAGE
 from .fight import Fight
-from .games import UNFINISHED, Fixed, Tally, high, play_by_state, play_optimal
+from .games import UNFINISHED, Fixed, Tally, play_by_state, play_optimal
+from .length import MAX_TURNS, PATIENCE, EndlessError, Player, cut_off, piloted_length
+from .loose import Loose
 from .result import CombatResult
+from .rules import with_relics
 from .state import FightState, Places
 
 Strategy = str | Callable[[FightState], Places]
 
 STRATEGIES = "best", "optimal", "steady", "damage", "high"
-MOST_A_CHUNK, TURNS_A_CHUNK = 2**17, 2**22
+DEFAULT_GAMES, DEFAULT_SECONDS = 100_000, 10  # whichever is less
+MOST_A_CHUNK, SECONDS_A_CHUNK = 2**17, 1
 CHUNK_BY_STATE, DEFAULT_BY_STATE = 20, 1000
-LEAST_TURNS, PATIENCE = 1000, 100  # a fight is cut off at so many turns, or times its usual length
+LEAST_TURNS = 1000  # that a function is given to end a fight
 
 
 def strategy_name(typed: object, known: tuple[str, ...] = STRATEGIES) -> str:
@@ -139,52 +144,92 @@ def simulate(
     fight: Fight, strategy: Strategy, games: float | None, seed: int | None, workers: int | None
 ) -> FightSimulation:
     count = None if games is None else whole("games", games, 1, MAX_SAMPLES)
+    return simulate_within(fight, strategy, count, DEFAULT_GAMES, seed, workers)
+
+
+def simulate_within(
+    fight: Fight,
+    strategy: Strategy,
+    games: int | None,
+    most: int,
+    seed: int | None,
+    workers: int | None,
+) -> FightSimulation:
+    """With no number of games, as many as fit the time for it, up to `most`."""
     seed, workers = choose_seed(seed), choose_workers(workers)
     chosen, reason = (
         (strategy, None) if callable(strategy) else _chosen(fight, strategy_name(strategy))
     )
-    longest, exact, damage = max(LEAST_TURNS, int(PATIENCE * fight.length)), None, {}
-    chunk = int(np.clip(TURNS_A_CHUNK / fight.length, 1, MOST_A_CHUNK))
-    default = min(100_000, 4 * chunk)
+    play = Rebuilt(_player, fight, chosen)
     if callable(chosen):
-        chunk, default, workers = CHUNK_BY_STATE, DEFAULT_BY_STATE, 1
-    elif chosen == "optimal":
-        exact = fight.solver.win
+        chunk, default, workers, longest = CHUNK_BY_STATE, DEFAULT_BY_STATE, 1, _patience(fight)
     else:
-        arms = fight.arms
-        for tool, plan, strikes in zip(arms.tools, arms.plans(chosen), arms.strikes, strict=True):
-            damage[str(tool)] = Distribution.of(strikes[:, DAMAGE], plan.chances)
+        length = piloted_length(play, f"with the {chosen} strategy, ")
+        a_fight, longest = length * _seconds_a_turn(fight, chosen), cut_off(length)
+        chunk = int(np.clip(SECONDS_A_CHUNK / a_fight, 1, MOST_A_CHUNK))
+        default = int(np.clip(min(DEFAULT_SECONDS, fight.seconds) / a_fight, 1, most))
     tally = run_batch(
-        functools.partial(_must_end, Rebuilt(_player, fight, chosen, longest), longest),
+        functools.partial(_must_end, play, longest),
         Tally.merged,
-        samples=count or default,
+        samples=games or default,
         chunk=chunk,
         seed=seed,
         workers=workers,
     )
+    exact, damage = fight.solver.win if chosen == "optimal" else None, {}
+    if chosen in ("steady", "damage"):
+        arms, plans = fight.arms, fight.arms.plans(str(chosen))
+        for tool, plan, strikes in zip(arms.tools, plans, arms.strikes, strict=True):
+            damage[str(tool)] = Distribution.of(strikes[:, DAMAGE], plan.chances)
     return FightSimulation(fight.rules, name_of(chosen), seed, exact, reason, tally, damage)
 
 
-def _player(fight: Fight, chosen: Strategy, longest: int) -> Callable[[Words, int], Tally]:
+def _seconds_a_turn(fight: Fight, name: str) -> float:
+    """From the rules and not the clock, so that a seed gives the same answer on any machine."""
+    hero = fight.rules.hero
+    dice = len(with_relics(hero.own_dice, hero.relics))
+    if name == "high":
+        items = len(hero.hand) + len(hero.relics)
+        return 1e-7 * dice + 2e-8 * items * (dice + len(hero.hand))
+    # A throw in a large table mostly waits for memory.
+    throw = 3e-8 if fight.arms.pool.holds * len(hero.hand) > 50_000 else 1e-8
+    return 4e-8 + throw * dice * fight.arms.rolls + 4e-7 * (name == "optimal")
+
+
+def _patience(fight: Fight) -> int:
+    """The turns for a function, whose pace is unknown: it may be as slow as any built-in one."""
+    lengths = [fight.length]
+    for name in ("steady", "high") if fight.has_tables else ("high",):
+        with contextlib.suppress(EndlessError):
+            lengths.append(piloted_length(_player(fight, name)))
+    return int(np.clip(PATIENCE * max(lengths), LEAST_TURNS, MAX_TURNS))
+
+
+def _player(fight: Fight, chosen: Strategy) -> Player:
     if callable(chosen):
-        return functools.partial(play_by_state, fight.start, chosen, longest)
+        return lambda rng, fights, turns: play_by_state(fight.start, chosen, turns, rng, fights)
     if chosen == "optimal":
-        return functools.partial(play_optimal, fight.solver, longest)
-    return Fixed(fight.arms, chosen, longest).play
+        return lambda rng, fights, turns: play_optimal(fight.solver, turns, rng, fights)
+    if chosen == "high":
+        return Loose(fight.rules.hero, fight.rules.foe).play
+    if not fight.has_tables:
+        raise TooLargeError(f"{fight.reason}; simulate it with the high strategy")
+    return Fixed(fight.arms, chosen, MAX_TURNS).play
 
 
-def _must_end(play: Callable[[Words, int], Tally], longest: int, rng: Words, fights: int) -> Tally:
-    tally = play(rng, fights)
+def _must_end(play: Player, longest: int, rng: Words, fights: int) -> Tally:
+    tally = play(rng, fights, longest)
     if tally.healths.values.max() == UNFINISHED and fights >= CHUNK_BY_STATE:
-        raise InputError(
-            f"this fight cannot end: none that was played had ended by turn {longest:,}"
+        raise EndlessError(
+            f"with this strategy, the fight cannot end in {longest:,} turns: "
+            "none that was played did"
         )
     return tally
 
 
 def _chosen(fight: Fight, name: str) -> tuple[Strategy, str | None]:
     if name != "best":
-        return high if name == "high" else name, None
+        return name, None
     if fight.solved():
         return "optimal", None
-    return "steady" if fight.has_tables else high, fight.reason
+    return "steady" if fight.has_tables else "high", fight.reason

@@ -1,5 +1,6 @@
 """A fight solved from one state."""
 
+import contextlib
 import functools
 import math
 from collections.abc import Callable
@@ -9,20 +10,23 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, sums
 from ..core.batch import interruptible
-from ..core.errors import InputError, TooLargeError
+from ..core.errors import TooLargeError
 from ..core.lanes import LANES
 from ..core.limits import duration
 from ..core.progress import progress
 from ..reroll.plan import Plan
 from ..reroll.step import new_flow
-from .arms import BLOCK, DAMAGE, HEAL, POISON, Arms
+from .arms import DAMAGE, POISON, Arms
 from .field import MAX_CELLS, SEEN, Phases, build_field, cell_of, explore, layer_size, state_in
+from .games import Fixed
 from .induction import NUDGE, Course, States, go_forward, new_bench, solve, weigh_one
+from .length import MAX_TURNS, EndlessError, piloted_length, turns_to_kill
 from .state import FightState
 
 USUAL_SECONDS = 60
 MAX_STATES = 2**24
-MAX_TURNS = 10**6
+SHORT = 1000  # turns; a fight that surely ends about as soon needs no closer look
+CHECK_SECONDS = 2  # for proving that a fight cannot end
 MAX_LANE_BYTES = 2**29
 SWEEPS = 8  # the usual number, of a layer that leads to itself
 
@@ -58,7 +62,9 @@ class Solver:
                 f"it has over {room:,} states, and would take over {duration(seconds)}"
             )
         self._cells = self._cells[: self.count].copy()
-        self.states = States(self._cells, self._number, np.ones(self.count), self._stalls)
+        # From 1, to last for ever would pass for a win. Only a harmless hero can last so long.
+        wins = np.full(self.count, float(arms.can_harm))
+        self.states = States(self._cells, self._number, wins, self._stalls)
 
     def _cell(self, phase: int) -> int:
         start = self.start
@@ -139,21 +145,22 @@ class Solver:
 
 
 def usual_length(arms: Arms, start: FightState) -> float:
-    """About how many turns the fight lasts. Raises if it cannot end."""
-    strikes, chances = arms.strikes, np.array([plan.chances for plan in arms.for_damage])
-    harm = np.mean([plan.expected for plan in arms.for_damage])
-    taken = np.mean([np.maximum(hit - strikes[..., BLOCK], 0) for hit in set(arms.attacks)], axis=0)
-    loss = float(((taken - strikes[..., HEAL]) * chances).sum()) / len(strikes)
-    to_lose = start.health / loss if loss > 0 else math.inf
-    turns = min(start.enemy_health / harm if harm else math.inf, to_lose) + 1
-    if not harm:
-        fresh = start._with(health=arms.hero.most_health, enemy_health=1, poison=0)
-        if not Solver(arms, fresh).can_lose:
-            raise InputError(
+    """About how many turns a new fight lasts, when played for damage. Raises if it cannot end."""
+    turns = turns_to_kill(arms, arms.for_damage, start.enemy_health) + 1
+    if turns <= SHORT:
+        return turns
+    with contextlib.suppress(TooLargeError):  # then the pilot fights tell
+        if not arms.can_harm and _can_last(arms, start._with(enemy_health=1, poison=0)):
+            raise EndlessError(
                 "this fight cannot end: the hero can do no harm, and cannot be worn down"
             )
-    if turns > MAX_TURNS:
-        raise InputError(
-            f"this fight cannot end in {MAX_TURNS:,} turns: both sides do too little harm"
-        )
-    return float(turns)
+    return piloted_length(Fixed(arms, "damage", MAX_TURNS).play)
+
+
+def _can_last(arms: Arms, start: FightState) -> bool:
+    """Whether a harmless hero has any chance of getting beyond the enemy's reach for good."""
+    if Solver(arms, start._with(health=arms.hero.most_health), CHECK_SECONDS).can_lose:
+        return False
+    solver = Solver(arms, start, CHECK_SECONDS)
+    solver.states.wins.fill(1)  # so that they fall to the chances of never losing
+    return solver.solve().win > 0

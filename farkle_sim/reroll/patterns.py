@@ -77,7 +77,8 @@ class Pattern(Model):
         parts = [
             self.alike and f"{self.alike} alike",
             self.pairs and counted(self.pairs, "pair"),
-            self.full_house is not None and ("a full house" if self.full_house else "no full house"),
+            self.full_house is not None
+            and ("a full house" if self.full_house else "no full house"),
             self.groups and f"groups of {' and '.join(map(str, self.groups))}",
             self.run and f"{self.run} in a row",
             self.faces and f"{' '.join(map(str, self.faces))} showing",

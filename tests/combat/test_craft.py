@@ -36,3 +36,14 @@ def test_a_face_that_cannot_be_crafted(weight, message):
         with_reward([[1]], {"pips": 3, "weight": weight})
     with pytest.raises(fs.InputError, match=message):
         fight().craft([{"pips": 3, "weight": weight}])
+
+
+def test_dice_with_which_the_fight_cannot_end_score_nothing():
+    found = fight({"dice": [[0, 1]]}, {"attacks": 0}).craft([0])
+    wins = {craft.replaces: craft.win for craft in found.crafts}
+    assert wins == {"0": pytest.approx(1), "1": 0}
+    assert "with 0 for 1 on die 1" in found.to_dict()["notes"][0]
+    stuck = fight({"dice": [[0]]}, {"attacks": 0})
+    assert stuck.craft([3]).best.gain == pytest.approx(1)
+    with pytest.raises(fs.InputError, match="cannot end"):
+        stuck.craft([0])
