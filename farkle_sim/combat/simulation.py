@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -192,7 +193,7 @@ def _seconds_a_turn(fight: Fight, name: str) -> float:
         items = len(hero.hand) + len(hero.relics)
         return 1e-7 * dice + 2e-8 * items * (dice + len(hero.hand))
     # A throw in a large table mostly waits for memory.
-    throw = 3e-8 if fight.arms.pool.holds * len(hero.hand) > 50_000 else 1e-8
+    throw = 1.2e-8 + 1.6e-10 * math.sqrt(fight.arms.pool.holds)
     return 4e-8 + throw * dice * fight.arms.rolls + 4e-7 * (name == "optimal")
 
 
