@@ -1,6 +1,7 @@
 """What every final roll does, with each tool."""
 
 import functools
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..core.errors import TooLargeError
 from ..core.kernel import lean_kernel
 from ..core.limits import require_room
 from ..reroll.plan import Plan
-from ..reroll.pool import Kind, Pool
+from ..reroll.pool import Kind, Pool, count_holds
 from .parts import CombatRelic, Enemy, Face, Tool
 from .rules import Faces, Hero, with_relics
 
@@ -22,6 +23,8 @@ MAX_TIMES = 1e280  # short of infinity, which 0 pips would turn into NaN
 ROUNDING = 1 + 1e-13  # 10 x 1.1 x 1.1 x 10 must round down to 121, however floats take it
 POISON_TICKS = 2  # what `steady` makes of a point of poison
 REROLLED = 1.4  # and how much it supposes that rerolls add to damage
+
+Sides = tuple[tuple[tuple[float, ...], float], ...]  # of a die: each effect, with its weight
 
 
 def effect_of(part: Face | Tool) -> tuple[float, ...]:
@@ -66,12 +69,17 @@ class DiceSet:
     def __init__(self, dice: tuple[Faces, ...]) -> None:
         self.dice, weighed = dice, list(map(_sides, dice))
         kinds = list(dict.fromkeys(weighed))
-        self.pool = Pool([Kind(weighed.count(kind), tuple(w for _, w in kind)) for kind in kinds])
+        self.pool = Pool(_kinds(weighed))
         # Where each die of the pool stands among the hero's.
         self.places = sorted(range(len(dice)), key=lambda place: kinds.index(weighed[place]))
         self._effects = [[effect for effect, _ in weighed[place]] for place in self.places]
         self.base, self._pips = shown_by(self._effects, self.pool.rolls)
         self._met: dict[str, Bools] = {}
+
+    @property
+    def size(self) -> int:
+        """About the bytes that it keeps alive, with its pool."""
+        return self.base.nbytes + self._pips.nbytes + self.pool.holds * (40 + 5 * len(self.dice))
 
     def met(self, item: Tool) -> Bools:
         condition = item.condition
@@ -98,11 +106,25 @@ class DiceSet:
         return tuple(sorted(self.places[die] for die in self.pool.dice_of(hold, self.sides(roll))))
 
 
-def _sides(die: Faces) -> tuple[tuple[tuple[float, ...], float], ...]:
+def holds_of(dice: tuple[Faces, ...]) -> int:
+    """The size of their pool, without building it."""
+    return count_holds(_kinds(list(map(_sides, dice))))
+
+
+def _kinds(dice: list[Sides]) -> list[Kind]:
+    return [Kind(count, tuple(w for _, w in sides)) for sides, count in Counter(dice).items()]
+
+
+def _sides(die: Faces) -> Sides:
     weights: dict[tuple[float, ...], float] = {}
     for face in die:
         weights[effect_of(face)] = weights.get(effect_of(face), 0) + face.share
     return tuple(sorted(side for side in weights.items() if side[1]))
+
+
+def require_strikes(tools: int, holds: int, rolls: int) -> None:
+    size = tools * holds * 16 * (rolls + 3)
+    require_room("this hero's table of attacks", size=size, fix="use fewer dice or tools")
 
 
 class Arms:
@@ -119,8 +141,7 @@ class Arms:
         self.hero, self.enemy, self.dice, self.tools = hero, enemy, dice, tools
         self.pool, self.rolls = dice.pool, hero.rolls_with(relics)
         self.attacks = np.maximum(np.array(enemy.attacks) - hero.armour_with(relics), 0)
-        size = len(tools) * self.pool.holds * 16 * (self.rolls + 3)
-        require_room("this hero's table of attacks", size=size, fix="use fewer dice or tools")
+        require_strikes(len(tools), self.pool.holds, self.rolls)
         items = [*relics, *tools]
         met = list(map(dice.met, items))
         self.strikes = strikes_of(dice.base, met, items, len(tools), enemy.armour)

@@ -21,6 +21,7 @@ from .choosers import CHOOSERS, Chooser, Offer, asking, trial
 from .fight import Fight
 from .result import CombatResult
 from .rewards import Reward, Rewards
+from .room import require_tables, require_time
 from .rules import CombatRules
 from .runs import TOOK_IT, TOOK_NOTHING, RunTally, play_runs
 from .simulation import strategy_name
@@ -206,9 +207,14 @@ def run(
         if name in choosers:
             raise InputError(f"two choosers are named {name}")
         choosers[name] = functools.partial(asking, each) if callable(each) else CHOOSERS[name]
+    rewards, tallies = Rewards(rules), {}
+    require_tables(rewards)
+    # Whoever asks for more runs than the usual expects to wait for them. A user's function is
+    # not called for a rehearsal.
+    usual = [(CHOOSERS.get(name, trial), min(count, DEFAULT_RUNS)) for name in choosers]
+    require_time(rewards, [*usual, (trial, min(tried, TRIALS * DEFAULT_RUNS))])
     with prefixed("the first fight"):
         Fight(rules.model_copy(update={"enemy": rules.course.enemies[0]}))
-    rewards, tallies = Rewards(rules), {}
     with progress("Running", len(choosers)) as advance:
         for name, chooser in choosers.items():
             tallies[name] = _play(rewards, chooser, count, seed)

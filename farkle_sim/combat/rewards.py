@@ -2,20 +2,23 @@
 
 import functools
 import random
+import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from ..core.dice import MAX_DICE
 from ..reroll.patterns import MAX_ROLLS
-from .arms import BLOCK, DAMAGE, HEAL, POISON, POISON_TICKS, Arms, DiceSet
-from .parts import CombatRelic, Enemy, Face, Tool, content
-from .rules import MAX_TOOLS, CombatRules, Faces, fair_die, with_relics
+from .arms import BLOCK, DAMAGE, HEAL, POISON, POISON_TICKS, Arms, DiceSet, holds_of
+from .parts import CombatDie, CombatRelic, Enemy, Face, Tool, content
+from .rules import MAX_TOOLS, CombatRules, Faces, Hero, fair_die, with_relics
 
 P = TypeVar("P", Tool, CombatRelic, Face)
 Taken = tuple[int, ...]
+
+MOST_KEPT, KEPT_BYTES = 400, 2**28  # of the sets of dice that were last used
 
 
 class Reward(NamedTuple):
@@ -67,7 +70,9 @@ class Rewards:
         self.all += [Reward("heal", "Heal", f"heal {run.heal:,}")] * bool(run.heal)
         self._slots = _slots(hero.own_dice)
         self._alike = len(hero.own_dice) * (len(set(hero.own_dice)) == 1)
-        self.dice = functools.lru_cache(maxsize=400)(self._dice)
+        self._kept: dict[tuple[Taken, int], DiceSet] = {}  # the last used is last
+        self._bytes, self._lock = 0, threading.Lock()
+        self._holds = functools.lru_cache(maxsize=2**12)(lambda *key: holds_of(self._dice(*key)))
         self._on_offer = functools.lru_cache(maxsize=1)(self._kinds)
         self.turn = functools.lru_cache(maxsize=2**16)(self._turn)
         foes = run.enemies
@@ -124,9 +129,46 @@ class Rewards:
         return build, min(health + self.run.heal, self.hero.most_health)
 
     def arms(self, build: Build, enemy: Enemy, tools: Sequence[Tool] = ()) -> Arms:
-        relics = self._held(build.relics)
-        dice = self.dice(build.faces, sum(relic.dice or 0 for relic in relics))
-        return Arms(self.hero, enemy, dice, tools or self._hand(build), relics)
+        dice = self.dice(build.faces, self._added(build.relics))
+        return Arms(self.hero, enemy, dice, tools or self._hand(build), self._held(build.relics))
+
+    def dice(self, faces: Taken, added: int) -> DiceSet:
+        with self._lock:
+            dice = self._kept.pop((faces, added), None)
+            if dice is None:
+                dice = DiceSet(self._dice(faces, added))
+                self._bytes += dice.size
+            while self._kept and (self._bytes > KEPT_BYTES or len(self._kept) >= MOST_KEPT):
+                self._bytes -= self._kept.pop(next(iter(self._kept))).size
+            self._kept[faces, added] = dice
+            return dice
+
+    def hero_of(self, build: Build, health: int) -> Hero:
+        dice = tuple(CombatDie.model_construct(faces=die) for die in self._dice(build.faces, 0))
+        parts = {"tools": tuple(self._hand(build)), "relics": tuple(self._held(build.relics))}
+        healths = {"health": health, "max_health": self.hero.most_health}
+        return self.hero.model_copy(update={"dice": dice, **parts, **healths})
+
+    def holds(self, build: Build) -> int:
+        return self._holds(build.faces, self._added(build.relics))
+
+    def extremes(self) -> Iterator[Build]:
+        """Builds with about the most holds, for each split of the rewards into faces and dice."""
+        picks, faces = (len(self.run.enemies) - 1) * bool(self.run.offers), Taken()
+        yield Build()
+        for _ in range(min(picks, len(self._slots)) * bool(self._faces)):
+            faces = max(((*faces, n) for n in self._faces), key=lambda more: self._holds(more, 0))
+            yield Build(faces=faces)
+        adding = [n for n, relic in self._relics.items() if relic.dice]
+        relics = Taken()
+        for n in sorted(adding, key=lambda n: -(self._relics[n].dice or 0)):
+            fits = len(self.hero.own_dice) + self._added((*relics, n)) <= MAX_DICE
+            if fits and len(relics) < picks:
+                relics = (*relics, n)
+                yield Build((), relics, faces[: picks - len(relics)])
+
+    def _added(self, relics: Taken) -> int:
+        return sum(relic.dice or 0 for relic in self._held(relics))
 
     def _held(self, relics: Taken) -> list[CombatRelic]:
         return [*self.hero.relics, *map(self._relics.__getitem__, relics)]
@@ -134,12 +176,12 @@ class Rewards:
     def _hand(self, build: Build) -> Sequence[Tool]:
         return [*self.hero.tools, *map(self._tools.__getitem__, build.tools)] or self.hero.hand
 
-    def _dice(self, faces: Taken, added: int) -> DiceSet:
+    def _dice(self, faces: Taken, added: int) -> tuple[Faces, ...]:
         own = self.hero.own_dice
         dice = list(map(list, own))
         for face, (die, side) in zip(faces, self._slots, strict=False):
             dice[die][side] = self._faces[face].crafted_on(own[die], side)
-        return DiceSet((*map(tuple, dice), *[fair_die()] * added))
+        return (*map(tuple, dice), *[fair_die()] * added)
 
     def _turn(self, relics: Taken, faces: Taken, tool: Tool) -> tuple[float, float]:
         """The mean harm done and health lost in a turn, against the run's usual enemy."""

@@ -1,6 +1,8 @@
 import pytest
 
 import farkle_sim as fs
+from farkle_sim.combat import arms, rewards, room
+from farkle_sim.combat.choosers import trial
 
 HERO = {"health": 12, "dice": 2, "rolls": 2, "tools": [{"alike": 2, "times": 2}]}
 FIRST, SECOND = {"health": 22, "attacks": [5]}, {"health": 26, "attacks": [2, 6]}
@@ -67,3 +69,31 @@ def test_the_shipped_content():
     assert parts["tool"] >= 12 and parts[["relic", "face", "enemy"]].min() >= 8
     careful, careless = fs.Combat().run(["outlook", "random"], 100, seed=1).strategies
     assert careful["low"] > careless["high"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"hero.dice": 9}, "after 5 rewards, the dice can be held in 3,529,470 ways"),
+        ({"hero.dice": 2, "run.relics": [{"dice": 10}, {"dice": 8}]}, "6,595,204 ways"),
+        ({"hero.dice": 8, "hero.tools": ["Maul"] * 40}, "GiB of memory"),
+        ({"hero.dice": 20, "hero.rolls": 12, "run.faces": []}, "fewer games and trials"),
+    ],
+)
+def test_a_run_that_is_too_large_is_refused_before_any_table(monkeypatch, changes, message):
+    monkeypatch.delattr(arms, "Pool")
+    with pytest.raises(fs.TooLargeError, match=message):
+        fs.Combat().set(changes).run("random")
+
+
+def test_fights_that_no_hero_lives_to_see_cost_nothing():
+    game = fs.Combat().set({"run.enemies": ["Slate Wyrm"] * 50, "run.faces": []})
+    room.require_time(rewards.Rewards(game.rules), [(trial, 100_000)])
+
+
+def test_the_dice_that_are_kept_fit_their_room(monkeypatch):
+    whole = GAME.run("random", 50, seed=1)
+    monkeypatch.setattr(rewards, "KEPT_BYTES", 1)
+    tight = GAME.run("random", 50, seed=1)
+    assert tight.fights == whole.fights
+    assert len(tight._rewards._kept) == 1 < len(whole._rewards._kept)
