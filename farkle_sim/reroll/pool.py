@@ -103,7 +103,7 @@ class Pool:
                 "use fewer dice, or make more of them alike"
             )
         shape = tuple((kind.dice, len(kind.weights)) for kind in kinds)
-        self._shape = (_small_shape if self.holds < 200_000 else _Shape)(shape)
+        self._shape = (_small_shape if self.holds < 50_000 else _Shape)(shape)
         self.kind_of = [place for place, kind in enumerate(kinds) for _ in range(kind.dice)]
         self.shown: Ints = self._shape.shown  # [hold, die]
         self.first_roll: int = self._shape.first_roll

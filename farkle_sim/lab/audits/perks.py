@@ -23,7 +23,8 @@ LEAST_TURNS = 4
 MEANING = (
     "Worth is the mean break-even price: the most that best play would pay for one copy. Taken is "
     "the share of the visits that can afford and hold a copy in which it is worth its price. "
-    "Neither counts a visit in which a bank is only put off, or has no turn to be used in. "
+    "A bank can be put off, so it is valued when it is the last, and taken is the share of "
+    "games that buy one. "
     f"A perk is never worth taking if under {RARELY:.0%} of games buy it, and always taken from "
     f"{NEARLY_ALWAYS:.0%}. It is beaten by one that costs no more, and has the same effects "
     f"as strong or is worth as much in {1 - RARELY:.0%} of visits."
@@ -35,7 +36,6 @@ class Shopping(NamedTuple):
     games: int
     expected: float
     items: list[Item]
-    even_prices: list[float]  # at which each would be taken half the time, if play were unchanged
 
 
 def fitted(rules: Rules, seconds: float) -> Rules:
@@ -71,20 +71,16 @@ def shopping(rules: Rules, effort: Effort, rough: int = 0) -> Shopping:
 
     tally = play_games(best, effort.workers, stream(effort.seed, 0), games, watch=watch)
     totals, banks, turns, *worths = np.concatenate(seen).T
-    items, even_prices = [], []
+    items = []
     for ware, worth, buyers in zip(wares, worths, tally.buyers.tolist(), strict=True):
-        if ware.only_banks:  # to put one off is not to refuse it
-            waits = best.economy.can_wait(ware) | (worth < ware.price + best.tie)
-            worth[(banks >= turns) | ((banks > 1) & waits)] = np.nan
-        held = worth[~np.isnan(worth)]
-        chances = worth[~np.isnan(worth) & (totals >= ware.price)]
-        taken = _mean(chances >= ware.price + best.tie)
-        never = buyers < RARELY * games
+        if ware.only_banks:
+            worth[(banks > 1) | (turns == 1)] = np.nan
+        held = ~np.isnan(worth)
+        taken = _mean(worth[held & (totals >= ware.price)] >= ware.price + best.tie)
+        taken, never = buyers / games if ware.only_banks else taken, buyers < RARELY * games
         verdict = taken, never, taken >= NEARLY_ALWAYS and not never
         name = rules.shop.title(ware.key)
-        items.append(Item(name, "perk", _mean(held), math.nan, ware.price, *verdict))
-        usual = chances if len(chances) > RARELY * len(held) else held
-        even_prices.append(float(np.median(usual)) if len(usual) else math.nan)
+        items.append(Item(name, "perk", _mean(worth[held]), math.nan, ware.price, *verdict))
 
     def as_good(a: int, b: int) -> bool:
         gaps = worths[a] - worths[b]
@@ -93,7 +89,7 @@ def shopping(rules: Rules, effort: Effort, rough: int = 0) -> Shopping:
         return wares[a].price <= wares[b].price and (plainly or often >= 1 - RARELY)
 
     expected = best.start(rules.shop.turns or 0)
-    return Shopping(rules, games, expected, with_betters(items, as_good), even_prices)
+    return Shopping(rules, games, expected, with_betters(items, as_good))
 
 
 def _mean(values: Floats) -> float:

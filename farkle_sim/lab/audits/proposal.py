@@ -18,8 +18,7 @@ from .perks import Shopping, shopping
 LEAST, MOST = 0.25, 0.75  # of its chances, in which a real choice is taken
 ROUNDS = 8
 EXACT_SECONDS, ROUGH = 10, 4  # a slower game is searched with totals rounded to so many steps
-NUDGE = 0.1  # of a log price, for each unit of log odds
-STRIDE = 0.6  # a whole step overshoots, since each perk's worth depends on the others' prices
+STRIDE, NUDGE = 0.17, 0.1  # of a log price, for each unit of log odds
 RULE = {"shop.farkle_costs_bank": True}  # which ends the reward for patience
 
 
@@ -51,8 +50,8 @@ def _faults(found: Shopping) -> tuple[int, float]:
 def _leanings(found: Shopping) -> Floats:
     """The log odds of each perk's being taken. One that nobody can afford counts as refused."""
     taken = np.clip(np.nan_to_num([item.taken for item in found.items]), 0.02, 0.98)
-    odds: Floats = taken / (1 - taken)
-    return np.log(odds)
+    leanings: Floats = np.log(taken / (1 - taken))
+    return leanings
 
 
 def _log_prices(found: Shopping) -> Floats:
@@ -62,18 +61,16 @@ def _log_prices(found: Shopping) -> Floats:
 def _next_log_prices(seen: list[Shopping]) -> Floats:
     """Perks pay for one another, so that all of them turn from cheap to dear within a narrow band.
 
-    Until two tries lie on either side of it, each price moves towards that at which it would be
-    taken half the time. Then the next try is between those two, with each price nudged. Once
-    half the perks are real choices, only the others move.
+    Until two tries lie on either side of it, each price moves the way that its perk leans. Then
+    the next try is between those two. Once half the perks are real choices, only the others move.
     """
     last, leans = seen[-1], _leanings(seen[-1])
     other = next((s for s in seen[::-1] if _leanings(s).mean() * leans.mean() < 0), None)
     prices, faulty = _log_prices(last), np.array([not is_a_choice(item) for item in last.items])
-    if 2 * faulty.sum() <= len(faulty) and len(seen) > 1:
-        return prices + 2 * NUDGE * leans * faulty
-    if other is None:
-        even = np.log(np.maximum(last.even_prices, np.exp(prices) / 10))
-        return prices + STRIDE * np.nan_to_num(even - prices)
+    if other is None or 2 * faulty.sum() <= len(faulty):
+        worth = np.log(np.maximum([item.worth for item in last.items], 1))  # NaN sets no bound
+        moved = np.fmin(np.fmax(prices + STRIDE * leans, worth - 1.5), worth + 0.7)
+        return np.where(faulty, moved, prices)
     share = leans.mean() / (leans.mean() - _leanings(other).mean())
     prices += share * (_log_prices(other) - prices)
     prices += NUDGE * (leans + share * (_leanings(other) - leans))
@@ -92,10 +89,11 @@ def propose(given: Rules, now: Shopping, effort: Effort, tried: Callable[[], obj
     changes: list[dict[str, Any]] = []
     while len(seen) < ROUNDS and not (seen and _faults(seen[-1])[0] == 0):
         wanted = _next_log_prices(seen or [now])
-        if not seen and rule:  # the rule makes the game poorer, and a whole stride would overshoot
-            wanted = (wanted + _log_prices(now)) / 2
-        prices = (np.maximum(np.round(np.exp(wanted) / grain), 1) * grain).astype(int).tolist()
-        change = rule | {f"shop.prices.{k}": p for k, p in zip(keys, prices, strict=True)}
+        prices = (np.maximum(np.round(np.exp(wanted) / grain), 1) * grain).astype(int)
+        if changes and (prices == [item.price for item in seen[-1].items]).all():
+            faulty = [not is_a_choice(item) for item in seen[-1].items]
+            prices = np.maximum(prices + grain * np.sign(_leanings(seen[-1])) * faulty, grain)
+        change = rule | {f"shop.prices.{k}": int(p) for k, p in zip(keys, prices, strict=True)}
         if change in changes:
             break
         changes.append(change)
