@@ -20,10 +20,28 @@ def test_python_examples(page):
     assert doctest.testfile(str(page), module_relative=False, encoding="utf-8").failed == 0
 
 
-@pytest.mark.parametrize("line", re.findall(r"^farkle-sim (.*)", TEXT, re.MULTILINE))
-def test_commands(cli, line, tmp_path, monkeypatch):
+BLOCKS = [
+    lines
+    for block in re.findall(r"(?s)```sh\n(.*?)```", TEXT)
+    if (lines := re.findall(r"^farkle-sim (.*)", block.replace("\\\n", ""), re.MULTILINE))
+]
+
+
+@pytest.mark.parametrize("lines", BLOCKS, ids=lambda lines: lines[0][:40])
+def test_commands(cli, lines, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert cli.text(*shlex.split(line, comments=True))
+    for line in lines:
+        command, _, file = line.partition(" > ")
+        printed = cli.text(*shlex.split(command, comments=True))
+        assert printed
+        if file:
+            Path(file.split()[0]).write_text(printed, encoding="utf-8")
+
+
+def test_the_plan_in_the_manual_runs(cli, tmp_path):
+    (plan,) = re.findall(r"(?s)```toml\n(game = .*?)```", TEXT)
+    (tmp_path / "plan.toml").write_text(plan)
+    assert len(cli.json("sweep", tmp_path / "plan.toml")["rows"]) == 6
 
 
 @pytest.mark.parametrize(
@@ -32,6 +50,7 @@ def test_commands(cli, line, tmp_path, monkeypatch):
         (p.stem, b)
         for p in PAGES
         for b in re.findall(r"(?s)```toml\n(.*?)```", p.read_text("utf-8"))
+        if not b.startswith("game =")
     ],
 )
 def test_rule_files_load(page, block):

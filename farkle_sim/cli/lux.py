@@ -21,10 +21,13 @@ from .options import (
     say,
     settings,
 )
+from .rules import rules_command
 
 if TYPE_CHECKING:
     from ..core.result import Result
+    from ..core.rulefile import RuleBook
     from ..lux.game import Lux
+    from ..lux.rules import LuxRules
 
 app = typer.Typer(no_args_is_help=True, help="The dice chess Lux et Umbra.")
 
@@ -37,10 +40,17 @@ EvaluationOption = Annotated[
 ]
 
 
-def _game(source: RulesOption = None, changes: SetOption = None) -> "Lux":
+def _book() -> "RuleBook[LuxRules]":
     from ..lux.rules import RULE_BOOK
 
-    rules = RULE_BOOK.load(source).set(settings(changes))
+    return RULE_BOOK
+
+
+rules_command(app, "Lux et Umbra", _book)
+
+
+def _game(source: RulesOption = None, changes: SetOption = None) -> "Lux":
+    rules = _book().load(source).set(settings(changes))
     from ..lux.game import Lux  # last, so that a typo does not wait for numba
 
     return Lux(rules)

@@ -13,6 +13,7 @@ from ..core.batch import MAX_SAMPLES, choose_seed, run_batch
 from ..core.errors import InputError, prefixed
 from ..core.estimate import Estimate, Sampled
 from ..core.limits import whole
+from ..core.model import one_of
 from ..core.names import name_of
 from ..core.progress import progress
 from ..core.result import Method, Plot
@@ -24,7 +25,6 @@ from .rewards import Reward, Rewards
 from .room import require_tables, require_time
 from .rules import CombatRules
 from .runs import TOOK_IT, TOOK_NOTHING, RunTally, play_runs
-from .simulation import strategy_name
 
 Choosing = str | Callable[[Offer], Reward | None]
 
@@ -203,7 +203,7 @@ def run(
     given: Any = [strategies] if single else strategies or CHOOSERS
     choosers = {}
     for each in given:
-        name = name_of(each) if callable(each) else strategy_name(each, tuple(CHOOSERS))
+        name = name_of(each) if callable(each) else one_of("strategy", each, CHOOSERS)
         if name in choosers:
             raise InputError(f"two choosers are named {name}")
         choosers[name] = functools.partial(asking, each) if callable(each) else CHOOSERS[name]

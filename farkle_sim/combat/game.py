@@ -7,7 +7,7 @@ from ..core.batch import choose_workers
 from ..core.errors import InputError
 from ..core.game import Game
 from ..core.limits import MAX_SECONDS, whole
-from ..core.model import tidy
+from ..core.model import one_of, tidy
 from .advice import FightAdvice, advise, moment
 from .campaign import Choosing, Runs, run
 from .contents import Contents
@@ -16,7 +16,7 @@ from .fight import Fight
 from .parts import Face, craftable
 from .rewards import pool_of
 from .rules import RULE_BOOK, CombatRules
-from .simulation import FightSimulation, Strategy, simulate, strategy_name
+from .simulation import FightSimulation, Strategy, simulate
 from .solution import FightSolution
 from .state import FightState, Typed
 
@@ -65,7 +65,7 @@ class Combat(Game[CombatRules]):
 
     def evaluate(self, strategy: str) -> FightSolution:
         """The exact outcome of `optimal`, `steady` or `damage`."""
-        name = strategy_name(strategy, ("optimal", "steady", "damage"))
+        name = one_of("strategy", strategy, ("optimal", "steady", "damage"))
         return FightSolution(self.rules, name, self._fight.solver)
 
     def advise(self, roll: Typed | FightState) -> FightAdvice:

@@ -13,10 +13,10 @@ from ..core.arrays import Words
 from ..core.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
 from ..core.cluster import Rebuilt
 from ..core.distribution import Distribution
-from ..core.errors import InputError, TooLargeError, unknown
+from ..core.errors import TooLargeError
 from ..core.estimate import Estimate, Sampled
 from ..core.limits import whole
-from ..core.model import spelling
+from ..core.model import one_of
 from ..core.names import name_of
 from ..core.result import Method, Plot
 from ..core.view import Grid, View, counted, number, percent, share
@@ -36,12 +36,6 @@ DEFAULT_GAMES, DEFAULT_SECONDS = 100_000, 10  # whichever is less
 MOST_A_CHUNK, SECONDS_A_CHUNK = 2**17, 1
 CHUNK_BY_STATE, DEFAULT_BY_STATE = 20, 1000
 LEAST_TURNS = 1000  # that a function is given to end a fight
-
-
-def strategy_name(typed: object, known: tuple[str, ...] = STRATEGIES) -> str:
-    if spelling(typed) not in known:
-        raise InputError(unknown("strategy", str(typed), known))
-    return str(spelling(typed))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -159,7 +153,9 @@ def simulate_within(
     """With no number of games, as many as fit the time for it, up to `most`."""
     seed, workers = choose_seed(seed), choose_workers(workers)
     chosen, reason = (
-        (strategy, None) if callable(strategy) else _chosen(fight, strategy_name(strategy))
+        (strategy, None)
+        if callable(strategy)
+        else _chosen(fight, one_of("strategy", strategy, STRATEGIES))
     )
     play = Rebuilt(_player, fight, chosen)
     if callable(chosen):

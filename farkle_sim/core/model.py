@@ -2,7 +2,7 @@
 
 import tomllib
 import typing
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Annotated, Any, Self
 
 import pydantic
@@ -29,6 +29,13 @@ def _one_line(text: str) -> str:
 def spelling(value: object) -> object:
     """The usual spelling of a word from a fixed list: `Final Round` is `final-round`."""
     return "-".join(value.lower().replace("_", " ").split()) if isinstance(value, str) else value
+
+
+def one_of(what: str, typed: object, known: Collection[str]) -> str:
+    """The word from a fixed list that is meant."""
+    if not isinstance(typed, str) or spelling(typed) not in known:
+        raise InputError(unknown(what, str(typed), known))
+    return str(spelling(typed))
 
 
 def key_spelling(value: object) -> object:

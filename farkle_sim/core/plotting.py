@@ -64,7 +64,7 @@ def styled(ax: Axes | None, title: str, x: str, y: str) -> Iterator[Axes]:
 
 def legend(ax: Axes, marks: Iterable[Any], names: Iterable[str], **where: Any) -> None:
     """matplotlib would leave out a name that begins with an underscore."""
-    ax.legend(list(marks), [f" {name}" for name in names], **where)
+    ax.legend(list(marks), [f" {_short(name)}" for name in names], **where)
 
 
 def as_percent(ax: Axes) -> None:

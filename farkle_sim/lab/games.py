@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..core.batch import MAX_SAMPLES, choose_seed
-from ..core.errors import InputError, shown, unknown
+from ..core.errors import InputError, shown
 from ..core.game import Game
 from ..core.limits import whole
-from ..core.model import spelling
+from ..core.model import one_of
 from .farkle import MatchProbe, ShopProbe, TurnProbe
 from .lux import LuxProbe
 from .measures import Effort, Measure, Probe
@@ -23,9 +23,7 @@ PROBES: dict[str, type[Probe[Any]]] = {
 
 
 def game_named(name: str, rules: Any = None) -> AnyGame:
-    if spelling(name) not in PROBES:
-        raise InputError(unknown("game", name, PROBES))
-    return PROBES[str(spelling(name))].kind(rules)
+    return PROBES[one_of("game", name, PROBES)].kind(rules)
 
 
 def probe_of(game: AnyGame | str, effort: Effort) -> Probe[Any]:

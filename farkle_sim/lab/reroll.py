@@ -4,9 +4,9 @@ import functools
 from typing import Any
 
 from ..combat.game import Combat
-from ..combat.simulation import FightSimulation
-from ..combat.simulation import strategy_name as way_of_holding
+from ..combat.simulation import STRATEGIES, FightSimulation
 from ..combat.solution import FightSolution
+from ..core.model import one_of
 from ..core.once import once
 from ..yahtzee.game import Yahtzee
 from ..yahtzee.solver import strategy_name
@@ -94,7 +94,7 @@ class CombatProbe(Probe[Combat]):
     @property
     def _strategy(self) -> Any:
         given = self.effort.strategy or "best"
-        return given if callable(given) else way_of_holding(given)
+        return given if callable(given) else one_of("strategy", given, STRATEGIES)
 
     @once
     def _solved(self) -> FightSolution | None:

@@ -50,8 +50,8 @@ def _craft(game: Combat, settings: Settings) -> Topic:
     faces = pool_of(game.rules.course.faces, "face", Face)[: settings.size(3, None)]
     found = game.craft([face.model_dump(exclude_none=True) for face in faces], **settings.fresh())
     finding = (
-        f"For that fight, the best of {len(faces)} faces to craft is {found.best.face} in place of "
-        f"a {found.best.replaces}, which takes the win chance to {found.best.win:.1%}."
+        f"Against {game.rules.foe}, the best of {len(faces)} faces to craft is {found.best.face} "
+        f"in place of a {found.best.replaces}, which takes the win chance to {found.best.win:.1%}."
     )
     return Topic.of([finding], "crafts", "", found, "crafts")
 

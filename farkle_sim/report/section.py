@@ -42,7 +42,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class Topic:
-    """Under a heading: findings, then text, tables and plots."""
+    """Under a heading: findings, then text, facts, tables, plots and notes."""
 
     findings: Sequence[str]
     text: str
@@ -51,6 +51,8 @@ class Topic:
     tables: Mapping[str, Any] = field(default_factory=dict)  # file: anything that makes a frame
     cards: Mapping[str, View] = field(default_factory=dict)  # file: a printable page
     files: Mapping[str, str] = field(default_factory=dict)  # whole name: text
+    facts: Sequence[tuple[str, str]] = ()
+    notes: Sequence[str] = ()
 
     @classmethod
     def of(
@@ -58,16 +60,14 @@ class Topic:
     ) -> "Topic":
         """All that a result shows, with these of its plots. File names begin with `stem`."""
         view, tables, drawn = result._shown(), result._tables(), result._plots()
-        told = [text, *(f"{label}: {fact}." for label, fact in view.facts), *view.notes]
 
         def file(name: str) -> str:
             return stem if name == next(iter(tables)) else f"{stem}-{name}"
 
         pictures = {file(n): (f"{view.title}: {n}", drawn[n]) for n in plots if n in drawn}
         files = {file(name): table for name, table in tables.items()}
-        return cls(
-            findings, " ".join(told).strip(), view.grids, pictures, files, {}, result._files()
-        )
+        told = view.facts, view.notes
+        return cls(findings, text, view.grids, pictures, files, {}, result._files(), *told)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from ..farkle.shop.result import limits
 from ..farkle.shop.stages import dice_table
 from ..farkle.shop_game import ShopGame
 from ..farkle.shop_rules import MAX_TURNS
-from ..farkle.valuation.perks import STRATEGIES, VERDICTS, PerkValue
+from ..farkle.valuation.perks import STRATEGIES, PerkValue
 from ..lab.audit import audit
 from ..lab.audits.perks import fitted
 from .section import Section, Settings, Topic, Writers, against, written
@@ -121,8 +121,10 @@ def _audit(game: ShopGame, settings: Settings) -> Topic | None:
         )
     elif found.items:
         findings.append("Every perk is a real choice at its price.")
-    findings += [f"{loop}." for loop in found.unbounded if not found.items]
-    return Topic.of([" ".join(findings)], "audit", "", found, "taken")
+    loops = [" + ".join(loop.items) for loop in found.unbounded if loop.items]
+    bound = "Only the turn limit bounds" if found.items else "Nothing bounds"
+    endless = [f"{bound} the score of {listed(loops)}."] * bool(loops)
+    return Topic.of([*filter(None, [" ".join(findings)]), *endless], "audit", "", found, "taken")
 
 
 def _perk_finding(row: PerkValue, name: str) -> str:
@@ -161,8 +163,8 @@ def _perks(game: ShopGame, settings: Settings) -> Topic | None:
     )
     view = values._view()
     plots = {name: (name.replace("-", " "), plot) for name, plot in values._plots().items()}
-    text = " ".join([*view.notes[:-1], VERDICTS, f"Method: {view.facts[0][1]}."])
-    return Topic(findings, text, view.grids, plots, values._tables())
+    tables = values._tables()
+    return Topic(findings, "", view.grids, plots, tables, facts=view.facts, notes=view.notes)
 
 
 def _no_best_score(game: ShopGame, settings: Settings) -> Topic | None:

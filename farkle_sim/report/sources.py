@@ -6,9 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import InputError, shown, unknown
+from ..core.errors import InputError, shown
 from ..core.game import Game
-from ..core.model import Labelled, spelling
+from ..core.model import Labelled, one_of, spelling
 from ..core.rulefile import RuleBook, read_toml
 from ..lab.games import PROBES
 from . import combat, farkle, lux, shop, tavern, yahtzee
@@ -50,10 +50,8 @@ def chosen(
 
 def _games(only: str | Iterable[str]) -> list[str]:
     typed = ",".join([only] if isinstance(only, str) else only).replace(",", " ").split()
-    for name in typed:
-        if spelling(name) not in SECTIONS:
-            raise InputError(unknown("game", name, SECTIONS))
-    return [game for game in SECTIONS if not typed or game in map(spelling, typed)]
+    named = {one_of("game", name, SECTIONS) for name in typed}
+    return [game for game in SECTIONS if game in named or not named]
 
 
 def _read(source: Any, games: list[str], changes: Mapping[str, object]) -> tuple[list[str], Any]:

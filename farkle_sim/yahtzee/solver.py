@@ -9,8 +9,7 @@ from ..core.arrays import Array, Floats, groups
 from ..core.batch import choose_workers, parallel
 from ..core.cache import stored
 from ..core.distribution import Distribution
-from ..core.errors import InputError, unknown
-from ..core.model import spelling
+from ..core.model import one_of
 from ..core.progress import progress
 from ..reroll.plan import Plan
 from .forward import final_scores
@@ -25,10 +24,7 @@ NO_LIKING = np.zeros(0)
 
 
 def strategy_name(typed: object) -> str:
-    name = str(spelling(typed))
-    if name not in STRATEGIES:
-        raise InputError(unknown("strategy", str(typed), STRATEGIES))
-    return name
+    return one_of("strategy", typed, STRATEGIES)
 
 
 class Solver:
