@@ -2,14 +2,15 @@
 
 import sys
 
-from . import farkle, lux, match, reroll, shop
+from . import farkle, lab, lux, match, reroll, shop
 
 # Memory comes first: a child's peak starts from that of this process, which the peers inflate.
-GAMES = shop, match, reroll, lux, farkle
+GAMES = shop, match, reroll, lab, lux, farkle
 BENCHMARKS = [job for kind in ("COMMANDS", "IN_PROCESS") for g in GAMES for job in getattr(g, kind)]
 
-print("| job | farkle-sim | against | ratio |\n| --- | --- | --- | --- |")
-for benchmark in BENCHMARKS:
-    if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
-        for row in benchmark():
-            print("|", " | ".join(row), "|", flush=True)
+if __name__ == "__main__":  # Dask's workers import this file
+    print("| job | farkle-sim | against | ratio |\n| --- | --- | --- | --- |")
+    for benchmark in BENCHMARKS:
+        if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            for row in benchmark():
+                print("|", " | ".join(row), "|", flush=True)

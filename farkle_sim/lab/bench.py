@@ -5,11 +5,12 @@ import time
 from collections.abc import Mapping
 
 from ..core.errors import InputError
+from ..core.once import once
 from .games import AnyGame, measures_of, probe_of
 from .grid import Value
-from .measures import Effort, Figure
+from .measures import Effort, Figure, Measure
 
-TIDY_SECONDS = 4
+TIDY_SECONDS = 10
 
 
 class Bench:
@@ -28,12 +29,16 @@ class Bench:
             gc.collect()
         return figures
 
+    @once
+    def _measures(self) -> list[Measure]:
+        return measures_of(probe_of(self.game, self.effort), self.names)
+
     def _figures(self, changes: Mapping[str, Value]) -> list[Figure]:
         try:
             probe = probe_of(self.game.set(changes), self.effort)
         except InputError as error:
             return [Figure.missing("failed", str(error))] * len(self.names)
-        return list(map(probe.figure, measures_of(probe_of(self.game, self.effort), self.names)))
+        return list(map(probe.figure, self._measures))
 
     def seconds(self, changes: Mapping[str, Value]) -> float:
         probe = probe_of(self.game.set(changes), self.effort)

@@ -63,9 +63,10 @@ class Journal:
     def _write(self, data: dict[str, Any], mode: str) -> None:
         if self.path:
             with self._failing("write to"):
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                with self.path.open(mode, encoding="utf-8") as file:
-                    file.write("\n" * (self._torn and mode == "a") + json.dumps(data) + "\n")
+                if mode == "w":
+                    self.path.parent.mkdir(parents=True, exist_ok=True)
+                with self.path.open(mode + "b", buffering=4096) as file:
+                    file.write(b"\n" * (self._torn and mode == "a") + json.dumps(data).encode() + b"\n")
             self._torn = False
 
     @contextlib.contextmanager

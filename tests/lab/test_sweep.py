@@ -122,7 +122,7 @@ def test_a_full_disk_keeps_the_finished_points(tmp_path, monkeypatch, measured):
     opened = Path.open
 
     def filling(path, mode="r", **how):
-        if mode == "a" and len(measured) > 2:
+        if mode == "ab" and len(measured) > 2:
             raise OSError(errno.ENOSPC, "No space left on device")
         return opened(path, mode, **how)
 
