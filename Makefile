@@ -1,7 +1,7 @@
 # Every target sets up what it needs in .venv, at the versions in requirements.lock.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python \
 	--constraint requirements.lock
 SPEC := pyproject.toml requirements.lock
 

@@ -144,6 +144,10 @@ class ShopProbe(Probe[ShopGame]):
         return self.game._solver.resolve(self.effort.strategy or "best")
 
     @once
+    def _played(self) -> ShopSimulation:
+        return self.game.simulate(self._strategy, self.games, **self.how)
+
+    @once
     def _runs(self) -> list[ShopSimulation]:
         return self.batches(functools.partial(self.game.simulate, self._strategy))
 
@@ -156,7 +160,7 @@ class ShopProbe(Probe[ShopGame]):
         strategy, game = self._strategy, self.game
         endless = game.rules.shop.turns is None and strategy != "optimal"
         if self.effort.simulate or strategy == "strong" or callable(strategy) or endless:
-            return _mean(game.simulate(strategy, self.games, **self.how), self._note)
+            return _mean(self._played, self._note)
         found = (
             game.solve(workers=self.effort.workers)
             if strategy == "optimal"
@@ -179,11 +183,11 @@ def _bought(key: str | None, probe: ShopProbe) -> Figure:
 
 
 def _buyers(key: str, probe: ShopProbe) -> Figure:
-    runs, stocked = probe._runs, probe.game.rules.shop.stocked
-    if runs[0].reason:
-        return Figure.missing("unbounded", runs[0].reason)
-    buyers = sum(int(run._tally.buyers[stocked.index(key)]) for run in runs if key in stocked)
-    return Figure.simulated(Estimate.of_share(buyers, sum(run.games for run in runs)), probe._note)
+    run, stocked = probe._played, probe.game.rules.shop.stocked
+    if run.reason:
+        return Figure.missing("unbounded", run.reason)
+    buyers = int(run._tally.buyers[stocked.index(key)]) if key in stocked else 0
+    return Figure.simulated(Estimate.of_share(buyers, run.games), probe._note)
 
 
 class MatchProbe(Probe[Match]):

@@ -66,7 +66,9 @@ class Journal:
                 if mode == "w":
                     self.path.parent.mkdir(parents=True, exist_ok=True)
                 with self.path.open(mode + "b", buffering=4096) as file:
-                    file.write(b"\n" * (self._torn and mode == "a") + json.dumps(data).encode() + b"\n")
+                    file.write(
+                        b"\n" * (self._torn and mode == "a") + json.dumps(data).encode() + b"\n"
+                    )
             self._torn = False
 
     @contextlib.contextmanager

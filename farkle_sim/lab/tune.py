@@ -76,6 +76,10 @@ class Tuning(LabResult):
         tried = sorted(self._tried.items())
         return {"tried": [{self.setting: x} | each.row(self._measure.name) for x, each in tried]}
 
+    def _files(self) -> dict[str, str]:
+        tuned = self.rules.set({self.setting: self.nearest})
+        return {"tuned.toml": tuned.to_toml()} if self.reached else {}
+
     def _plots(self) -> dict[str, Plot]:
         from .plots import search
 

@@ -17,7 +17,6 @@ from ..lab.compare import compare, differences
 HEADLINES = 3
 MOST_CHANGES = 25  # past which a user's rules are not a variant of a preset
 
-G = TypeVar("G", bound=Game[Any])
 T = TypeVar("T")
 
 
@@ -119,14 +118,16 @@ def written(
     return Section(title + own, game.rules, told, topics)
 
 
-def against(game: G, settings: Settings, cut: Callable[[G], G] = lambda game: game) -> Topic | None:
-    """A user's rules beside the preset that is most like them, if it is `cut` down as they are."""
+def against(
+    game: Game[Any], settings: Settings, limits: Mapping[str, object] | None = None
+) -> Topic | None:
+    """A user's rules beside the preset that is most like them, which is given these `limits`."""
     if settings.rules is None:
         return None
     presets = []
     for name in game.presets():
         with contextlib.suppress(InputError):  # not every game can be played under every preset
-            presets.append(cut(type(game)(name)))
+            presets.append(type(game)(name).set(limits or {}))
     usual = min(presets, key=lambda preset: len(differences(preset, game)))
     changed = len(differences(usual, game))
     if not 0 < changed <= MOST_CHANGES:
@@ -136,9 +137,8 @@ def against(game: G, settings: Settings, cut: Callable[[G], G] = lambda game: ga
         f"{measure.about} goes from {measure.told(a)} to {measure.told(b)}"
         for measure, a, b in zip(found._measures, *found._sides, strict=True)
     ]
-    finding = (
-        f"With {counted(changed, 'setting')} changed from {usual.rules.name}, {listed(moves)}."
-    )
+    origin = usual.rules.name + " at the same length" * bool(limits)
+    finding = f"With {counted(changed, 'setting')} changed from {origin}, {listed(moves)}."
     return Topic.of([finding], "changes", "", found)
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-import math
+from typing import Any
 
 from ..core.errors import InputError
 from ..core.estimate import Z95
@@ -34,11 +34,12 @@ def section(settings: Settings) -> Section:
     given = ShopGame(settings.rules)
     game = _smaller(given, settings)
     assumptions = [f"A game has {limits(game.rules)}. A turn limit is what gives it a best score."]
+    cut = settings.quick or game.rules != given.rules
     if game.rules != given.rules:
         assumptions.append(f"That is cut down from {limits(given.rules)}, to be solved quickly.")
     writers: Writers = {
         "What a game is worth": _scores,
-        "What changed": functools.partial(against, cut=lambda game: _smaller(game, settings)),
+        "What changed": functools.partial(against, limits=_limits(game) if cut else None),
         "Which perks are real choices": _audit,
         "What each perk is worth": _perks,
         "The score has no bound without a turn limit": _no_best_score,
@@ -49,11 +50,14 @@ def section(settings: Settings) -> Section:
     return written("The ten-bank game", game, settings, assumptions, writers)
 
 
+def _limits(game: ShopGame) -> dict[str, Any]:
+    return {key: getattr(game.rules.shop, key.removeprefix("shop.")) for key in QUICK}
+
+
 def _smaller(game: ShopGame, settings: Settings) -> ShopGame:
     """One that cannot be sized is left as it is, and each topic says why."""
-    shop = game.rules.shop
-    now = zip(QUICK.items(), (shop.turns or math.inf, shop.banks, shop.max_extra_dice), strict=True)
-    cuts = {key: most for (key, most), value in now if settings.quick and value > most}
+    now = _limits(game) if settings.quick else {}
+    cuts = {key: QUICK[key] for key, value in now.items() if value == "none" or value > QUICK[key]}
     with contextlib.suppress(InputError):
         game = ShopGame(fitted(game.rules.set(cuts), settings.size(QUICK_SECONDS, FULL_SECONDS)))
     return game
@@ -204,7 +208,7 @@ def _caps(game: ShopGame, settings: Settings) -> Topic | None:
     if settings.rules:
         return None
     caps = game.caps(
-        settings.size((0, 1, 2), (0, 2, 4, 8, 14)),
+        settings.size((0, 1), (0, 2, 4, 8, 14)),
         games=settings.size(5000, None),
         **settings.fresh(),
     )

@@ -17,17 +17,15 @@ QUICK_TARGET = 1500
 
 
 def section(settings: Settings) -> Section:
-    def shorter(match: Match) -> Match:
-        too_long = settings.quick and match.rules.match.target > QUICK_TARGET
-        return match.set({"match.target": QUICK_TARGET}) if too_long else match
-
     given = Match(settings.rules or TAVERN)
-    match = shorter(given)
+    too_long = settings.quick and given.rules.match.target > QUICK_TARGET
+    limits = {"match.target": QUICK_TARGET} if too_long else {}
+    match = given.set(limits)
     assumptions = [f"Two players race under {match._solver.lineup}. Both play to win, unless told."]
-    if match is not given:
+    if too_long:
         assumptions.append(f"The target is cut from {given.rules.match.target:,}, to be quick.")
     writers: Writers = {
-        "What changed": functools.partial(against, cut=shorter),
+        "What changed": functools.partial(against, limits=limits),
         "Going first, and when to bank": _going_first,
         "What each relic is worth": _relics,
         "What each die is worth": _dice,

@@ -38,12 +38,13 @@ def test_advise(cli):
     ],
 )
 def test_files_are_written_and_names_stay_text(cli, command, file, tmp_path):
+    small = *SMALL, "--set", "shop.max_extra_dice=1"
     name = r"_<b>[/red] $\oops$"
     names = "--set", f"name='{name}'", "--set", f"shop.perks.multiplier.name='{name}'"
-    assert name in cli.text("shop", *command.split(), *SMALL, *names, "--out", tmp_path)
+    assert name in cli.text("shop", *command.split(), *small, *names, "--out", tmp_path)
     assert (tmp_path / file).stat().st_size
     assert all("<b>" not in page.read_text() for page in tmp_path.glob("*.html"))
-    assert cli.json("shop", *command.split(), *SMALL)["rules"]["shop"]["banks"] == 2
+    assert cli.json("shop", *command.split(), *small)["rules"]["shop"]["banks"] == 2
 
 
 @pytest.mark.parametrize(

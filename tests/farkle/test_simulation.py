@@ -7,6 +7,7 @@ from hypothesis import given, settings
 
 from farkle_sim import Farkle, InputError
 
+from ..conftest import slow
 from . import brute
 from .test_solver import ONLY_ONES
 from .test_strategies import superstitious
@@ -35,7 +36,7 @@ def test_simulation_agrees_with_the_solver_under_any_rules(game):
 
 @pytest.mark.parametrize(
     "strategy",
-    ["keep-everything", "bank-at-300", "bank-at-500+best-keep", "reach-3000", superstitious],
+    ["keep-everything", "bank-at-300", "bank-at-500+best-keep", "reach-3000", slow(superstitious)],
 )
 @pytest.mark.parametrize("long_run", [False, True])
 def test_each_strategy_agrees_with_its_exact_worth(strategy, long_run):

@@ -40,10 +40,12 @@ def test_a_simulated_answer_is_reported_from_fresh_seeds():
     assert abs(tuned.achieved - exact) < 4 * tuned.to_dict()["stderr"]
 
 
-def test_a_weight_need_not_be_whole():
+def test_a_weight_need_not_be_whole(tmp_path):
     game = fs.Farkle({"dice": [{"weights": [1, 1, 1, 1, 1, 1], "count": 2}]})
     tuned = fs.tune(game, {"dice.1.weights.1": (1, 4)}, {"expected": 100})
     assert tuned.value % 1 and tuned.achieved == pytest.approx(100, abs=0.1)
+    tuned.save(tmp_path)
+    assert fs.Farkle(tmp_path / "tuned.toml").solve().expected == pytest.approx(tuned.achieved)
 
 
 def test_a_target_out_of_reach_is_an_answer(cli):

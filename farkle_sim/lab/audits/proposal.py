@@ -18,7 +18,7 @@ from .perks import Shopping, shopping
 LEAST, MOST = 0.25, 0.75  # of its chances, in which a real choice is taken
 ROUNDS = 8
 EXACT_SECONDS, ROUGH = 10, 4  # a slower game is searched with totals rounded to so many steps
-STRIDE, NUDGE = 0.17, 0.1  # of a log price, for each unit of log odds
+STRIDE, NUDGE = 0.19, 0.1  # of a log price, for each unit of log odds
 RULE = {"shop.farkle_costs_bank": True}  # which ends the reward for patience
 
 
@@ -62,14 +62,17 @@ def _next_log_prices(seen: list[Shopping]) -> Floats:
     """Perks pay for one another, so that all of them turn from cheap to dear within a narrow band.
 
     Until two tries lie on either side of it, each price moves the way that its perk leans. Then
-    the next try is between those two. Once half the perks are real choices, only the others move.
+    the next try is between those two. Once half the perks are real choices, only the others move,
+    and by less each time that they turn round.
     """
     last, leans = seen[-1], _leanings(seen[-1])
     other = next((s for s in seen[::-1] if _leanings(s).mean() * leans.mean() < 0), None)
     prices, faulty = _log_prices(last), np.array([not is_a_choice(item) for item in last.items])
     if other is None or 2 * faulty.sum() <= len(faulty):
         worth = np.log(np.maximum([item.worth for item in last.items], 1))  # NaN sets no bound
-        moved = np.fmin(np.fmax(prices + STRIDE * leans, worth - 1.5), worth + 0.7)
+        turned = np.abs(np.diff(np.sign([_leanings(s) for s in seen]), axis=0)).sum(axis=0) / 2
+        step = STRIDE * (leans - np.sign(leans) / 2) / (1 + turned)
+        moved = np.fmin(np.fmax(prices + step, worth - 1.5), worth + 0.7)
         return np.where(faulty, moved, prices)
     share = leans.mean() / (leans.mean() - _leanings(other).mean())
     prices += share * (_log_prices(other) - prices)

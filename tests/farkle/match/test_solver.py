@@ -63,7 +63,9 @@ def test_reference_values(case):
     assert solution.win_chance(0, 200) == pytest.approx(case["first_player_200_behind"], abs=2e-8)
 
 
-@pytest.mark.parametrize("number", [slow(n) if n in (4, 7, 8) else n for n in range(len(MATCHES))])
+@pytest.mark.parametrize(
+    "number", [slow(n) if n in (4, 5, 7, 8, 14) else n for n in range(len(MATCHES))]
+)
 def test_against_plain_iteration(number):
     solution, chance = small(number).solve(), brute.solve(small(number), MATCHES[number][1:])
     assert solution.first_player == pytest.approx(chance(), abs=1e-7)
@@ -132,6 +134,7 @@ def test_poorer_keeps_matter_only_in_a_final_round():
     assert "poorer_keeps" in match.solve().to_dict()["notes"][0] and "notes" not in full.to_dict()
 
 
+@pytest.mark.slow
 def test_dice_that_never_farkle_or_never_score():
     sure, dud = (
         {"dice": [{"weights": w, "count": 2}]} for w in ([1, 0, 0, 0, 1, 0], [0, 1] + [0] * 4)

@@ -71,7 +71,7 @@ def test_an_optional_use_is_asked_about():
 @pytest.mark.parametrize("switch", [None, *brute.SWITCHES])
 @pytest.mark.parametrize("strategy", ["optimal", "casual"])
 def test_playing_a_strategy_gives_its_value(strategy, switch):
-    game = SMALL.set({f"shop.{switch}": True} if switch else {})
+    game = SMALL.set({f"shop.{switch}": True, "shop.max_extra_dice": 1} if switch else {})
     run = game.simulate(strategy, 200_000, seed=1)
     assert run.exact == game.evaluate(strategy).expected
     assert abs(run.mean - run.exact) < 4 * run.stderr and run.unfinished == 0
