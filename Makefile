@@ -37,7 +37,7 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet uv
 
 .venv/.run: $(SPEC) | $(BIN)/uv
-	$(INSTALL) --editable .
+	$(INSTALL) --compile-bytecode --editable .
 	touch $@
 
 .venv/.dev .venv/.bench: .venv/.%: .venv/.run

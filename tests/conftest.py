@@ -1,3 +1,4 @@
+import gc
 import json
 import re
 from pathlib import Path
@@ -8,6 +9,7 @@ from hypothesis import HealthCheck, Phase, settings
 
 from farkle_sim.cli import run
 
+gc.set_threshold(500_000)  # as the command does: numba makes a million lasting objects
 matplotlib.use("Agg")
 settings.register_profile(
     "seeded",
