@@ -1,6 +1,8 @@
 import gc
+import itertools
 import json
 import re
+from collections import defaultdict
 from pathlib import Path
 
 import matplotlib
@@ -74,7 +76,10 @@ def cli(capsys):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A game's tests share a process, so that its kernels and tables are built once."""
+    seen = defaultdict(itertools.count)
     for item in items:
+        if item.get_closest_marker("halved") and next(seen[item.originalname, item.path]) % 2:
+            item.add_marker(pytest.mark.slow)
         words = item.nodeid.lower()
         group = next((name for name, keys in GROUPS.items() if re.search(keys, words)), "turn")
         item.add_marker(pytest.mark.xdist_group(group))

@@ -10,7 +10,7 @@ from .section import Section, Settings, Topic, Writers, against, written
 
 # Each level of skill, with its games in the full report.
 LEVELS = {"random": 400_000, "greedy": 100_000, "search:depth=1": 10_000, "search": 3000}
-QUICK_SHARE = 20
+QUICK_SHARE = 25
 
 
 def section(settings: Settings) -> Section:

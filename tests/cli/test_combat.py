@@ -55,6 +55,7 @@ def test_bad_input(cli, line, message):
         ("run --games 4 --seed 1", "rewards.png"),
     ],
 )
+@pytest.mark.halved
 def test_files_are_written(cli, file, tmp_path, line, name):
     assert "win" in cli.json("combat", *line.split(), file, "--out", tmp_path)
     assert (tmp_path / name).stat().st_size

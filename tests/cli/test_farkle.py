@@ -111,6 +111,7 @@ def test_files_are_written_and_a_name_stays_text(cli, command, tmp_path):
     ],
     ids=["unbounded", "barren", "unlike"],
 )
+@pytest.mark.halved
 def test_every_command_copes_with_odd_rules(cli, command, rules, tmp_path):
     if command.startswith("score") and rules[0] == "--weights":
         rules = ["--set", "scoring.singles=1,1,1,1,1,1"]

@@ -44,6 +44,7 @@ def test_leaving_a_game_keeps_it(cli, monkeypatch):
         ("calibrate --games 2", "calibration.png"),
     ],
 )
+@pytest.mark.halved
 def test_files_are_written(cli, command, file, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.py").write_text("def first(position):\n    return position.actions[0]")

@@ -69,6 +69,7 @@ def test_relics_work_in_every_game(cli):
         ("loadout dice", "dice.png"),
     ],
 )
+@pytest.mark.halved
 def test_files_are_written_and_names_stay_text(cli, command, file, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     relics = "".join(

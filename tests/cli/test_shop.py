@@ -37,6 +37,7 @@ def test_advise(cli):
         ("caps --caps 0,1 --games 100", "caps.png"),
     ],
 )
+@pytest.mark.halved
 def test_files_are_written_and_names_stay_text(cli, command, file, tmp_path):
     small = *SMALL, "--set", "shop.max_extra_dice=1"
     name = r"_<b>[/red] $\oops$"

@@ -59,6 +59,7 @@ def test_a_resumed_game_remembers_which_of_two_like_dice_was_held(cli, tmp_path,
         ("advise", "choices.csv"),
     ],
 )
+@pytest.mark.halved
 def test_files_are_written(cli, tmp_path, line, file):
     assert cli.json("yahtzee", *line.split(), "--out", tmp_path)
     assert (tmp_path / file).stat().st_size

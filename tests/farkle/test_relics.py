@@ -69,6 +69,7 @@ def test_reference_values(case):
 
 
 @pytest.mark.parametrize("effect", EFFECTS, ids=str)
+@pytest.mark.halved
 def test_each_action_against_brute_force_and_the_simulator(effect):
     game = holding(effect)
     exact = game.solve().expected

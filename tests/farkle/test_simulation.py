@@ -61,6 +61,7 @@ def test_the_standard_error_of_turns_in_a_row_is_honest():
 
 
 @pytest.mark.parametrize("long_run", [False, True])
+@pytest.mark.halved
 def test_real_dice_through_state_agree_with_the_tables(long_run):
     dice = [{"weights": [3, 1, 1, 1, 0, 2], "count": 2}, {"count": 2}]
     game = Farkle({"dice": dice, "turn": {"third_farkle_penalty": 900}})

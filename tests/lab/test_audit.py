@@ -1,9 +1,8 @@
 import pytest
 
 import farkle_sim as fs
-from farkle_sim.report.shop import QUICK
 
-SHOP = fs.ShopGame().set(QUICK)
+SHOP = fs.ShopGame().set({"shop.turn_limit": 6, "shop.banks": 3, "shop.max_extra_dice": 1})
 HOW = {"games": 2000, "seed": 1}
 
 

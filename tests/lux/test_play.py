@@ -118,6 +118,7 @@ def test_elo_of_known_odds():
     "players",
     [("random", "greedy"), ("search:1", "search:nodes=3000"), (brute.first_legal, "random")],
 )
+@pytest.mark.halved
 def test_records_replay_and_the_seed_alone_decides(players, tmp_path):
     game = GAME.set({"start": fs.Position().fen.replace("w", "b"), "max_turns": 30})
     run, twin = (game.selfplay(*players, 40, records=40, seed=1, workers=n) for n in (1, 2))

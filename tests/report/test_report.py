@@ -78,6 +78,7 @@ def test_a_report_on_own_rules_is_about_those(own):
     assert f"'{NAME}" in list(pd.read_csv(own.page.parent / "shop" / "audit.csv")["name"])
 
 
+@pytest.mark.slow
 def test_what_own_rules_do_not_allow_is_left_out_with_the_reason(tmp_path):
     zilch = fs.write_report(tmp_path, rules="zilch", only="shop,farkle", quick=True)
     assert "Left out: the ten-bank game has no third-farkle" in zilch.page.read_text()

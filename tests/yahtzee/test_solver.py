@@ -124,6 +124,7 @@ def test_small_cards_against_brute_force(seed):
 
 
 @pytest.mark.parametrize(("seed", "strategy"), list(enumerate([*STRATEGIES, "optimal"], 1)))
+@pytest.mark.halved
 def test_the_distribution_against_a_walk_of_states_and_the_simulator(seed, strategy):
     game = small(seed)
     best = game._solver.judge(strategy).best

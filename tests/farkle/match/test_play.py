@@ -74,6 +74,7 @@ def test_a_function_of_the_turn_is_evaluated_exactly():
 
 
 @pytest.mark.parametrize("changes", [slow({}), FINAL])
+@pytest.mark.slow
 def test_a_function_that_reads_the_totals_is_asked_at_each_choice(changes):
     match = fs.Match(TWO_DICE).set(changes)
     run = match.simulate(watchful, 1500, seed=1)
@@ -95,6 +96,7 @@ def test_best_play_against_a_function_that_is_asked():
     ("changes", "relics"),
     [({}, []), (FINAL | {"match.opening": 500}, []), ({}, ["Gold doppelganger", "Underdog's"])],
 )
+@pytest.mark.halved
 def test_strong_play_is_near_the_best_and_its_estimates_near_the_truth(changes, relics):
     match = fs.Match("kcd", [{"relics": relics}, {}]).set({"match.target": 2000} | changes)
     best, run = match.solve().first_player, match.simulate(["strong", "optimal"], 4000, seed=1)

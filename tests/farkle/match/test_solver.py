@@ -66,6 +66,7 @@ def test_reference_values(case):
 @pytest.mark.parametrize(
     "number", [slow(n) if n in (4, 5, 7, 8, 14) else n for n in range(len(MATCHES))]
 )
+@pytest.mark.halved
 def test_against_plain_iteration(number):
     solution, chance = small(number).solve(), brute.solve(small(number), MATCHES[number][1:])
     assert solution.first_player == pytest.approx(chance(), abs=1e-7)
@@ -127,6 +128,7 @@ def test_totals_between_the_steps():
     assert solution.win_chance(230, 415) == pytest.approx(solution.win_chance(200, 400), abs=1e-8)
 
 
+@pytest.mark.slow
 def test_poorer_keeps_matter_only_in_a_final_round():
     match = fs.Match().set({"match.target": 2000, "match.opening": 500} | FINAL)
     full = match.set({"match.poorer_keeps": True}).solve()

@@ -77,6 +77,7 @@ def test_playing_a_strategy_gives_its_value(strategy, switch):
     assert abs(run.mean - run.exact) < 4 * run.stderr and run.unfinished == 0
 
 
+@pytest.mark.slow
 def test_the_rule_for_over_six_dice_runs_in_the_simulator():
     shop = {"turn_limit": 3, "banks": 3, "max_extra_dice": 7, "for_sale": ["extra_die"]}
     game = ShopGame({"shop": shop | {"prices": {"extra_die": 50}}})

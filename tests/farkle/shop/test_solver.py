@@ -41,6 +41,7 @@ def agrees(game, strategy, exact):
 
 
 @pytest.mark.parametrize("effects", brute.FIFTH_PERKS, ids=str)
+@pytest.mark.halved
 def test_each_effect_matches_brute_force(effects):
     fifth = {"fifth": {"price": 1, "effects": effects}}
     game = brute.tiny(

@@ -33,6 +33,7 @@ def test_the_reference_best(case):
     ],
     ids=str,
 )
+@pytest.mark.halved
 def test_the_ranking_against_brute_force(changes):
     rules = fs.Farkle(SMALL).set(changes).rules
     owned = fs.Catalog().dice("devil, tengri, pie:2, favourable")

@@ -54,6 +54,7 @@ def test_break_even_is_the_most_that_a_player_would_pay(total):
     assert price == total or best_without_buying_it(total - int(price) - 1, "multiplier") < none
 
 
+@pytest.mark.slow
 def test_a_fifth_perk_from_a_rule_file_gets_a_value(tmp_path):
     (tmp_path / "lucky.toml").write_text(LUCKY)
     game = ShopGame(tmp_path / "lucky.toml")

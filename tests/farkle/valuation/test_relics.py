@@ -59,6 +59,7 @@ def test_a_switch_off_is_worth_what_the_rival_loses():
     assert row.win_gain == pytest.approx(wins("Second Wind") - 0.5, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_a_rule_file_values_its_own_relics_and_survives_awkward_ones():
     own = [
         {"name": "Loop", "effects": [{"on": "farkle", "rescue": True}]},
