@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from typing import Annotated
 
@@ -9,6 +10,8 @@ import typer
 
 from ..core.errors import InputError
 from . import combat, farkle, lab, loadout, lux, match, relics, report, shop, yahtzee
+
+INTERRUPTED = 130
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -55,7 +58,13 @@ def main() -> None:
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    run(sys.argv[1:])
+    try:
+        run(sys.argv[1:])
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED:  # Python would wait for threads whose work is no longer wanted
+            sys.stdout.flush()
+            os._exit(INTERRUPTED)
+        raise
 
 
 def run(arguments: list[str]) -> None:

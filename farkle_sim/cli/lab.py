@@ -85,6 +85,7 @@ def sweep(
     out: OutOption = None,
 ) -> "Result":
     """Measure a game over a grid of settings. Run it again to resume."""
+    from ..lab.grid import dotted
     from ..lab.menu import menu
     from ..lab.plan import Plan, read_plan
     from ..lab.sweep import sweep
@@ -98,7 +99,8 @@ def sweep(
         key: value for key, value in effort.items() if value is not None and value is not False
     }
     how: dict[str, Any] = planned | {"strategy": plan.strategy} | given
-    varied = plan.vary | _pairs(vary)
+    typed = _pairs(vary)
+    varied = {k: v for k, v in plan.vary.items() if dotted(k) not in map(dotted, typed)} | typed
     return sweep(
         game, varied, measures or plan.measures, folder=out, restart=restart, say=say, **how
     )

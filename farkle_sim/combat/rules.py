@@ -1,7 +1,7 @@
 """A fight file: the hero, an enemy, and a run."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
 
@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from ..core.dice import MAX_DICE
 from ..core.errors import InputError
-from ..core.model import Labelled, Model, Points, Whole, spelling
+from ..core.model import Labelled, Model, Points, Whole, key_spelling, spelling
 from ..core.rulefile import RuleBook
 from ..reroll.patterns import MAX_ROLLS, Count, Rolls, listed
 from .parts import (
@@ -112,6 +112,16 @@ class CombatRules(Labelled):
     hero: Hero
     enemy: AnyEnemy | None = None
     run: Run | None = None
+
+    def set(self, changes: Mapping[str, object]) -> Self:
+        """A change to an enemy or a run that the file leaves out starts from the one in play."""
+        keys = {str(key_spelling(key)) for key in changes}
+        whole: dict[str, object] = {}
+        if self.run and not self.enemy and any(key.startswith("enemy.") for key in keys):
+            whole["enemy"] = self.foe
+        if not self.run and "run.enemies" not in keys and any(k.startswith("run.") for k in keys):
+            whole["run"] = self.course
+        return super().set(whole | dict(changes))
 
     @property
     def foe(self) -> Enemy:

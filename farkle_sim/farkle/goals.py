@@ -9,7 +9,7 @@ from .effect_table import Turn
 from .endings import Endings
 from .policy import Policy, capped_policy
 from .sweep import capped, sweep, sweep_seconds
-from .table import BANK, FARKLE
+from .table import FARKLE, forbid_banks_below
 
 
 def rows_to_decide(turn: Turn, ends: Endings, minimum: int, goals: Ints) -> Ints:
@@ -37,7 +37,7 @@ def goal_payoffs(turn: Turn, ends: Endings, minimum: int, goals: Ints, level: fl
     )
     points = ends.by_row(rows)[0].max(axis=-1)[..., None]
     ending: Floats = np.where(points == goals, float(level), points > goals)
-    ending[BANK::2, : -(-minimum // turn.table.step)] = -np.inf
+    forbid_banks_below(minimum, ending, turn.table.step)
     return ending
 
 

@@ -23,7 +23,7 @@ from .endings import endings
 from .policy import TIE, Policy, one_lane, one_line, unlisted_policy, weighing_policy
 from .result import ENDLESS, EndlessError
 from .sweep import Payoffs, sweep, sweep_seconds
-from .table import BANK, FARKLE, NEVER, Table, only, owners
+from .table import FARKLE, NEVER, Table, forbid_banks_below, only, owners
 from .tail import unbounded_hands
 
 COMPOUNDING = "hot dice multiply the turn score faster than farkles lose it"
@@ -212,7 +212,7 @@ def _solve(
 ) -> Horizon:
     ending = endings(turn).by_row(rows)[0].max(axis=-1).astype(np.float64)
     ending[FARKLE::2] -= loss
-    ending[BANK::2, : -(-minimum // table.step)] = -np.inf
+    forbid_banks_below(minimum, ending, table.step)
     ceiling, floor = (_lines(turn, table, rows, loss, above) for above in (True, False))
     assert floor
 

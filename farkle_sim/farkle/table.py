@@ -107,6 +107,11 @@ def digest(table: Table) -> str:
     return hashlib.sha256(pickle.dumps([np.asarray(part).tobytes() for part in table])).hexdigest()
 
 
+def forbid_banks_below(minimum: int, ending: Floats, step: int) -> None:
+    """In payoffs by [ending, row of turn score]."""
+    ending[BANK::2, : -(-minimum // step)] = -np.inf
+
+
 def owners(first: Ints) -> Ints:
     """For each item of runs laid end to end, the run that it belongs to."""
     return np.repeat(np.arange(len(first) - 1), np.diff(first))

@@ -19,6 +19,7 @@ from ..farkle.strategies import normalised
 from .measures import BATCHES, Figure, Measure, Probe, of_batches
 
 TURN = "dice", "scoring", "turn", "relics"
+FOLLOWING = 10  # times as long as solving a match, to follow its strategies forward
 ENDLESS = "a score can grow for ever"
 
 
@@ -213,7 +214,8 @@ class MatchProbe(Probe[Match]):
     def seconds(self, names: list[str]) -> float:
         solver = self.game._solver
         solving = solver.course(solver.start.totals).seconds() if self._exact else self.games / 5e4
-        return solving * len(names)
+        follows = "length" in names or self._strategy != "optimal"
+        return solving * (FOLLOWING if follows and self._exact else len(names))
 
     @property
     def _strategy(self) -> Any:

@@ -50,6 +50,9 @@ def check_setting(probe: Probe[Any], key: str, value: Value) -> None:
         problem = str(error)
         if not re.search("unknown|single value|counted from 1", problem):
             raise
+    parts = [part for part in settings_of(probe) if part.startswith(f"{key}.")]
+    if parts and not (problem or isinstance(value, str)):
+        problem = f"{shown(key)} has several parts here, and one number would replace them all"
     if problem:
         raise InputError(f"{problem}\nThe settings of {probe.name} are {_listed(probe)}")
 
@@ -87,15 +90,11 @@ def read_range(text: str) -> tuple[Fraction, Fraction, Fraction | None]:
 
 def _values(given: object, now: object) -> list[Value]:
     if given is None or (isinstance(given, str) and not given.strip()):
-        if not isinstance(now, bool):
+        if not isinstance(now, bool | None):  # a switch that is off may be left out of the rules
             raise InputError("the grid is empty; give its values, as in 600:3000:600 or 1,2,5")
         return [False, True]
     if isinstance(given, str):
-        return (
-            _from_range(given)
-            if ":" in given
-            else [_word(w) for w in re.findall(r"[^,;\[\]]+", given) if w.strip()]
-        )
+        return _from_range(given) if ":" in given else _from_list(given)
     many = given if isinstance(given, Iterable) else [given]
     values = [
         _word(v) if isinstance(v, str) else tidy(v) for v in itertools.islice(many, MAX_POINTS + 1)
@@ -103,6 +102,15 @@ def _values(given: object, now: object) -> list[Value]:
     if not all(isinstance(value, Value) for value in values):
         raise InputError("its values should be numbers, words, or true and false")
     return values
+
+
+def _from_list(text: str) -> list[Value]:
+    if re.search(r"(?<![\d._])[1-9],\d{3}(?!\d)|\d,0\d|\d,\d.*;|;.*\d,\d", text):
+        raise InputError(
+            f"a comma in {shown(text)} may be part of a number; write numbers as 1500 and 1.5, "
+            "with a comma and a space between them"
+        )
+    return [_word(word) for word in re.findall(r"[^,;\[\]]+", text) if word.strip()]
 
 
 def _word(text: str) -> Value:

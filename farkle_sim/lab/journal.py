@@ -1,6 +1,7 @@
 """The file that keeps a sweep's finished points, a line of JSON each."""
 
 import contextlib
+import hashlib
 import json
 import math
 from collections.abc import Iterator
@@ -14,11 +15,18 @@ from .measures import Figure
 FORMAT = 1
 
 
+def _mark(plan: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(plan).encode()).hexdigest()[:12]
+
+
 class Journal:
-    """Its first line is the plan. A line that is not whole is ignored. A point counts once."""
+    """Its first line is the plan. A line that is not whole is ignored. A point counts once.
+
+    Each point carries a hash of its plan, since another sweep may be writing to the same file.
+    """
 
     def __init__(self, path: Path | None, restart: bool) -> None:
-        self.path, self._torn = path, False
+        self.path, self._torn, self._mark = path, False, ""
         self.plan: dict[str, Any] | None = None
         self.points: dict[int, list[Figure]] = {}
         if path and path.exists() and not restart:
@@ -32,7 +40,8 @@ class Journal:
             data = json.loads(line)
             if self.plan is None and data["format"] == FORMAT:
                 self.plan = dict(data["plan"])
-            elif self.plan is not None:
+                self._mark = _mark(self.plan)
+            elif data["of"] == self._mark:
                 figures: list[Any] = [
                     [math.nan if x is None else x for x in each] for each in data["figures"]
                 ]
@@ -45,6 +54,7 @@ class Journal:
 
     def begin(self, plan: dict[str, Any]) -> None:
         if self.plan is None:
+            self._mark = _mark(plan)
             self._write({"format": FORMAT, "plan": plan}, "w")
             return
         old, new = dict(flattened(self.plan)), dict(flattened(plan))
@@ -58,7 +68,7 @@ class Journal:
     def add(self, point: int, figures: list[Figure]) -> None:
         self.points[point] = figures
         plain = [[None if x != x else x for x in figure] for figure in figures]
-        self._write({"point": point, "figures": plain}, "a")
+        self._write({"point": point, "of": self._mark, "figures": plain}, "a")
 
     def _write(self, data: dict[str, Any], mode: str) -> None:
         if self.path:

@@ -6,6 +6,7 @@ from typing import Any
 from ..combat.game import Combat
 from ..combat.simulation import STRATEGIES, FightSimulation
 from ..combat.solution import FightSolution
+from ..core.errors import InputError
 from ..core.model import one_of
 from ..core.once import once
 from ..yahtzee.game import Yahtzee
@@ -76,7 +77,10 @@ class CombatProbe(Probe[Combat]):
                 "health", "the hero's health at the end", lambda p: p._mean(lambda r: r.health.mean)
             ),
             Measure(
-                "damage", "the mean damage of an attack", CombatProbe._damage, aliases=("score",)
+                "damage",
+                "the mean damage of an attack",
+                CombatProbe._damage,
+                aliases=("score",),
             ),
             Measure(
                 "run_win", "the share of runs won, choosing by outlook", CombatProbe._run, True
@@ -128,6 +132,8 @@ class CombatProbe(Probe[Combat]):
 
     def _damage(self) -> Figure:
         name = "optimal" if self._strategy == "best" else self._strategy
+        if callable(name) or name == "high":
+            raise InputError("damage is only worked out exactly, for optimal, steady or damage")
         return Figure.exact(self.game.evaluate(name).damage.mean)
 
     def _run(self) -> Figure:

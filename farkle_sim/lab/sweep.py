@@ -77,7 +77,9 @@ def sweep(
         "simulate": effort.simulate,
     }
     plan = json.loads(json.dumps(plan, default=str))
-    journal = Journal(Path(folder, JOURNAL) if folder else _spare(plan, seed, strategy), restart)
+    journal = (
+        Journal(Path(folder, JOURNAL), restart) if folder else _spare(plan, seed, strategy, restart)
+    )
     if seed is None and journal.plan:
         effort = effort._replace(seed=journal.plan.get("seed", effort.seed))
     todo = [number for number in range(len(grid)) if number not in journal.points]
@@ -108,8 +110,12 @@ def sweep(
     return Sweep(probe.game.rules, probe.name, effort.seed, grid, tuple(chosen), points)
 
 
-def _spare(plan: dict[str, Any], seed: int | None, strategy: Any) -> Path | None:
+def _spare(plan: dict[str, Any], seed: int | None, strategy: Any, restart: bool) -> Journal:
     """A journal in the cache. A function has none, since it may be edited and keep its name."""
     folder = None if callable(strategy) else cache_folder("sweeps", __package__)
     key = hashlib.sha256(json.dumps([plan, seed, release_hash()]).encode()).hexdigest()[:32]
-    return folder and folder / f"{key}.jsonl"
+    path = folder and folder / f"{key}.jsonl"
+    try:
+        return Journal(path, restart)
+    except InputError:  # the end of one that a twin of this sweep finished and removed
+        return Journal(path, restart=True)

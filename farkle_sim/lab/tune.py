@@ -157,12 +157,16 @@ def tune(
         aim = float(exact_number(str(goal)))
         if measure.share and not 0 <= aim <= 1:
             raise InputError(f"{measure.name} is a share: write 0.6 or 60%, not {shown(goal)}")
-    low, step, last = _steps(probe, key, span)
+    low, high, step = _steps(probe, key, span)
+    last = math.ceil((high - low) / step)
     probe.check()
     bench, tried = Bench(probe.game, [measure.name], effort), dict[float, Figure]()
 
+    def at(place: int) -> float:
+        return plain(min(low + place * step, high))
+
     def gap(place: int) -> float:
-        value = plain(low + place * step)
+        value = at(place)
         if value not in tried:
             tried[value] = bench({key: value})[0]
             advance(1)
@@ -173,7 +177,7 @@ def tune(
         known = [value for value, figure in tried.items() if not math.isnan(figure.value)]
         if not known:
             raise InputError(f"no value could be measured: {next(iter(tried.values())).note}")
-        around = [plain(low + place * step) for place in ends]
+        around = list(map(at, ends))
         near = sorted(
             set(around) & set(known) or known, key=lambda x: (abs(tried[x].value - aim), x)
         )
@@ -198,8 +202,8 @@ def _only(what: str, given: Mapping[str, Any]) -> tuple[str, Any]:
     return next(iter(given.items()))
 
 
-def _steps(probe: Probe[Any], key: str, span: object) -> tuple[Fraction, Fraction, int]:
-    """The least value, the step, and how many steps there are."""
+def _steps(probe: Probe[Any], key: str, span: object) -> tuple[Fraction, Fraction, Fraction]:
+    """The least value, the greatest, and the step."""
     with prefixed(shown(key)):
         text = ":".join(map(str, span)) if isinstance(span, list | tuple) else str(span)
         *ends, step = read_range(text)
@@ -216,7 +220,7 @@ def _steps(probe: Probe[Any], key: str, span: object) -> tuple[Fraction, Fractio
             coarse = low % probe.grain == high % probe.grain == 0 and high - low >= 10 * probe.grain
             step = Fraction(probe.grain if coarse else 1)
     check_setting(probe, key, plain(min(low + abs(step), high)))
-    return low, abs(step), math.floor((high - low) / abs(step))
+    return low, high, abs(step)
 
 
 def _crossing(gap: Callable[[int], float], last: int) -> tuple[int, ...]:

@@ -4,6 +4,7 @@ from ..combat.game import Combat
 from ..combat.parts import Face
 from ..combat.rewards import pool_of
 from ..combat.solution import FightSolution
+from ..core.errors import InputError
 from ..core.view import listed, number, percent, share
 from .section import Section, Settings, Topic, Writers, against, checks, written
 
@@ -56,9 +57,9 @@ def _craft(game: Combat, settings: Settings) -> Topic:
     return Topic.of([finding], "crafts", "", found, "crafts")
 
 
-def _runs(game: Combat, settings: Settings) -> Topic | None:
+def _runs(game: Combat, settings: Settings) -> Topic:
     if not game.rules.run:
-        return None
+        raise InputError("the rules have no [run]")
     games, trials = settings.size((60, 400), (1000, 10_000))
     runs = game.run(games=games, trials=trials, **settings.fresh())
     ways = {row["strategy"]: row for row in runs.strategies}
@@ -72,11 +73,12 @@ def _runs(game: Combat, settings: Settings) -> Topic | None:
         for row in [row for row in runs.rewards if row["kind"] == kind][:1]
         if row["low"] > 0
     ]
+    ends = f" {deadliest['enemy']} ends the most random runs: {deadliest['deaths']:.0%}."
+    ends *= deadliest["deaths"] > 0
     findings = [
         f"Choosing rewards by {best['strategy']} wins {best['win']:.0%} of {games:,} simulated "
         f"runs ({best['low']:.0%} to {best['high']:.0%}), and choosing at random {idle['win']:.0%} "
-        f"({idle['low']:.0%} to {idle['high']:.0%}). {deadliest['enemy']} ends the most random "
-        f"runs: {deadliest['deaths']:.0%}.",
+        f"({idle['low']:.0%} to {idle['high']:.0%}).{ends}",
     ] + [f"The rewards that added the most percentage points of wins are {listed(tops)}."] * bool(
         tops
     )

@@ -1,7 +1,10 @@
 """The report's section on Lux et Umbra."""
 
 import dataclasses
+import itertools
+import math
 
+from ..core.estimate import Estimate
 from ..core.view import listed, number
 from ..lux.balance import Balance
 from ..lux.game import Lux
@@ -44,14 +47,18 @@ def _white(run: SelfPlay) -> str:
 
 def _fairness(runs: list[SelfPlay]) -> Topic:
     *weaker, strong = runs
-    low, high = strong.interval
-    verdict = "an edge" if low > 0.5 else "a handicap" if high < 0.5 else "no clear edge"
+    white, black = (round(wins * strong.games) for wins in (strong.white_wins, strong.black_wins))
+    won = Estimate.of_share(white, white + black)
+    verdict = "an edge" if won.low > 0.5 else "a handicap" if won.high < 0.5 else "no clear edge"
+    unfinished = f" Of the strong games, {strong.unfinished:.1%} are cut off." * (
+        strong.unfinished > 0
+    )
     text = "Each player meets itself. The edge depends on the openings that the engine likes."
     table = Balance(strong.rules, tuple(runs), runs[0].seed)
     others = listed([f"{_white(run)} with {run.white}" for run in weaker])
     finding = (
         f"Under strong play White has {verdict}, and wins {_white(strong)} of {strong.games:,} "
-        f"simulated games. White wins {others}."
+        f"simulated games. White wins {others}.{unfinished}"
     )
     return Topic.of([finding], "skill", text, table)
 
@@ -64,12 +71,13 @@ def _endings(random: SelfPlay, strong: SelfPlay) -> Topic:
         f"Strong games last {number(strong.turns, 1)} turns, and {strong.endings['no move']:.1%} "
         f"end for want of a move. Random games last {number(random.turns, 1)}, and "
         f"{random.endings['no move']:.1%} end so.",
-        f"Under strong play White's best first roll is {rolls[-1]['roll']}, which wins "
+        f"Under strong play the best first roll for White is {rolls[-1]['roll']}, with wins in "
         f"{rolls[-1]['white_wins']:.1%} ({rolls[-1]['low']:.1%} to {rolls[-1]['high']:.1%}). The "
-        f"worst is {rolls[0]['roll']}, which wins {rolls[0]['white_wins']:.1%} "
+        f"worst is {rolls[0]['roll']}, with {rolls[0]['white_wins']:.1%} "
         f"({rolls[0]['low']:.1%} to {rolls[0]['high']:.1%}).",
     ]
-    return Topic.of(findings, "strong", "", strong, "lengths")
+    known = not math.isnan(strong.turns + random.turns), rolls[0] is not rolls[-1]
+    return Topic.of(list(itertools.compress(findings, known)), "strong", "", strong, "lengths")
 
 
 def _skill(game: Lux, settings: Settings) -> Topic:
@@ -82,7 +90,7 @@ def _skill(game: Lux, settings: Settings) -> Topic:
         f"{won.high:.1%}), and stands {number(result.elo['search'] - result.elo['random'], 0)} "
         "Elo points above random play."
     )
-    return Topic.of([finding], "tournament", "", result, "ranking")
+    return Topic.of([finding] * (not math.isnan(won.value)), "tournament", "", result, "ranking")
 
 
 def _switches(game: Lux, settings: Settings) -> Topic | None:
@@ -114,4 +122,5 @@ def _pieces(game: Lux, settings: Settings) -> Topic:
         f"{found.pieces[0]['win']:.0%} of the time; with {worths}. On fresh games its win chances "
         f"are off by {100 * found.error:.1f} percentage points on average."
     )
-    return Topic.of([finding], "evaluation", "", found, "calibration")
+    known = not math.isnan(found.error + sum(row["win"] for row in found.pieces))
+    return Topic.of([finding] * known, "evaluation", "", found, "calibration")

@@ -124,7 +124,7 @@ def _audit(game: ShopGame, settings: Settings) -> Topic | None:
             f"{taken[0]:.0%} to {taken[-1]:.0%} of its chances (simulated)."
         )
     elif found.items:
-        findings.append("Every perk is a real choice at its price.")
+        findings.append("At its price, each perk is sometimes taken and sometimes passed over.")
     loops = [" + ".join(loop.items) for loop in found.unbounded if loop.items]
     bound = "Only the turn limit bounds" if found.items else "Nothing bounds"
     endless = [f"{bound} the score of {listed(loops)}."] * bool(loops)
@@ -150,9 +150,7 @@ def _perks(game: ShopGame, settings: Settings) -> Topic | None:
     values = game.value(games=settings.size(5000, 20_000), **settings.fresh())
     title, best = game.rules.shop.title, values._of("optimal")
     ranked = sorted(best, key=lambda row: -row.loss_without)
-    findings = [
-        _perk_finding(row, title(row.perk)) for row in ranked if row.verdict != "over the cap"
-    ]
+    findings = [_perk_finding(row, title(row.perk)) for row in ranked if row.break_even >= 0]
     short = min(row.turn_limit for row in values.rows)
     for who, rows in {
         "For best play": best,
@@ -192,9 +190,11 @@ def _no_best_score(game: ShopGame, settings: Settings) -> Topic | None:
     finding = (
         "Without a turn limit the game has no best score, because a farkle spends no bank. With no "
         f"shop, best play scores {listed([_points(patient[n]) for n in doublings])} in "
-        f"{listed(list(map(str, doublings)))} turns. With the shop, turn {longest} still adds "
-        f"{_points(full[longest] - full[longest - 1])}."
+        f"{listed(list(map(str, doublings)))} turns."
     )
+    if game.rules.shop.stocked:
+        late = _points(full[longest] - full[longest - 1])
+        finding += f" With the shop, turn {longest} still adds {late}."
     return Topic(
         [finding],
         f"The rule sheet sets no turn limit, and {NO_LIMIT}. So every figure here assumes one.",
@@ -228,6 +228,7 @@ def _caps(game: ShopGame, settings: Settings) -> Topic | None:
 def _switches(game: ShopGame, settings: Settings) -> Topic | None:
     usual, unused = _best(game, settings), [k for k in SWITCHES if not getattr(game.rules.shop, k)]
     scores = {key: _best(game.set({f"shop.{key}": True}), settings) for key in unused}
+    scores = {key: score for key, score in scores.items() if abs(score - usual) >= 0.5}
     if not (scores and usual):
         return None
     grid = Grid(

@@ -19,8 +19,8 @@ QUICK_TARGET = 1500
 def section(settings: Settings) -> Section:
     given = Match(settings.rules or TAVERN)
     too_long = settings.quick and given.rules.match.target > QUICK_TARGET
-    limits = {"match.target": QUICK_TARGET} if too_long else {}
-    match = given.set(limits)
+    limits = {"match.target": min(given.rules.match.target, QUICK_TARGET)} if settings.quick else {}
+    match = given.set(limits) if too_long else given
     assumptions = [f"Two players race under {match._solver.lineup}. Both play to win, unless told."]
     if too_long:
         assumptions.append(f"The target is cut from {given.rules.match.target:,}, to be quick.")

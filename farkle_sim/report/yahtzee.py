@@ -29,7 +29,7 @@ def _best(game: Yahtzee, settings: Settings) -> Topic:
     scores, missed = best.distribution, max(best.boxes, key=lambda box: box["zero"])
     finding = (
         f"Best play scores {number(best.expected)} on average, with a median of "
-        f"{scores.quantile(0.5)}. It reaches 300 in {scores.at_least(300):.1%} of games, and "
+        f"{scores.quantile(0.5)}. A tenth of its games reach {scores.quantile(0.9)}, and it "
         f"leaves 0 most often in {missed['box']}: {missed['zero']:.1%} of the time."
     )
     return Topic.of([finding], "scores", "", best, "final-scores")

@@ -118,6 +118,23 @@ def test_a_resume_with_changed_settings_is_refused(tmp_path, game, vary, how, na
     assert again.rows == fs.sweep(game, vary, **HOW | how).rows
 
 
+def test_the_points_of_another_sweep_in_the_same_file_do_not_count(tmp_path):
+    ours = fs.sweep(TURN, VARY, folder=tmp_path / "a", **HOW).rows
+    fs.sweep(TURN.set({"dice": 2}), VARY, folder=tmp_path / "b", **HOW)
+    with (tmp_path / "a" / "sweep.jsonl").open("a") as journal:
+        journal.write((tmp_path / "b" / "sweep.jsonl").read_text())
+    assert fs.sweep(TURN, VARY, folder=tmp_path / "a", **HOW).rows == ours
+
+
+def test_a_combat_file_with_only_a_run_has_an_enemy_to_vary():
+    enemy = {"health": 60, "attacks": [10]}
+    game = fs.Combat({"hero": {"health": 25}, "run": {"enemies": [enemy]}})
+    alone = fs.Combat({"hero": {"health": 25}, "enemy": enemy | {"health": 70}})
+    (row,) = fs.sweep(game, {"enemy.health": [70]}).rows
+    assert 0 < row["win"] == pytest.approx(alone.solve().win)
+    assert alone.set({"run.heal": 1}).rules.course.enemies == alone.rules.course.enemies
+
+
 def test_a_full_disk_keeps_the_finished_points(tmp_path, monkeypatch, measured):
     opened = Path.open
 
@@ -191,6 +208,10 @@ def test_two_settings_make_a_heat_map():
         ("farkle --vary dice=2:5:0", "step is 0"),
         ("farkle --vary turn.minimum=0:1e12:1", "at most 100,000"),
         ("farkle --vary turn.minimum=0:999:1 --vary scoring.straight=0:999:1", "over 100,000"),
+        ("farkle --vary turn.minimum=1,000", "part of a number"),
+        ("farkle --vary turn.minimum=1,500,2,500", "part of a number"),
+        ("lux --vary light=0,4;0,5", "part of a number"),
+        ("farkle --set dice=[{weights=[2,1,1,1,1,1]}] --vary dice=4,5", "dice.{N.weights"),
         ("farkle --vary dice=1,99", "dice"),
         ("farkle --vary dice=2 --vary Dice=3", "twice"),
         ("farkle --vary dice=2,3 --strategy wild", "unknown strategy"),

@@ -48,6 +48,11 @@ def test_a_weight_need_not_be_whole(tmp_path):
     assert fs.Farkle(tmp_path / "tuned.toml").solve().expected == pytest.approx(tuned.achieved)
 
 
+def test_the_end_of_the_range_is_tried_though_the_step_passes_it():
+    most = TURN.set({"scoring.singles.1": 500}).solve().expected
+    assert fs.tune(TURN, {"scoring.singles.1": "0:500:300"}, {"expected": most - 1}).value == 500
+
+
 def test_a_target_out_of_reach_is_an_answer(cli):
     command = [
         "tune",

@@ -90,6 +90,21 @@ def test_what_own_rules_do_not_allow_is_left_out_with_the_reason(tmp_path):
     assert "no bound" in fs.write_report(tmp_path, rules=endless, quick=True).page.read_text()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("only", "rules"),
+    [
+        ("lux", {"light": 1, "max_turns": 1}),
+        ("lux", {"start": "4k3/4p3/8/8/8/8/4P3/4K3 b", "max_turns": 60}),
+        ("shop", {"scoring": {"singles": [0] * 6, "triples": [0] * 6}, "dice": 2}),
+    ],
+)
+def test_a_figure_that_does_not_exist_makes_no_finding(only, rules, tmp_path):
+    written = fs.write_report(tmp_path, rules=rules, only=only, quick=True)
+    assert not re.search(r"\bnan\b|unknown|handicap", " ".join(written.findings))
+    assert "nan%" not in written.page.read_text()
+
+
 def test_a_faulty_file_gets_the_message_of_its_own_game(cli, tmp_path):
     (tmp_path / "fight.toml").write_text("[hero]\nhealth = 20\nrols = 2")
     assert "rolls" in cli.error("report", "--rules", tmp_path / "fight.toml", "--out", tmp_path)

@@ -17,7 +17,7 @@ from ..goals import goal_chances, rows_to_decide
 from ..kit import Stock
 from ..policy import capped_policy
 from ..sweep import capped, sweep, sweep_seconds
-from ..table import BANK
+from ..table import forbid_banks_below
 from .arming import armings
 from .course import level_endings, level_starts
 from .lineup import Player
@@ -70,7 +70,7 @@ class Pace:
                 later = so_far[-1] - so_far[-1][0]
                 worth = np.where(after < 0, -1, np.minimum(points, longest) + later[after])
                 ending = worth.max(axis=-1)
-                ending[BANK::2, : -(-player.minimum // table.step)] = -np.inf
+                forbid_banks_below(player.minimum, ending, table.step)
                 rolled = sweep(table, capped(ending))
                 so_far.append(so_far[-1][0] + rolled[0, starts])
                 if so_far[-1][0] > target:

@@ -25,7 +25,7 @@ from ..outfit import Outfit
 from ..rules import Rules
 from ..scoring import scorer
 from ..sweep import capped, sweep, sweep_seconds
-from ..table import BANK, NO_ROLLS, HandTable, Table, assemble
+from ..table import BANK, NO_ROLLS, HandTable, Table, assemble, forbid_banks_below
 
 MOST_SHARING = 6  # dice; the shared table of more is slower than one for each set
 LANE_COST = 3  # of a sweep with lanes of chances, against `sweep_seconds`
@@ -48,7 +48,7 @@ def weigh(rules: Rules, dice: Sequence[Die], cap: int) -> Worth:
     size = 8 * rows * (len(table.can_bank) + 4 * ends.after[:, 0].size)
     require_room(f"a cap of {cap:,}", size=size, seconds=sweep_seconds(table, rows), fix=_FIX)
     ending = np.minimum(ends.by_row(rows)[0].max(axis=-1), cap).astype(np.float64)
-    ending[BANK::2, : -(-minimum // table.step)] = -np.inf
+    forbid_banks_below(minimum, ending, table.step)
     found, chance = plain_offers(outfit.tariff, outfit.hands, outfit.full)
     expected = sweep(table, capped(ending))[0, turn.start()]
     return Worth(float(expected), float(chance[found.choices == 0].sum()))
