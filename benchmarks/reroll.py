@@ -20,8 +20,8 @@ FIGHTS = Path(__file__).parents[1] / "tests" / "cases" / "fights.json"
 
 def yahtzee_command() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as cache:
-        command("yahtzee", "solve", "--distribution", cache=cache)  # compiles
         for options in ([], ["--distribution"]):
+            command("yahtzee", "solve", *options, cache=cache)  # compiles
             shutil.rmtree(Path(cache, "tables"))
             used = command("yahtzee", "solve", *options, cache=cache)
             job = " ".join(["yahtzee solve", *options])

@@ -47,7 +47,7 @@ def _plain_induction_seconds(game: fs.ShopGame) -> float:
     states = sum(min(left, game.rules.shop.banks) for left in range(1, 21)) * totals
     for solver in best.solvers:
         table = solver.stage.table
-        endings = rng.random((len(solver.stage.slopes), solver.horizon[0]))
+        endings = rng.random((len(solver.stage.endings.slopes), solver.horizon[0]))
         payoffs = Payoffs(endings, *rng.random((2, len(table.can_bank))))
         total += states * seconds(lambda table=table, payoffs=payoffs: sweep(table, payoffs), 20)
     return total
