@@ -1,12 +1,12 @@
 """A sweep as a TOML file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from ..core.errors import prefixed
+from ..core.errors import InputError, prefixed, shown
 from ..core.model import Model, Name, Whole
 from ..core.rulefile import read_toml
 from ..reroll.patterns import listed
@@ -21,8 +21,17 @@ def _dotted(table: Any, prefix: str = "") -> Iterator[tuple[str, object]]:
         )
 
 
+def _each_once(pairs: Iterable[tuple[str, object]]) -> dict[str, object]:
+    table: dict[str, object] = {}
+    for key, value in pairs:
+        if key in table:
+            raise InputError(f"{shown(key)} is given twice, in different spellings")
+        table[key] = value
+    return table
+
+
 Settings = Annotated[
-    dict[str, Any], BeforeValidator(lambda t: dict(_dotted(t)) if isinstance(t, dict) else t)
+    dict[str, Any], BeforeValidator(lambda t: _each_once(_dotted(t)) if isinstance(t, dict) else t)
 ]
 
 
@@ -41,9 +50,9 @@ class Plan(Model):
 def read_plan(path: Path) -> Plan:
     """A rule file that it names is found from its own folder."""
     usual = {"set": "changes", "measure": "measures"}
-    data = {usual.get(key, key): value for key, value in read_toml(path).items()}
+    pairs = [(usual.get(key, key), value) for key, value in read_toml(path).items()]
     with prefixed(path):
-        plan = Plan.read(data)
+        plan = Plan.read(_each_once(pairs))
     if plan.rules and Path(plan.rules).suffix:
         return plan.model_copy(update={"rules": str(path.parent / plan.rules)})
     return plan

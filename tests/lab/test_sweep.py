@@ -190,6 +190,21 @@ def test_a_plan_file_is_the_same_as_options(cli, tmp_path):
     assert (tmp_path / "farkle.png").exists()
 
 
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ('measure = "farkle"\nmeasures = ["expected"]\n[vary]\ndice = [2]', "measures"),
+        ('[vary]\nturn.minimum = [0]\n"turn.minimum" = [300]', "turn.minimum"),
+        ('[vary]\ndice = [2]\n[set]\nturn.minimum = 0\n"Turn.Minimum" = 300', "turn.minimum"),
+    ],
+)
+def test_a_plan_that_says_one_thing_twice_is_refused(cli, tmp_path, text, key):
+    (tmp_path / "plan.toml").write_text(f'game = "farkle"\n{text}')
+    status, _, err = cli.run("sweep", tmp_path / "plan.toml")
+    assert status == 2
+    assert f"{key!r} is given twice" in err
+
+
 def test_two_settings_make_a_heat_map():
     swept = fs.sweep(TURN, {"dice": [1, 2, 3], "turn.minimum": [0, 200]})
     cells = swept.to_frame().pivot(index="turn.minimum", columns="dice", values="expected")
