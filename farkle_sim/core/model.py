@@ -76,7 +76,8 @@ class Model(pydantic.BaseModel):
         try:
             return cls.model_validate(data)
         except pydantic.ValidationError as error:
-            raise InputError(_explain(cls, error.errors()[0])) from None
+            fault = error.errors()[0]
+            raise InputError(_owner(data, fault["loc"]) + _explain(cls, fault)) from None
 
     def to_dict(self) -> dict[str, Any]:
         """Every setting, laid out as in a rule file."""
@@ -213,6 +214,19 @@ def _keys(annotation: Any, prefix: str = "") -> Iterator[str]:
             yield from _keys(field.annotation, f"{prefix}{name}.")
     for inner in typing.get_args(annotation):
         yield from _keys(inner, prefix)
+
+
+def _owner(data: Any, path: tuple[int | str, ...]) -> str:
+    """A prefix with the name of the listed item that a fault lies in, if it has one."""
+    owner = ""
+    for part in path:
+        if isinstance(data, Mapping):
+            data = data.get(part, data)
+        elif isinstance(data, list | tuple) and isinstance(part, int) and part < len(data):
+            data = data[part]
+            if isinstance(data, Mapping) and isinstance(data.get("name"), str):
+                owner = f"in {shown(data['name'])}, "
+    return owner
 
 
 def _explain(model: type[Model], fault: Mapping[str, Any]) -> str:
