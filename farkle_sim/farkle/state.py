@@ -36,6 +36,7 @@ class State:
     _gain: int | None = None  # what the turn brought, once effects have ended it
     _acted: tuple[str, ...] = field(default=(), compare=False)  # since the last whole roll
     _names: tuple[str, ...] = field(default=(), compare=False)  # as the roll was typed
+    _keeps: tuple[Keep, ...] | None = field(default=None, compare=False, init=False)  # once asked
 
     @property
     def rules(self) -> Rules:
@@ -87,6 +88,13 @@ class State:
     @property
     def keeps(self) -> tuple[Keep, ...]:
         """Every legal keep of the roll: most points first, and then fewest dice."""
+        keeps = self._keeps
+        if keeps is None:
+            keeps = self._legal_keeps()
+            object.__setattr__(self, "_keeps", keeps)  # `replace` leaves it behind
+        return keeps
+
+    def _legal_keeps(self) -> tuple[Keep, ...]:
         if not self.roll or self._asking or self._rerolling or self._gain is not None:
             return ()
         if self.rescued:
