@@ -17,6 +17,7 @@ __all__ = ["FORMAT", "MAX_LINE", "Event", "Log", "read_log", "written"]
 FORMAT = 1
 MAX_LINE = 10_000
 
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")  # in text saved from a terminal
 _DAILY = r"(?:(?:the|my|ya[a-z]+)\s+)*daily"
 _NEAR = r"\b(?:today|yesterday|tomorrow)"
 _SETTING = re.compile(
@@ -61,7 +62,7 @@ class Log(NamedTuple):
 
 def read_log(text: str, rules: YahtzeeRules, folder: Path = Path()) -> Log:
     """`rules` are those of a log that names none. A rule file is looked for in `folder`."""
-    text = text.removeprefix("\N{BYTE ORDER MARK}")
+    text = _COLOUR.sub("", text.removeprefix("\N{BYTE ORDER MARK}"))
     lines = [(n, line.strip()) for n, line in enumerate(text.splitlines(), 1)]
     for number, line in lines:
         if len(line) > MAX_LINE:

@@ -123,3 +123,7 @@ def test_a_log_reads_as_the_clean_one(text, clean):
 def test_an_unclear_log_is_refused_at_its_line(text, message):
     with pytest.raises(fs.InputError, match=message):
         read(text)
+
+
+def test_a_log_saved_from_a_terminal_in_colour_is_the_same_log():
+    assert read("\x1b[1;32m12346\x1b[0m chance\x1b[m") == read("12346 chance")
