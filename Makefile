@@ -11,10 +11,11 @@ report: .venv/.run
 	$(BIN)/farkle-sim report --out results
 
 test: .venv/.dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup --nbmake tests notebooks
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
 
 test-slow: .venv/.dev
 	$(BIN)/pytest -m slow
+	$(BIN)/pytest --nbmake notebooks
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
