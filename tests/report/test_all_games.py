@@ -1,0 +1,81 @@
+"""The quick report on all five games, which takes a minute to write."""
+
+import pandas as pd
+import pytest
+
+import farkle_sim as fs
+from farkle_sim.report.shop import QUICK
+
+from .pages import check_in_browser, check_links
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    return fs.write_report(tmp_path_factory.mktemp("report"), quick=True)
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_in_a_browser_the_page_fits_and_is_whole(report, width, tmp_path):
+    seen = check_in_browser(report, width, tmp_path)
+    assert len(seen["images"]) > 20 and len(seen["headings"]) == 7
+
+
+def test_the_page_stands_alone_and_its_links_lead_to_files(report):
+    check_links(report)
+
+
+def test_each_preset_has_a_card(report):
+    for preset in fs.Farkle.presets():
+        card = (report.page.parent / "farkle" / f"card-{preset}.html").read_text()
+        assert f"{fs.Farkle(preset).solve().expected:.2f}" in card
+
+
+@pytest.mark.parametrize("name", ["presets", "habits"])
+def test_simulated_figures_stand_beside_exact_ones(report, name):
+    table = pd.read_csv(report.page.parent / "farkle" / f"{name}.csv")
+    gaps = (table["simulated"] - table["exact"]).abs() / table["stderr"]
+    assert len(table) >= 7 and gaps.between(1e-9, 4).all()
+
+
+def test_the_ten_bank_game_leads_with_a_verdict_on_each_perk(report):
+    perks = pd.read_csv(report.page.parent / "shop" / "perks.csv")
+    lead = perks.query("strategy == 'optimal' and turn_limit == turn_limit.max()")
+    game = fs.ShopGame().set(QUICK)
+    assert f"{game.solve().expected:,.0f}" in report.findings[0]
+    for row in lead.itertuples():
+        name = game.rules.shop.title(row.perk)
+        assert any(f.startswith(name) and row.verdict in f for f in report.findings)
+    switches = pd.read_csv(report.page.parent / "shop" / "switches.csv").set_index("switch")
+    expiring = game.set({"shop.dice_expire": True}).solve().expected
+    assert switches.loc["dice_expire", "expected"] == pytest.approx(expiring)
+
+
+def test_findings_quote_the_solver(report):
+    assert any(f"{fs.Farkle().solve().expected:.2f}" in finding for finding in report.findings)
+
+
+def test_relics_and_dice_are_ranked(report):
+    relics, dice = (
+        pd.read_csv(report.page.parent / "tavern" / f"{n}.csv") for n in ("relics", "dice")
+    )
+    assert relics.win_gain.is_monotonic_decreasing and len(relics) >= 20
+    assert dice.expected.round(6).is_monotonic_decreasing and len(dice) == len(fs.Catalog())
+    assert all(any(best.name[0] in f for f in report.findings) for best in (relics, dice))
+
+
+def test_whites_edge_is_stated_with_its_interval(report):
+    row = pd.read_csv(report.page.parent / "lux" / "skill.csv").set_index("player").loc["search"]
+    (finding,) = (f for f in report.findings if "strong play White has" in f)
+    assert f"{row.low:.1%} to {row.high:.1%}" in finding
+    assert ("no clear edge" in finding) == (row.low <= 0.5 <= row.high)
+
+
+def test_yahtzee_and_combat_quote_their_solvers(report):
+    told, fight = " ".join(report.findings), fs.Combat().solve()
+    assert f"{fs.Yahtzee().solve().expected:.2f}" in told
+    assert f"{fight.win:.1%} of fights, and playing for damage {fight.win_for_damage:.1%}" in told
+    for name in ("yahtzee/habits", "combat/holds"):
+        table = pd.read_csv(report.page.parent / f"{name}.csv")
+        assert ((table.simulated - table.exact).abs() / table.stderr).between(1e-9, 4).all()
