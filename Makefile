@@ -5,7 +5,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python \
 	--constraint requirements.lock
 SPEC := pyproject.toml requirements.lock
 
-.PHONY: report test test-slow lint notebook bench lock
+.PHONY: report test test-slow test-lowest lint notebook bench lock
 
 report: .venv/.run
 	$(BIN)/farkle-sim report --out results
@@ -14,8 +14,15 @@ test: .venv/.dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
 
 test-slow: .venv/.dev
-	$(BIN)/pytest -m slow
-	$(BIN)/pytest --nbmake notebooks
+	$(BIN)/pytest -m slow -n auto --maxprocesses 4 --dist loadgroup
+	$(BIN)/pytest --nbmake notebooks -n auto --maxprocesses 4
+
+# The oldest release of each dependency that pyproject.toml allows, in an environment of its own.
+test-lowest: $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable '.[cluster]'
+	$(BIN)/uv pip install --quiet --python .venv/lowest chess hypothesis pytest pytest-xdist
+	.venv/lowest/bin/pytest -n auto --maxprocesses 4 --dist loadgroup tests/core tests/released
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

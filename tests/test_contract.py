@@ -88,7 +88,7 @@ def test_a_simulation_depends_on_its_seed_alone(name, cli):
     assert cli.json(*simulating(name), "--seed", 7, "--workers", 3) == first
     with fs.running_on(elsewhere := Pickling()):
         assert cli.json(*simulating(name), "--seed", 7) == first and elsewhere.tasks
-    assert cli.json(*simulating(name), "--seed", 8)["stderr"] != first["stderr"]
+    assert cli.json(*simulating(name), "--seed", 8) | {"seed": 7} != first
 
 
 def test_a_result_is_read_saved_and_drawn_with_names_as_text(name, tmp_path):

@@ -57,7 +57,9 @@ def main() -> None:
     # again at exit, would take a third of a short command's time.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    for stream in (sys.stdout, sys.stderr):  # Windows would write a file or a pipe in a code page
+        encoding = None if stream.isatty() else "utf-8"
+        stream.reconfigure(encoding=encoding, errors="replace")  # type: ignore[union-attr]
     try:
         run(sys.argv[1:])
     except SystemExit as stop:

@@ -11,6 +11,7 @@ from .options import (
     PrecisionOption,
     RulesOption,
     Seeded,
+    SeedOption,
     SetOption,
     command,
     counting,
@@ -154,7 +155,7 @@ def advise(
     turn_score: TurnScoreOption = 0,
     reach: ReachOption = None,
     farkles: Annotated[
-        int | None, counting("--farkles", help="Farkles in a row so far; plays for the long run.")
+        int | None, counting("--farkles", help="Farkles in a row so far; 0 by default.")
     ] = None,
     used: UsedOption = None,
 ) -> "Result":
@@ -163,9 +164,17 @@ def advise(
 
 
 @command(app)
-def evaluate(game: Game, strategy: StrategyOption) -> "Result":
-    """The exact worth of a strategy, and what it costs a turn."""
-    return game.evaluate(named_or_loaded(strategy))
+def evaluate(
+    game: Game,
+    strategy: StrategyOption,
+    turns: Annotated[int | None, counting("--turns", help="If it must be simulated.")] = None,
+    seed: SeedOption = None,
+) -> "Result":
+    """The exact worth of a strategy, and what it costs a turn.
+
+    A function that has a memory or is random is simulated instead.
+    """
+    return game.evaluate(named_or_loaded(strategy), turns=turns, seed=seed)
 
 
 @command(app)

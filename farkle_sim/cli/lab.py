@@ -114,13 +114,18 @@ def tune(
         list[str], typer.Option(metavar="KEY=LOW:HIGH", help="With :STEP if you like.")
     ],
     target: Annotated[list[str], typer.Option(metavar="MEASURE=VALUE", help="As win=0.6.")],
+    tolerance: Annotated[
+        str | None,
+        typer.Option(metavar="GAP", help="How near counts as reached, in the measure's units."),
+    ] = None,
     source: RulesOption = None,
     changes: SetOption = None,
 ) -> "Result":
     """Find the value of a setting that brings a measure to a target."""
     from ..lab.tune import tune
 
-    return tune(_load(name, source, settings(changes)), _pairs(vary), _pairs(target), **effort)
+    game = _load(name, source, settings(changes))
+    return tune(game, _pairs(vary), _pairs(target), tolerance=tolerance, **effort)
 
 
 @command(app)

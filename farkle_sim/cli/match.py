@@ -118,9 +118,14 @@ def solve(game: Game, how: Seeded, games: GamesOption = None) -> "Result":
 
 
 @command(app)
-def evaluate(game: Game, strategies: StrategiesOption, workers: WorkersOption = None) -> "Result":
-    """The exact win chance of one strategy against another."""
-    return game.evaluate(_loaded(strategies), workers=workers)
+def evaluate(
+    game: Game, how: Seeded, strategies: StrategiesOption, games: GamesOption = None
+) -> "Result":
+    """The exact win chance of one strategy against another.
+
+    A function that has a memory or is random is simulated instead.
+    """
+    return game.evaluate(_loaded(strategies), games=games, **how)
 
 
 @command(app)

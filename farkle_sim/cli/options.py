@@ -3,17 +3,18 @@
 import contextlib
 import inspect
 import json
+import os
 import re
-import runpy
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from ..core.errors import InputError, shown, unknown
+from ..core.errors import InputError, shown
+from ..core.files import noting_inputs
 
 if TYPE_CHECKING:
     from ..core.result import Result
@@ -58,7 +59,7 @@ SchedulerOption = Annotated[
 ]
 GamesOption = Annotated[int | None, counting("--games", help="Games to play.")]
 ImpureOption = Annotated[
-    bool, typer.Option("--impure", help="Ask your function at every roll; it may be random.")
+    bool, typer.Option("--impure", help="Ask your function at every roll, and never tabulate it.")
 ]
 
 
@@ -89,24 +90,9 @@ def named_or_loaded(strategy: str) -> str | Callable[..., Any]:
         if strategy.endswith(".py"):
             raise InputError(f"name the function too, as in {strategy}:my_strategy")
         return strategy
-    if not Path(file).is_file():
-        raise InputError(f"cannot read {file}: no such file")
-    sys.path.insert(0, str(Path(file).resolve().parent))  # as `python FILE.py` would
-    try:
-        found = {key: item for key, item in runpy.run_path(file).items() if callable(item)}
-    except Exception as error:
-        raise InputError(f"{file} failed to load: {type(error).__name__}: {error}") from None
-    if name not in found:
-        raise InputError(f"{file}: {unknown('function', name, found)}")
+    from ..core.user_code import LoadedFunction
 
-    def guarded(state: object) -> Any:
-        try:
-            return found[name](state)
-        except Exception as error:
-            raise InputError(f"{strategy} failed at {state!r}: {error!r}") from None
-
-    guarded.__name__ = name
-    return guarded
+    return LoadedFunction(Path(file), name)
 
 
 def say(text: str) -> None:
@@ -149,9 +135,10 @@ def command(app: typer.Typer, name: str | None = None) -> Callable[[F], F]:
 
     def add(function: F) -> F:
         def run(as_json: JsonOption = False, out: OutOption = None, **given: Any) -> None:
-            with on_cluster(given.get("scheduler")):
-                _deliver(lambda: _call(function, given | {"out": out}), as_json, out)
+            with on_cluster(given.get("scheduler")), noting_inputs():
+                _deliver(lambda: _call(function, given | {"out": out}), label, as_json, out)
 
+        label = f"{function.__module__.rpartition('.')[2]} {name or function.__name__}"
         options = _options(function) | dict(list(_options(run).items())[:-1])
         run.__signature__ = inspect.Signature(list(options.values()))  # type: ignore[attr-defined]
         run.__annotations__ = {key: option.annotation for key, option in options.items()}
@@ -185,18 +172,24 @@ def _call(function: Callable[..., Any], given: dict[Any, Any]) -> Any:
     return given[function]
 
 
-def _deliver(work: Callable[[], "Result"], as_json: bool, out: Path | None) -> None:
+def _deliver(work: Callable[[], "Result"], command: str, as_json: bool, out: Path | None) -> None:
     """Do the work, once it is known that its files can be written, and print the result."""
-    from ..core.output import OutputFolder
+    from ..core.output import require_writable
 
     if out is not None:
-        with OutputFolder(out):
-            pass
+        require_writable(out)
     result = work()
-    files = [] if out is None else result.save(out)
+    saved = None if out is None else result._saved(out, command)
     if as_json:
         print_json(result.to_dict())
     else:
         print_view(result._shown())
+    if saved:
+        say(f"Wrote {', '.join(file.name for file in saved.files)} to {out}")
+        tell_set_aside(saved.set_aside)
+
+
+def tell_set_aside(files: Sequence[Path]) -> None:
     if files:
-        print(f"Wrote {', '.join(file.name for file in files)} to {out}", file=sys.stderr)
+        where = files[0] if len(files) == 1 else os.path.commonpath(files)
+        say(f"What was there before is kept in {where}")

@@ -14,6 +14,7 @@ from .options import (
     on_cluster,
     print_json,
     settings,
+    tell_set_aside,
 )
 
 app = typer.Typer()
@@ -58,3 +59,4 @@ def report(
     else:
         print(*(f"- {finding}" for finding in written.findings), sep="\n")
         print(f"\nWrote {written.page} and {len(written.files) - 1} more files.")
+    tell_set_aside(written.set_aside)

@@ -8,7 +8,6 @@ import typer
 from ..core.errors import InputError
 from .options import (
     GamesOption,
-    OutOption,
     PrecisionOption,
     RulesOption,
     Seeded,
@@ -169,12 +168,6 @@ def rate(
 
 
 @command(app)
-def review(
-    game: Game, log: Annotated[Path, typer.Argument(help="A game log.")], out: OutOption = None
-) -> "Result":
+def review(game: Game, log: Annotated[Path, typer.Argument(help="A game log.")]) -> "Result":
     """The cost of each decision in a game, and its luck."""
-    result = game.review(log)
-    tables = [out / f"{name}.csv" for name in result._tables()] if out else []
-    if any(table.exists() and table.samefile(log) for table in tables):
-        raise InputError(f"--out would write a table over {log}; name another folder")
-    return result
+    return game.review(log)

@@ -63,7 +63,10 @@ class Runs(CombatResult, Sampled):
 
     @property
     def _shares(self) -> dict[str, Estimate]:
-        return {name: Estimate.of_share(t.wins, t.runs) for name, t in self._tallies.items()}
+        return {
+            name: Estimate.of_share(t.wins, t.runs, int(t.unfinished.sum()))
+            for name, t in self._tallies.items()
+        }
 
     @property
     def strategies(self) -> list[dict[str, Any]]:
@@ -179,7 +182,7 @@ def _worth(counts: Ints) -> Estimate:
     offers = counts.sum(axis=2).astype(np.float64)
     both = offers.all(axis=1)
     if not both.any():
-        return Estimate.normal(math.nan, math.nan)
+        return Estimate.unknown()
     offers, wins = offers[both], counts[both, :, 1]
     weight = offers.prod(axis=1) / offers.sum(axis=1)
     gain = wins[:, 1] / offers[:, 1] - wins[:, 0] / offers[:, 0]
@@ -201,12 +204,13 @@ def run(
     seed = choose_seed(seed)
     single = isinstance(strategies, str) or callable(strategies)
     given: Any = [strategies] if single else strategies or CHOOSERS
-    choosers = {}
+    choosers, functions = {}, set()
     for each in given:
         name = name_of(each) if callable(each) else one_of("strategy", each, CHOOSERS)
         if name in choosers:
             raise InputError(f"two choosers are named {name}")
         choosers[name] = functools.partial(asking, each) if callable(each) else CHOOSERS[name]
+        functions |= {name} if callable(each) else set()
     rewards, tallies = Rewards(rules), {}
     require_tables(rewards)
     # Whoever asks for more runs than the usual expects to wait for them. A user's function is
@@ -217,12 +221,17 @@ def run(
         Fight(rules.model_copy(update={"enemy": rules.course.enemies[0]}))
     with progress("Running", len(choosers)) as advance:
         for name, chooser in choosers.items():
-            tallies[name] = _play(rewards, chooser, count, seed)
+            tallies[name] = _play(rewards, chooser, count, seed, name in functions)
             advance(1)
     return Runs(rules, seed, tried, tallies, rewards)
 
 
-def _play(rewards: Rewards, chooser: Chooser, runs: int, seed: int) -> RunTally:
-    """On one thread: most of the work is Python's."""
-    play = functools.partial(play_runs, rewards, chooser)
-    return run_batch(play, RunTally.merged, samples=runs, chunk=CHUNK, seed=seed, workers=1)
+def _play(
+    rewards: Rewards, chooser: Chooser, runs: int, seed: int, one_by_one: bool = False
+) -> RunTally:
+    """On one thread: most of the work is Python's.
+
+    A user's function may remember its earlier picks, so its runs go `one_by_one`.
+    """
+    play, chunk = functools.partial(play_runs, rewards, chooser), 1 if one_by_one else CHUNK
+    return run_batch(play, RunTally.merged, samples=runs, chunk=chunk, seed=seed, workers=1)

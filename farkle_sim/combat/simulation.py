@@ -19,7 +19,7 @@ from ..core.limits import whole
 from ..core.model import one_of
 from ..core.names import name_of
 from ..core.result import Method, Plot
-from ..core.view import Grid, View, counted, number, percent, share
+from ..core.view import Grid, View, counted, cut_off_note, number, percent, share
 from .arms import DAMAGE
 from .fight import Fight
 from .games import UNFINISHED, Fixed, Tally, play_by_state, play_optimal
@@ -40,7 +40,7 @@ LEAST_TURNS = 1000  # that a function is given to end a fight
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FightSimulation(CombatResult, Sampled):
-    """An unfinished fight is not won."""
+    """An unfinished fight is not won, though the interval allows that it might have been."""
 
     strategy: str
     seed: int
@@ -60,7 +60,8 @@ class FightSimulation(CombatResult, Sampled):
     @property
     def _estimate(self) -> Estimate:
         healths = self._tally.healths
-        return Estimate.of_share(int(healths.weights[healths.values > 0].sum()), self.games)
+        won = int(healths.weights[healths.values > 0].sum())
+        return Estimate.of_share(won, self.games, self.unfinished)
 
     @property
     def win(self) -> float:
@@ -72,7 +73,8 @@ class FightSimulation(CombatResult, Sampled):
 
     @property
     def turns(self) -> float:
-        return self._tally.turns / self.games
+        """In a fight, on average. It is unknown if any fight is unfinished."""
+        return math.nan if self.unfinished else self._tally.turns / self.games
 
     @property
     def health(self) -> Distribution:
@@ -117,7 +119,8 @@ class FightSimulation(CombatResult, Sampled):
             f"This fight is too large to solve: {self.reason}. It was simulated with the "
             f"{self.strategy} strategy, and best play wins at least as often."
         )
-        return super()._notes() + [note] * bool(self.reason)
+        unended = [cut_off_note(self.unfinished, "fight")] if self.unfinished else []
+        return super()._notes() + [note] * bool(self.reason) + unended
 
     def _view(self) -> View:
         facts = [("Win", share(self._estimate))]

@@ -117,10 +117,10 @@ def as_they_finish(
         yield from ((number, job(number)) for number in todo)
         return
     pool = ThreadPoolExecutor(workers)
-    packed = pack(job) if cluster else b""
+    packed = pack(job) if cluster else None
 
     def submit(number: int) -> Future[T]:
-        return cluster.submit(packed, number) if cluster else pool.submit(job, number)
+        return cluster.submit(packed, number) if cluster and packed else pool.submit(job, number)
 
     try:
         while True:

@@ -5,7 +5,10 @@ import functools
 import hashlib
 import itertools
 import os
+import re
+import shutil
 import tempfile
+import time
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +20,8 @@ from .arrays import Array
 
 PACKAGE = Path(__file__).parents[1]
 MOST_STORED_BYTES = 2**30
+KEPT_SECONDS, IN_USE_SECONDS = 7 * 86400, 3600
+MOST_FOLDERS = 30  # of one kind; a version has about ten
 BUILT_ON_REROLL = ("combat", "yahtzee")
 
 
@@ -50,7 +55,31 @@ def cache_folder(kind: str, package: str) -> Path | None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:
         return None
+    _drop_other_versions(folder)
     return folder if os.access(folder, os.W_OK) else None
+
+
+@functools.cache
+def _drop_other_versions(folder: Path) -> None:
+    """Mark this folder as used, and delete those beside it that only other versions would read.
+
+    Another version may still be installed, so the latest of its folders stay for some days.
+    """
+    with contextlib.suppress(OSError):
+        os.utime(folder)
+        hashed = (f for f in folder.parent.iterdir() if re.fullmatch("[0-9a-f]{16}", f.name))
+        latest_first = sorted(((f.stat().st_mtime, f) for f in hashed), reverse=True)
+        for place, (used, other) in enumerate(latest_first):
+            idle = time.time() - used
+            crowded = place >= MOST_FOLDERS and idle > IN_USE_SECONDS
+            if (idle > KEPT_SECONDS or crowded) and other.name not in _own_hashes():
+                shutil.rmtree(other, ignore_errors=True)
+
+
+@functools.cache
+def _own_hashes() -> set[str]:
+    folders = (file.parent.relative_to(PACKAGE.parent) for file in PACKAGE.rglob("__init__.py"))
+    return {code_hash(".".join(folder.parts)) for folder in folders}
 
 
 def stored(package: str, key: str, compute: Callable[[], dict[str, Array]]) -> dict[str, Array]:
@@ -71,7 +100,7 @@ def stored(package: str, key: str, compute: Callable[[], dict[str, Array]]) -> d
     # A full disk costs the next run its head start, but must not cost this one its answer.
     with contextlib.suppress(OSError), tempfile.TemporaryDirectory(dir=folder) as scratch:
         draft = Path(scratch, path.name)
-        np.savez(draft, allow_pickle=False, **result)
+        np.savez(draft, **result)  # type: ignore[arg-type]
         draft.replace(path)
         _prune(folder.parent)
     return result

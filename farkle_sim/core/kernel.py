@@ -2,10 +2,12 @@
 
 import contextlib
 import pickle
+import zlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.serialize import dumps
 from numba.extending import register_jitable
 
 from .cache import cache_folder
@@ -15,7 +17,6 @@ F = TypeVar("F", bound=Callable[..., object])
 # An entry from Python or C unpacks every table, and takes longer to compile than most steps do.
 _KERNEL = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _STEP = _KERNEL | {"no_cpython_wrapper": True, "_nrt": False}
-_DAMAGED = pickle.UnpicklingError, EOFError
 
 
 def kernel(function: F) -> F:
@@ -54,24 +55,29 @@ def _cached(function: F, **options: object) -> F:
 class _Checked:
     """numba's files of one kernel, made safe to share and to run out of room for.
 
-    Two processes that compile it for different types may give their code the same file name, so a
-    file carries its key. One that is damaged, or is another's, is compiled again.
+    Damaged machine code would crash the process, so it carries a checksum. Two processes that
+    compile a kernel for different types may give their code the same file name, so it carries its
+    key too. Code that fails either check is compiled again.
     """
 
     def __init__(self, files: Any) -> None:
         self._files, self.flush = files, files.flush
 
     def save(self, key: object, code: object) -> None:
+        packed = dumps(code)
+        entry = key, zlib.crc32(packed), packed
         with contextlib.suppress(OSError):
             try:
-                self._files.save(key, (key, code))
-            except _DAMAGED:
+                self._files.save(key, entry)
+            except Exception:  # a damaged index can fail to unpickle in any way
                 self.flush()
+                self._files.save(key, entry)
 
     def load(self, key: object) -> object:
-        with contextlib.suppress(OSError, *_DAMAGED):
-            found = self._files.load(key)
-            return found[1] if found and found[0] == key else None
+        with contextlib.suppress(Exception):  # as above, or there is no such code yet
+            own_key, checksum, packed = self._files.load(key)
+            if own_key == key and zlib.crc32(packed) == checksum:
+                return pickle.loads(packed)
         return None
 
 

@@ -1,5 +1,6 @@
 """Rules as validated, frozen data: the base class, its field types, and changing one setting."""
 
+import contextlib
 import tomllib
 import typing
 from collections.abc import Collection, Iterator, Mapping
@@ -70,14 +71,18 @@ class Model(pydantic.BaseModel):
         frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True
     )
 
+    def __init__(self, /, **data: Any) -> None:
+        with _explained(type(self), data):
+            super().__init__(**data)
+
+    # Without this mark pydantic would call `__init__` for nested tables, and lose their places.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
     @classmethod
     def read(cls, data: Mapping[str, Any]) -> Self:
-        """Validate plain data, and turn the first fault into a short `InputError`."""
-        try:
+        """Validate plain data."""
+        with _explained(cls, data):
             return cls.model_validate(data)
-        except pydantic.ValidationError as error:
-            fault = error.errors()[0]
-            raise InputError(_owner(data, fault["loc"]) + _explain(cls, fault)) from None
 
     def to_dict(self) -> dict[str, Any]:
         """Every setting, laid out as in a rule file."""
@@ -214,6 +219,16 @@ def _keys(annotation: Any, prefix: str = "") -> Iterator[str]:
             yield from _keys(field.annotation, f"{prefix}{name}.")
     for inner in typing.get_args(annotation):
         yield from _keys(inner, prefix)
+
+
+@contextlib.contextmanager
+def _explained(model: type[Model], data: Mapping[str, Any]) -> Iterator[None]:
+    """Turn pydantic's first fault into a short `InputError`."""
+    try:
+        yield
+    except pydantic.ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(_owner(data, fault["loc"]) + _explain(model, fault)) from None
 
 
 def _owner(data: Any, path: tuple[int | str, ...]) -> str:

@@ -48,8 +48,8 @@ class Result(ABC):
         """Plots by file name, the main one first."""
         return {}
 
-    def _files(self) -> dict[str, str]:
-        """The text of any other files, by their whole names."""
+    def _files(self) -> dict[str, str | None]:
+        """The text of any other files, by their whole names; None for one that it lacks."""
         return {}
 
     def _notes(self) -> list[str]:
@@ -80,15 +80,23 @@ class Result(ABC):
         return next(iter(plots.values()))(ax)
 
     def save(self, folder: str | PathLike[str]) -> list[Path]:
-        """Write every table as CSV and every plot as PNG. Returns the files."""
-        with OutputFolder(folder) as out:
+        """Write every table as CSV and every plot as PNG. Returns the files.
+
+        It replaces an earlier result of this kind, but never a file that you wrote or edited.
+        """
+        return self._saved(folder).files
+
+    def _saved(self, folder: str | PathLike[str], command: str = "") -> OutputFolder:
+        tables = self._tables()
+        main, rules = f"{next(iter(tables))}.csv", self._rules().model_dump_json()
+        with OutputFolder(folder, main, command, rules) as out:
             for name, page in self._files().items():
                 out.text(name, page)
-            for name, table in self._tables().items():
+            for name, table in tables.items():
                 out.table(f"{name}.csv", table)
             for name, plot in self._plots().items():
                 out.plot(f"{name}.png", plot)
-        return out.files
+        return out
 
     def __repr__(self) -> str:
         return self._shown().text()

@@ -13,8 +13,8 @@ from typing import Any, Generic, TypeVar
 import tomli_w
 
 from .errors import InputError, prefixed, shown, unknown
+from .files import read_text
 from .model import Model, merged, spelling, tidy
-from .sheet import read_text
 
 FORMAT = 1
 MAX_EXTENDS = 32
@@ -139,7 +139,11 @@ def _versioned(data: dict[str, Any]) -> dict[str, Any]:
 
 def to_toml(rules: Model) -> str:
     """A complete rule file that loads as these rules."""
-    text = tomli_w.dumps({"format": FORMAT} | rules.to_dict())
+    return dump_toml({"format": FORMAT} | rules.to_dict())
+
+
+def dump_toml(data: Mapping[str, Any]) -> str:
+    text = tomli_w.dumps(data)
     # The writer gives each number of a list its own line; a face's place is easier to see in one.
     numbers = r"\[\n((?: +[\d.e+-]+,\n)+) *\]"
     return re.sub(numbers, lambda found: f"[{' '.join(found[1].split())[:-1]}]", text)

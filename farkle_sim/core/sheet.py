@@ -1,16 +1,19 @@
 """Tables as spreadsheets save them: any separator, a title above the header, empty rows."""
 
 import csv
+import functools
 import io
 import re
 from collections.abc import Callable, Collection, Iterable
 from fractions import Fraction
-from pathlib import Path
 from typing import NamedTuple
 
 from .errors import InputError, shown
+from .names import plain_name
 
 SEPARATORS = ",;\t|"
+
+Row = tuple[int, list[str]]  # the number of its line, and its cells
 
 
 class Line(NamedTuple):
@@ -23,7 +26,8 @@ class Sheet(NamedTuple):
     number: int  # of the header's line
     headings: list[str]
     columns: list[str | None]
-    rows: list[tuple[int, list[str]]]  # under the header, each with the number of its line
+    rows: list[Row]  # under the header
+    above: list[Row]
 
     def line(self, number: int, row: list[str]) -> Line:
         if any(row[len(self.columns) :]):
@@ -34,67 +38,77 @@ class Sheet(NamedTuple):
         cells = zip(self.columns, row + [""] * len(self.columns), strict=False)
         return Line(number, {column: cell for column, cell in cells if column})
 
+    def cells(self, place: int) -> list[str]:
+        """Of one column, from top to bottom."""
+        return [row[place] if place < len(row) else "" for _, row in self.rows]
 
-def read_text(path: Path, mebibytes: int = 1) -> str:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(mebibytes * 2**20 + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    if len(text) > mebibytes * 2**20:
-        raise InputError(f"{path} is too large; a file may be at most {mebibytes} MiB")
-    return text
-
-
-def read_sheet(
-    text: str, column_of: Callable[[str], str | None], required: Collection[str]
-) -> list[Line] | None:
-    """The rows under the first header that has the required columns; None if there is no such one.
-
-    `column_of` gives the column that a heading means, or None for one that is of no interest.
-    """
-    if not (sheet := find_sheet(text, column_of, required, comment="#")):
-        return None
-    body = [(number, row) for number, row in sheet.rows if not row[0].startswith("#")]
-    if body and re.fullmatch(r"(?i)(totals?|sum):?", next(filter(None, body[-1][1]))):
-        del body[-1]
-    return [sheet.line(number, row) for number, row in body]
+    def unread(self) -> list[int]:
+        """The places of the columns that hold something, and whose headings mean nothing."""
+        places = (place for place, column in enumerate(self.columns) if not column)
+        return [place for place in places if any(self.cells(place))]
 
 
 def find_sheet(
-    text: str, column_of: Callable[[str], str | None], required: Collection[str], comment: str
+    text: str,
+    column_of: Callable[[str], str | None],
+    required: Collection[str],
+    comment: str | None = None,
 ) -> Sheet | None:
-    """As `read_sheet`, but with every cell, and with the rows of comments and totals.
+    """The table under the first header that has the required columns, if there is one.
 
-    A row whose first cell begins with the pattern `comment` is never the header.
+    `column_of` gives the column that a heading means, or None. A row whose first cell begins with
+    the pattern `comment` is never the header.
     """
-    found = []
+    found, column_of = [], functools.cache(column_of)
     for separator in SEPARATORS:
         rows = _rows(text, separator)
         for place, (number, row) in enumerate(rows):
             columns = [column_of(cell) for cell in row]
-            if set(required) <= set(columns) and not re.match(comment, row[0]):
+            if set(required) <= set(columns) and not (comment and re.match(comment, row[0])):
                 body = [r for r in rows[place:] if [column_of(cell) for cell in r[1]] != columns]
-                found.append(Sheet(separator, number, row, columns, body))
+                found.append(Sheet(separator, number, row, columns, body, rows[:place]))
                 break
     if not found:
         return None
     sheet = max(found, key=lambda each: len(each.columns))
     for column in filter(None, sheet.columns):
-        if sheet.columns.count(column) > 1:
-            raise InputError(f"line {sheet.number}: two columns both mean {column}")
+        same = [h for h, c in zip(sheet.headings, sheet.columns, strict=True) if c == column]
+        if len(same) > 1:
+            raise InputError(
+                f"line {sheet.number}: the columns {shown(same[0])} and {shown(same[1])} "
+                f"both mean {column}"
+            )
     return sheet
 
 
-def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
+def _rows(text: str, separator: str) -> list[Row]:
+    """Less empty ones, and the rules and bold type of a Markdown table."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: {error}") from None
-    return [(number, row) for number, row in rows if any(row)]
+    if separator == "|":
+        rows = [(n, [re.sub(r"^(\*\*|`)(.*)\1$", r"\2", cell) for cell in row]) for n, row in rows]
+    return [(number, row) for number, row in rows if any(row) and not is_rule("".join(row))]
+
+
+def is_rule(text: str) -> bool:
+    """Whether it is a line drawn across the page."""
+    return bool(re.fullmatch(r"[-=_+:| ]{3,}", text))
+
+
+def is_total(label: str) -> bool:
+    kind, what = "grand|sub|overall|column", r"weights?|count|owned|(of )?(all )?dice|\(.*\)"
+    total = "totals?|sums?|summe|gesamt|totaal|totale|celkem|suma|somme"
+    return bool(re.fullmatch(rf"(({kind}) ?)?({total})( ({what}))? ?:?", plain_name(label)))
+
+
+def is_remark(text: str) -> bool:
+    """Whether it begins as a note under a table does."""
+    label = r"(data )?sources?|notes?|credits?|(last )?(updated|edited)|date|version|author|nb|see"
+    phrase = r"(data |taken |copied )?from|(last )?updated|exported|generated|as of|copyright"
+    return bool(re.match(rf"(?i)[*(\s]*(({label})\s*(:|$)|({phrase})\s|https?://|©)", text))
 
 
 _GROUPED = r"[1-9]\d{0,2}[.,]\d{3}"  # 1,000 or 1.000: a thousand, or one?
@@ -123,6 +137,14 @@ def read_number(cell: str, mark: str | None) -> Fraction:
     if not bottom:
         raise InputError(f"{shown(cell)} divides by zero")
     return top / bottom / (100 if share else 1)
+
+
+def as_number(cell: str, mark: str | None = None) -> Fraction | None:
+    """None for a cell that holds no number."""
+    try:
+        return read_number(cell, mark)
+    except InputError:
+        return None
 
 
 def _without_groups(text: str, mark: str | None) -> str:

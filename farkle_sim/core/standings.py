@@ -41,40 +41,53 @@ def entered(entrants: Iterable[T] | Mapping[str, T], name_of: Callable[[T], str]
 
 @dataclass(frozen=True, eq=False)
 class Standings:
-    """Entrants go from the winner down. Unfinished games are left out."""
+    """Entrants go from the winner down. An unfinished game is nobody's win."""
 
     names: tuple[str, ...]
     won: Floats  # [entrant, rival]
+    games: int  # for each pair
+    cut_short: bool  # whether an unfinished game would have had a winner, had it gone on
 
     @classmethod
-    def of(cls, names: Sequence[str], won: Floats) -> "Standings":
-        shares = won.sum(axis=1) / np.maximum((won + won.T).sum(axis=1), 1)
-        order = np.argsort(-shares, kind="stable")
-        return cls(tuple(names[n] for n in order), won[np.ix_(order, order)])
+    def of(cls, names: Sequence[str], won: Floats, games: int, cut_short: bool) -> "Standings":
+        order = np.argsort(-won.sum(axis=1), kind="stable")
+        return cls(tuple(names[n] for n in order), won[np.ix_(order, order)], games, cut_short)
+
+    @functools.cached_property
+    def _unfinished(self) -> Floats:
+        """[entrant, rival]"""
+        left: Floats = (self.games * (1 - np.eye(len(self.names))) - self.won - self.won.T).round()
+        return left
+
+    def _share(self, own: int, rivals: list[int]) -> Estimate:
+        undecided = int(self._unfinished[own, rivals].sum()) if self.cut_short else 0
+        won = float(self.won[own, rivals].sum())
+        return Estimate.of_share(won, self.games * len(rivals), undecided)
 
     @functools.cached_property
     def overall(self) -> list[Estimate]:
-        played = (self.won + self.won.T).sum(axis=1)
-        return list(map(Estimate.of_share, self.won.sum(axis=1).tolist(), map(round, played)))
+        places = range(len(self.names))
+        return [self._share(own, [rival for rival in places if rival != own]) for own in places]
 
     @property
     def wins(self) -> dict[str, float]:
         return {name: found.value for name, found in zip(self.names, self.overall, strict=True)}
 
     def pair(self, own: int, rival: int) -> Estimate:
-        won, lost = float(self.won[own, rival]), float(self.won[rival, own])
-        return Estimate.of_share(won, round(won + lost))
+        return self._share(own, [] if own == rival else [rival])
 
-    def unfinished(self, games_a_pair: int) -> int:
-        return math.comb(len(self.names), 2) * games_a_pair - round(float(self.won.sum()))
+    @property
+    def unfinished(self) -> int:
+        return int(self._unfinished.sum()) // 2
 
     @functools.cached_property
     def elo(self) -> list[Estimate]:
         """Bradley and Terry's model, with the winner at 0.
 
-        Each pair is given one drawn game more, so that a clean sweep has a finite rating.
+        An unfinished game is a draw. Each pair is given one draw more, so that a clean sweep has a
+        finite rating.
         """
-        won = self.won + (1 - np.eye(len(self.names))) / 2
+        won = self.won + (self._unfinished + 1 - np.eye(len(self.names))) / 2
         played, strength = won + won.T, np.zeros(len(won))
         for _ in range(200):
             chance = 1 / (1 + np.exp(strength - strength[:, None]))
@@ -143,7 +156,7 @@ class RoundRobin(Result):
 
     @property
     def wins(self) -> dict[str, float]:
-        """Each entrant's share of its finished games."""
+        """Each entrant's share of its games."""
         return self._standings.wins
 
     @property
@@ -152,7 +165,7 @@ class RoundRobin(Result):
 
     @property
     def unfinished(self) -> int:
-        return self._standings.unfinished(self.games)
+        return self._standings.unfinished
 
     @abstractmethod
     def _assumed(self) -> str: ...
@@ -169,6 +182,6 @@ class RoundRobin(Result):
 
     def _view(self) -> View:
         facts = [("Games", f"{self.games:,} for each pair, with sides swapped for half")]
-        facts += [("Unfinished", f"{self.unfinished:,}, left out")] * bool(self.unfinished)
+        facts += [("Unfinished", f"{self.unfinished:,}, which nobody won")] * bool(self.unfinished)
         facts += [("Method", f"simulated with 95% intervals, seed {self.seed}")]
         return View(f"Round robin ({self._assumed()})", facts, [self._standings.grid()])

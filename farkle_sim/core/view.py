@@ -131,3 +131,23 @@ def spaced(dice: Iterable[object]) -> str:
 def listed(names: Sequence[str]) -> str:
     """`a, b and c`"""
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def interval_text(estimate: "Estimate") -> str:
+    if not estimate.has_interval:
+        return "none: the run is too small for how widely results can vary"
+    return f"{number(estimate.low)} to {number(estimate.high)}"
+
+
+def plus_minus(value: float, margin: float, places: int = 2) -> str:
+    """`576.89 ± 1.20`, where the run supports an interval."""
+    spread = " (no interval)" if math.isnan(margin) else f" ± {number(margin, places)}"
+    return "unknown" if math.isnan(value) else number(value, places) + spread
+
+
+def cut_off_note(unfinished: int, one: str, many: str = "") -> str:
+    """Why a run gives no mean."""
+    return (
+        f"{counted(unfinished, one, many)} had not ended when play was cut off. The mean of the "
+        "others would leave out the longest, so none is given."
+    )

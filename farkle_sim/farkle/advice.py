@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from .endings import endings
 from .goals import goal_policy
 from .groups import spaced, written
 from .optimum import optimum
+from .penalty import STREAKS
 from .policy import Policy
 from .reach import chase
 from .result import ENDLESS, EndlessError, TurnResult
@@ -38,6 +39,7 @@ class Advice(TurnResult):
     _error: float
     _is_chance: bool
     _reason: str = ENDLESS
+    _remarks: tuple[str, ...] = ()
 
     @property
     def method(self) -> Method:
@@ -59,6 +61,9 @@ class Advice(TurnResult):
     @property
     def alternatives(self) -> tuple[Choice, ...]:
         return self._choices[1:]
+
+    def _notes(self) -> list[str]:
+        return [*self._remarks, *super()._notes()]
 
     def _data(self) -> dict[str, Any]:
         rows, state = [choice._row() for choice in self._choices], self.state
@@ -119,6 +124,8 @@ def advise(solver: Solver, state: State, reach: int | None, farkles: int | None)
         raise InputError("advice needs a roll")
     if reach is not None and farkles is not None:
         raise InputError("play either for a number of points or for the long run, not both")
+    if farkles is None and reach is None and solver.rules.turn.third_farkle_penalty:
+        return _in_any_streak(solver, state)
     loss, goal = 0.0, "the points that this turn banks"
     if reach is not None:
         goal = f"the chance of banking {reach:,} or more"
@@ -150,6 +157,17 @@ def advise(solver: Solver, state: State, reach: int | None, farkles: int | None)
     choices = ranked_choices(state, worth, risky)
     figures = choices[0].value, choices, max(errors), reach is not None
     return Advice(solver.rules, state, goal, *figures, solver.why_unbounded or ENDLESS)
+
+
+def _in_any_streak(solver: Solver, state: State) -> Advice:
+    """For no farkle in a row, with a remark on each longer streak that calls for another choice."""
+    usual, *later = (advise(solver, state, None, streak) for streak in range(STREAKS))
+    remarks = tuple(
+        f"After {counted(streak, 'farkle')} in a row (--farkles {streak}): {advice.best}."
+        for streak, advice in enumerate(later, 1)
+        if str(advice.best) != str(usual.best)
+    )
+    return replace(usual, _remarks=remarks)
 
 
 def _for_points(solver: Solver, state: State, loss: float) -> Bounds:

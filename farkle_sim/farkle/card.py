@@ -55,7 +55,7 @@ class Card(TurnResult):
         ]
         return {"keeps": rows or dict.fromkeys(Tip.__annotations__, ())}
 
-    def _files(self) -> dict[str, str]:
+    def _files(self) -> dict[str, str | None]:
         return {"card.html": card_page(self._shown())}
 
     def _view(self) -> View:
@@ -72,6 +72,8 @@ class Card(TurnResult):
             for tip in self._tips
         ]
         notes = ["'Bank from' counts the dice just kept. The card plays for points, not to win."]
+        if self.rules.turn.third_farkle_penalty:
+            notes.append("Bank by the column for your farkles in a row. The keeps are for none.")
         if rows:
             columns = ["Dice rolled", "Scoring dice", "Keep", "If you held"]
             grids.append(Grid("What to keep: the most points, except", columns, rows, labels=3))

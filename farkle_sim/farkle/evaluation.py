@@ -1,20 +1,26 @@
-"""The exact worth of any strategy, and what it costs against best play."""
+"""The worth of any strategy, and what it costs against best play."""
 
 import math
 from dataclasses import dataclass
 from typing import Any
 
+from ..core.batch import MAX_SAMPLES, choose_seed
 from ..core.distribution import Distribution
 from ..core.errors import InputError
-from ..core.limits import require_room
+from ..core.estimate import Estimate, Sampled
+from ..core.limits import require_room, whole
 from ..core.names import name_of
 from ..core.result import Method, Plot
-from ..core.view import View, number, percent
+from ..core.view import View, counted, interval_text, number, percent
 from .forward import Outcome
 from .penalty import fixed_rate
 from .result import EndlessError, TurnResult
+from .simulation import Simulation, simulate
 from .solver import Solver
 from .strategies import Strategy, compile_strategy
+from .tabulate import MEMORY_REMARK, MemoryNoticedError
+
+SIMULATED_TURNS = 100_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,19 +97,95 @@ class Evaluation(TurnResult):
         spread, error = self.distribution, self._outcome.error
         least = "" if self.method == "exact" else "at least "
         facts = [("Expected", f"{least}{number(spread.mean)} points a turn")]
+        within = f", to within {error:.0e} points" if 0 < error < math.inf else ""
+        return View(title, [*facts, *self._comparison(), ("Method", self.method + within)])
+
+    def _comparison(self) -> list[tuple[str, str]]:
         if self.cost is None:
-            facts.append(("Cost", f"unbounded: {self._solver.why_unbounded}"))
+            facts = [("Cost", f"unbounded: {self._solver.why_unbounded}")]
         else:
-            about = "" if self._solver.best.exact else "about "
-            facts.append(("Cost", f"{about}{number(self.cost)} points a turn against best play"))
-        facts.append(("Farkles", f"{percent(self._outcome.farkle)} of turns"))
+            about = "" if self._solver.best.exact and self.method != "simulated" else "about "
+            facts = [("Cost", f"{about}{number(self.cost)} points a turn against best play")]
+        facts.append(("Farkles", f"{percent(self.farkle or 0)} of turns"))
         if self.rules.turn.third_farkle_penalty and self.long_run is not None:
             facts.append(("Long run", f"{number(self.long_run)} points a turn, with the penalty"))
-        within = f", to within {error:.0e} points" if 0 < error < math.inf else ""
-        return View(title, [*facts, ("Method", self.method + within)])
+        return facts
 
 
-def evaluate(solver: Solver, strategy: Strategy) -> Evaluation:
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SimulatedEvaluation(Evaluation, Sampled):
+    """For a function that has a memory or is random, and so has no exact worth."""
+
+    _run: Simulation
+
+    @property
+    def method(self) -> Method:
+        return "simulated"
+
+    @property
+    def _estimate(self) -> Estimate:
+        return self._run._estimate
+
+    @property
+    def seed(self) -> int:
+        return self._run.seed
+
+    @property
+    def turns(self) -> int:
+        return self._run.turns
+
+    @property
+    def distribution(self) -> Distribution:
+        return self._run.distribution
+
+    @property
+    def expected(self) -> float | None:
+        return None if self._run.unfinished else self._run.mean
+
+    @property
+    def farkle(self) -> float | None:
+        return None if self._run.unfinished else self._run.farkle
+
+    def _notes(self) -> list[str]:
+        return [MEMORY_REMARK, *self._run._notes()]
+
+    def _data(self) -> dict[str, Any]:
+        exact = {key: value for key, value in super()._data().items() if key != "reason"}
+        run = {key: getattr(self, key) for key in ("stderr", "interval", "seed", "turns")}
+        return exact | run | {"unfinished": self._run.unfinished}
+
+    def _tables(self) -> dict[str, Any]:
+        return {"turn-scores": self.distribution.to_frame()}
+
+    def _plots(self) -> dict[str, Plot]:
+        return dict(zip(["turn-scores"], self._run._plots().values(), strict=False))
+
+    def _view(self) -> View:
+        facts = [("Expected", "unknown")]
+        if self.expected is not None:
+            facts = [
+                ("Expected", f"{number(self.expected)} points a turn"),
+                ("95% interval", interval_text(self._estimate)),
+                *self._comparison(),
+            ]
+        method = f"simulated in {counted(self.turns, 'turn')}, seed {self.seed}"
+        return View(self._title(f"One turn of {self.strategy}"), [*facts, ("Method", method)])
+
+
+def evaluate(
+    solver: Solver, strategy: Strategy, turns: float | None = None, seed: int | None = None
+) -> Evaluation:
+    """`turns` and `seed` serve only a function that must be simulated."""
+    count = SIMULATED_TURNS if turns is None else whole("turns", turns, 1, MAX_SAMPLES)
+    seed = choose_seed(seed)
+    try:
+        return evaluate_exactly(solver, strategy)
+    except MemoryNoticedError:
+        run = simulate(solver, strategy, count, seed, 1, None, long_run=False, pure=False)
+        return SimulatedEvaluation(solver.rules, run.strategy, None, solver, _run=run)
+
+
+def evaluate_exactly(solver: Solver, strategy: Strategy) -> Evaluation:
     name = name_of(strategy)
     try:
         plan = compile_strategy(solver, strategy)

@@ -99,8 +99,8 @@ class Farkle(Game[Rules]):
     ) -> Advice:
         """The best choice for a roll, with `turn_score` already in hand from earlier rolls.
 
-        It maximises this turn's points; with `reach`, the chance of banking that many; with
-        `farkles`, the number in a row so far, points in the long run under the penalty.
+        It maximises points, or with `reach` the chance of banking that many. Under a third-farkle
+        penalty those are points in the long run, after `farkles` in a row: none by default.
         """
         return advise(
             self._solver,
@@ -109,9 +109,14 @@ class Farkle(Game[Rules]):
             None if farkles is None else whole("farkles in a row", farkles, 0, STREAKS - 1),
         )
 
-    def evaluate(self, strategy: Strategy) -> Evaluation:
-        """The exact worth of a strategy: a name, `Thresholds`, or a pure function of `State`."""
-        return evaluate(self._solver, normalised(strategy))
+    def evaluate(
+        self, strategy: Strategy, *, turns: float | None = None, seed: int | None = None
+    ) -> Evaluation:
+        """The exact worth of a strategy: a name, `Thresholds`, or a function of `State`.
+
+        A function that has a memory or is random is simulated instead, for 100,000 `turns`.
+        """
+        return evaluate(self._solver, normalised(strategy), turns, seed)
 
     def simulate(
         self,
@@ -127,8 +132,8 @@ class Farkle(Game[Rules]):
         """Play turns on all cores: a million, unless told otherwise or they are very long.
 
         `precision` stops once the 95% interval is within that many points of the mean.
-        `long_run` plays the turns in a row and pays the third-farkle penalty. A function that is
-        random or keeps notes needs `pure=False`.
+        `long_run` plays the turns in a row and pays the third-farkle penalty. A function is
+        tabulated if it can be; `pure=False` skips the attempt, and asks it at every roll.
         """
         strategy = normalised(strategy)
         return simulate(self._solver, strategy, turns, seed, workers, precision, long_run, pure)

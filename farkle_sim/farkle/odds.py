@@ -203,7 +203,7 @@ def _group_chances(rules: Rules, counts: Ints, weights: Array) -> dict[str, Frac
 
 
 def sample_odds(rules: Rules, samples: int, seed: int | None, workers: int | None) -> SampledOdds:
-    """Roll each die on its own, so that this shares nothing with `odds` but the scores."""
+    """Roll each die on its own, so that the figures share nothing with `odds` but the scores."""
     dice = dice_urns([die.sides for die in rules.dice_set])
     seed = choose_seed(seed)
     counts = run_batch(
@@ -215,7 +215,8 @@ def sample_odds(rules: Rules, samples: int, seed: int | None, workers: int | Non
         workers=workers,
     )
     farkle = Estimate.of_share(int(counts.weights[counts.values == 0].sum()), samples)
-    return SampledOdds(seed, samples, farkle, Estimate.of_mean(counts), counts)
+    mean = Estimate.of_known(counts, odds(rules).distribution)
+    return SampledOdds(seed, samples, farkle, mean, counts)
 
 
 def _roll_and_score(best: BestKeeps, dice: Urns, rng: Words, count: int) -> Distribution:

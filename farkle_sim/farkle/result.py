@@ -8,6 +8,7 @@ from ..core.dice import JOKER
 from ..core.errors import InputError
 from ..core.result import Result
 from ..core.view import counted
+from .idle_rules import never_acting
 from .kit import Kit
 from .relics import idle
 from .rules import Rules
@@ -30,7 +31,7 @@ class TurnResult(Result):
         return f"{subject} ({self.rules.label}, {describe_player(self.rules)})"
 
     def _notes(self) -> list[str]:
-        return idle(self.rules.relics, "turn") + never(self.rules)
+        return idle(self.rules.relics, "turn") + never_acting(self.rules)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,21 +46,8 @@ class RollResult(TurnResult):
             if e not in kit.on_every_keep
         )
         names = ", ".join(dict.fromkeys(apart))
-        return [f"Effects that depend on the turn do not count here: {names}."] if names else []
-
-
-def never(rules: Rules) -> list[str]:
-    """A sentence for each effect whose condition these dice and groups can never meet."""
-    effects = [(relic.name, effect) for relic in rules.relics for effect in relic.effects]
-    added = sum((e.add_dice or 0) * (e.uses or 1) for _, e in effects if e.on == "before_roll")
-    most, notes = rules.dice_count + added, []
-    for name, effect in effects:
-        if not any(map(effect.fits, range(1, most + 1))):
-            notes.append(f"{name}: an effect needs more dice than there are, so it never acts.")
-        elif effect.on == "keep" and effect.targeted and effect.group != "nothing_scores":
-            scored = any(effect.targets(g) and len(g.faces) <= most for g in rules._tariff.groups)
-            notes += [f"{name}: an effect is on a group that never scores."] * (not scored)
-    return notes
+        notes = [f"Effects that depend on the turn do not count here: {names}."] if names else []
+        return notes + never_acting(self.rules)
 
 
 def describe_player(rules: Rules) -> str:

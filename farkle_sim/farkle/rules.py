@@ -1,6 +1,8 @@
 """The Farkle rule file, as frozen data."""
 
 import functools
+import math
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -12,7 +14,7 @@ from ..core.limits import whole
 from ..core.model import MAX_POINTS, Labelled, Model, Points, Whole, spelling
 from ..core.rulefile import RuleBook
 from .catalog import NamedDie
-from .effects import GroupFaces
+from .effects import Effect, GroupFaces
 from .groups import Tariff, tariff
 from .relics import Relics, dice_with, prices
 from .shop_rules import ShopRules
@@ -65,7 +67,14 @@ class MatchRules(Model):
     opening: Points
     ending: Annotated[Literal["immediate", "final-round"], BeforeValidator(spelling)]
     head_start: Annotated[Whole, Field(ge=-MAX_POINTS, le=MAX_POINTS)]  # below 0, the first's
-    poorer_keeps: bool
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_poorer_keeps(cls, data: object) -> object:
+        """Files of format 1 may have this switch. Best play always weighs the poorer keeps."""
+        if not isinstance(data, dict):
+            return data
+        return {key: value for key, value in data.items() if key != "poorer_keeps"}
 
 
 class Rules(Labelled):
@@ -110,6 +119,14 @@ class Rules(Labelled):
         wild = [effect.wild for relic in self.relics for effect in relic.effects if effect.wild]
         wild += [JOKER] * any(len(die.sides) == JOKER for die in self.dice_set)
         return tariff(self.scoring, prices(self.relics), wild, self.turn.must_keep_all)
+
+    def _largest_prize(self, perks: Iterable[Effect] = (), extra_dice: int = 0) -> float:
+        """About the most that one lucky roll can add to a score."""
+        effects = [*(effect for relic in self.relics for effect in relic.effects), *perks]
+        dice = self.dice_count + extra_dice + sum(effect.add_dice or 0 for effect in effects)
+        points = [group.points for group in self._tariff.groups if len(group.faces) <= dice]
+        points += [self._tariff.nothing_scores, *(e.add or e.points or 0 for e in effects)]
+        return max(points) * math.prod(max(effect.times or 1, 1) for effect in effects)
 
     @property
     def label(self) -> str:

@@ -1,7 +1,6 @@
 """Simulated turns: in bulk with their mean, or one by one as a table."""
 
 import functools
-import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,8 +13,10 @@ from ..core.errors import TooLargeError
 from ..core.estimate import Estimate, Sampled, stop_at
 from ..core.limits import require_room, whole
 from ..core.names import name_of
+from ..core.once import once
 from ..core.result import Method, Plot
-from ..core.view import View, counted, number, percent
+from ..core.user_code import UserFunction
+from ..core.view import View, counted, cut_off_note, interval_text, number, percent
 from .forward import Outcome
 from .penalty import fixed_rate, penalties, streak_moments
 from .plan import Plan
@@ -32,9 +33,11 @@ from .players import (
     finished,
 )
 from .result import EndlessError, TurnResult
+from .rules import Rules
 from .solver import RelicSolver, Solver
 from .steps import BANKED, FARKLED, row_of, status_of
 from .strategies import Strategy, compile_strategy
+from .tabulate import MEMORY_REMARK, MemoryNoticedError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,15 +60,40 @@ class _Tally(NamedTuple):
         points = self.points.pooled(other.points)
         return _Tally(self.turns + other.turns, points, self.farkles + other.farkles, moments)
 
-    def mean(self) -> Estimate:
-        if self.moments is None:
-            return Estimate.of_mean(self.points)
-        return Estimate.of_rate(self.moments)
+    @property
+    def unfinished(self) -> int:
+        return self.turns - int(self.points.weights.sum())
+
+
+class _Estimator:
+    """Turns a tally into a mean, with the exact spread of a turn where that is quick to find."""
+
+    def __init__(self, rules: Rules, plan: Plan | None, penalty: int) -> None:
+        self.plan, self.penalty, self._prize = plan, penalty, rules._largest_prize()
+
+    @once
+    def exact_turn(self) -> Outcome | None:
+        if not self.plan or self.plan.outcome_seconds > EXACT_BESIDE_SECONDS:
+            return None
+        try:
+            return self.plan.outcome(EXACT_BESIDE_SECONDS)
+        except TooLargeError:
+            return None
+
+    def mean(self, tally: _Tally) -> Estimate:
+        if tally.unfinished or not tally.turns:
+            return Estimate.unknown()
+        if self.penalty and tally.moments is not None:
+            prize = max(self._prize, self.penalty)
+            return Estimate.of_rate(tally.moments).if_supported(tally.points, prize)
+        if self.exact_turn:
+            return Estimate.of_known(tally.points, self.exact_turn.distribution)
+        return Estimate.of_mean(tally.points, self._prize)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Simulation(TurnResult, Sampled):
-    """Simulated turns. Unfinished ones are counted apart, and left out of every other figure."""
+    """Simulated turns. If any is unfinished there is no mean, and `distribution` has the rest."""
 
     strategy: str
     seed: int
@@ -74,7 +102,8 @@ class Simulation(TurnResult, Sampled):
     _optimal: bool
     _tally: _Tally
     _solver: Solver
-    _plan: Plan | None
+    _estimator: _Estimator
+    _remark: str = ""  # why a function was asked at every roll
     _reason: str = ""  # why no turn was played
 
     @property
@@ -87,15 +116,15 @@ class Simulation(TurnResult, Sampled):
 
     @property
     def unfinished(self) -> int:
-        return self.turns - int(self.distribution.weights.sum())
+        return self._tally.unfinished
 
     @property
     def distribution(self) -> Distribution:
         return self._tally.points
 
-    @property
+    @functools.cached_property
     def _estimate(self) -> Estimate:
-        return self._tally.mean()
+        return self._estimator.mean(self._tally)
 
     @property
     def mean(self) -> float:
@@ -104,23 +133,23 @@ class Simulation(TurnResult, Sampled):
     @property
     def farkle(self) -> float:
         """The share of turns that ended in one."""
-        ended = self.turns - self.unfinished
-        return self._tally.farkles / ended if ended else math.nan
+        return self._farkles.value
 
-    @functools.cached_property
+    @property
+    def _farkles(self) -> Estimate:
+        if self.unfinished:
+            return Estimate.unknown()
+        return Estimate.of_share(self._tally.farkles, self.turns)
+
+    @property
     def _exact_turn(self) -> Outcome | None:
-        if not self._plan or self.unfinished or self._plan.outcome_seconds > EXACT_BESIDE_SECONDS:
-            return None
-        try:
-            return self._plan.outcome(EXACT_BESIDE_SECONDS)
-        except TooLargeError:
-            return None
+        return None if self.unfinished else self._estimator.exact_turn
 
     @property
     def exact(self) -> float | None:
         """What `mean` estimates, where that is quick to work out."""
-        solver, penalty = self._solver, self.rules.turn.third_farkle_penalty * self.long_run
-        if self._optimal and self._plan:
+        solver, penalty = self._solver, self._estimator.penalty
+        if self._optimal and self._estimator.plan:
             low, high = solver.long_run.bounds if self.long_run else solver.best.bounds
             return low if low == high else None
         turn = self._exact_turn
@@ -129,7 +158,13 @@ class Simulation(TurnResult, Sampled):
     @property
     def _precision_met(self) -> bool:
         precise = stop_at(self.precision)
-        return precise is None or precise(self.distribution, self._tally.mean())
+        return precise is None or (
+            not self.unfinished and precise(self.distribution, self._estimate)
+        )
+
+    def _notes(self) -> list[str]:
+        cut_off = cut_off_note(self.unfinished, "turn") if self.unfinished else ""
+        return [*filter(None, (self._remark, cut_off)), *super()._notes()]
 
     def _data(self) -> dict[str, Any]:
         figures = "mean stderr interval exact farkle seed turns unfinished strategy long_run"
@@ -158,18 +193,17 @@ class Simulation(TurnResult, Sampled):
             return View(title, [("Mean", f"unbounded: {self._reason}")])
         title = self._title(f"{counted(self.turns, 'turn')} of {self.strategy}")
         method = ("Method", f"simulated, seed {self.seed}")
-        if self.unfinished == self.turns:
-            return View(title, [("Unfinished", "every turn hit the cap on rolls"), method])
-        mean, notes = self._tally.mean(), []
+        if self.unfinished:
+            cut_off = f"{counted(self.unfinished, 'turn')} hit the cap on rolls"
+            return View(title, [("Mean", "unknown"), ("Unfinished", cut_off), method])
+        mean, notes = self._estimate, []
         stderr = number(mean.stderr, 2 if mean.stderr > 0.1 else 4)
         facts = [
             ("Mean", f"{number(mean.value)} points a turn (standard error {stderr})"),
-            ("95% interval", f"{number(mean.low)} to {number(mean.high)}"),
+            ("95% interval", interval_text(mean)),
         ]
         facts += [] if self.exact is None else [("Exact", number(self.exact))]
         facts.append(("Farkles", f"{percent(self.farkle)} of turns"))
-        if self.unfinished:
-            facts.append(("Unfinished", f"{counted(self.unfinished, 'turn')}, left out above"))
         if not self._precision_met:
             notes.append(f"The turns ran out before the precision of {self.precision:g} was met.")
         if self.rules.turn.third_farkle_penalty:
@@ -204,13 +238,14 @@ def simulate(
         strategy == "optimal",
     )
     try:
-        player, plan = _player(solver, strategy, long_run, pure)
+        player, plan, remark = _player(solver, strategy, long_run, pure)
     except EndlessError as endless:
         nothing = _Tally(0, Distribution.tally(np.zeros(0, np.int64)), 0, None)
-        return result(nothing, solver, None, str(endless))
+        return result(nothing, solver, _Estimator(solver.rules, None, 0), "", str(endless))
 
     default = min(DEFAULT_TURNS, DEFAULT_CHUNKS * player.chunk) if plan else DEFAULT_TURNS_BY_STATE
     penalty = solver.rules.turn.third_farkle_penalty if long_run else None
+    estimator = _Estimator(solver.rules, plan, penalty or 0)
     tally = run_batch(
         functools.partial(_play_chunk, player, penalty),
         _Tally.merged,
@@ -218,22 +253,31 @@ def simulate(
         chunk=player.chunk,
         seed=seed,
         workers=workers if plan else 1,
-        enough=precise and (lambda tally: precise(tally.points, tally.mean())),
+        enough=precise and (lambda tally: precise(tally.points, estimator.mean(tally))),
     )
-    return result(tally, solver, plan)
+    return result(tally, solver, estimator, remark)
 
 
 def _player(
     solver: Solver, strategy: Strategy, long_run: bool, pure: bool
-) -> tuple[Player, Plan | None]:
-    if callable(strategy) and (isinstance(solver, RelicSolver) or not pure):
-        return StatePlayer(
-            solver.rules, strategy, MOST_ROLLS_UNBOUNDED * (1 if _endless(solver) else 10)
-        ), None
-    plans = [compile_strategy(solver, strategy)]
-    if long_run and strategy == "optimal":
-        plans = [Plan(play.table, play.policy(), solver.turn) for play in solver.long_run.plays]
-    return KernelPlayer(plans, roll_cap(_endless(solver))), plans[0]
+) -> tuple[Player, Plan | None, str]:
+    """With its plan if it has one, and otherwise any remark on why a function has none."""
+    remark = ""
+    if not callable(strategy) or (pure and not isinstance(solver, RelicSolver)):
+        try:
+            plans = [compile_strategy(solver, strategy)]
+        except MemoryNoticedError:
+            remark = MEMORY_REMARK
+        except TooLargeError:
+            if not callable(strategy):
+                raise
+        else:
+            if long_run and strategy == "optimal":
+                plans = [Plan(p.table, p.policy(), solver.turn) for p in solver.long_run.plays]
+            return KernelPlayer(plans, roll_cap(_endless(solver))), plans[0], ""
+    assert isinstance(strategy, UserFunction)
+    most_rolls = MOST_ROLLS_UNBOUNDED * (1 if _endless(solver) else 10)
+    return StatePlayer(solver.rules, strategy.untouched(), most_rolls), None, remark
 
 
 def _endless(solver: Solver) -> bool:
@@ -262,7 +306,7 @@ def single_turns(
 
     count, seed = whole("turns", turns, 1, MAX_SAMPLES), choose_seed(seed)
     require_room(f"a table of {count:,} turns", size=count * 160, fix="use simulate for totals")
-    player, _ = _player(solver, strategy, long_run, pure)
+    player, _, _ = _player(solver, strategy, long_run, pure)
     chunks: list[Ints] = run_batch(
         lambda rng, size: [player.log(rng, size, long_run)],
         list.__iadd__,

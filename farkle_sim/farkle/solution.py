@@ -13,6 +13,7 @@ from ..core.result import Method, Plot
 from ..core.view import Grid, View, counted, number, percent
 from .hands import Hands
 from .horizon import Horizon
+from .ranges import ranges_text
 from .result import TurnResult
 from .solver import Solver
 from .table import NEVER, farkle_chance, turn_table
@@ -214,16 +215,11 @@ class Solution(TurnResult):
             notes.append("Too many turn scores matter to sweep them all, so these are bounds.")
         grids = [self._banking_grid()]
         if ranges := list(self.bank_ranges.items())[:MOST_HANDS_SHOWN]:
-            rows = [[hand, ", ".join(map(_range_text, spans))] for hand, spans in ranges]
+            rows = [[hand, ranges_text(tuple(spans))] for hand, spans in ranges]
             grids.append(Grid("Bank only in these ranges", ["Dice to roll", "Turn score"], rows, 2))
         if self._solver.turn:
             notes.append("'Farkle' is before any effect, and 'Bank from' is with every use left.")
         return View(title, [*facts, ("Method", self.method)], grids, notes)
-
-
-def _range_text(span: tuple[int, int | None]) -> str:
-    low, high = span
-    return f"{low:,} up" if high is None else f"{low:,}" + f" to {high:,}" * (high > low)
 
 
 def bank_text(score: int | None) -> str:

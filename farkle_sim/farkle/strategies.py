@@ -11,6 +11,7 @@ from ..core.arrays import Ints
 from ..core.errors import InputError, shown, unknown
 from ..core.limits import whole
 from ..core.model import spelling
+from ..core.user_code import UserFunction
 from .endings import endings
 from .goals import goal_policy
 from .hands import Hands
@@ -77,8 +78,10 @@ Strategy = str | Thresholds | Function
 
 def normalised(strategy: Strategy) -> Strategy:
     """Read a strategy's name. `optimal`, `keep-everything` and `reach-N` stay text."""
-    if isinstance(strategy, Thresholds) or callable(strategy):
+    if isinstance(strategy, Thresholds):
         return strategy
+    if callable(strategy):
+        return UserFunction.of(strategy)
     if not isinstance(strategy, str):
         raise InputError(f"a strategy is a name, Thresholds or a function, not {shown(strategy)}")
     name = str(spelling(re.sub(r"(?<=\d)_(?=\d)|(?<=,)\s+", "", strategy)))

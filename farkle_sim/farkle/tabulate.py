@@ -1,7 +1,10 @@
 """A user's own function, asked once about each state that it reaches, and listed as a policy."""
 
+import functools
 import heapq
+import itertools
 import math
+import random
 from collections import defaultdict
 from collections.abc import Callable
 
@@ -11,6 +14,7 @@ from ..core.dice import as_faces
 from ..core.errors import InputError, TooLargeError
 from ..core.limits import require_room
 from ..core.progress import progress
+from ..core.user_code import UserFunction
 from .policy import UNLISTED, Policy, listed_policy
 from .referee import Action, Referee, referee
 from .rules import Rules
@@ -22,10 +26,68 @@ Function = Callable[[State], TurnAction]
 
 RARE = 1e-14  # a (turn score, hand) reached less often than this is left undecided
 MAX_STATES = 5_000_000
-SLOW_WAY = "simulate it with pure=False (--impure), which asks it at every roll"
+SLOW_WAY = "simulate it instead"
+CHECKED_CHOICES, CHECKED_IF_IT_STORES = 20_000, 150_000
+TURNS_IN_A_ROW = 100
+MEMORY_REMARK = "The strategy remembers earlier rolls or is random, so it was asked at every roll."
+
+
+class MemoryNoticedError(InputError):
+    """A function's answer depends on more than the state, so no table can stand for it."""
+
+    def __init__(self) -> None:
+        super().__init__("this strategy remembers earlier rolls, or is random")
 
 
 def tabulate(rules: Rules, function: Function) -> tuple[Table, Policy]:
+    """Ask the function about every state, and then play real turns against its answers."""
+    asked = UserFunction.of(function)
+    try:
+        table, policy = _listed(rules, asked)
+    except Exception:
+        if asked.has_changed:  # questions out of turn may be all that tripped it
+            raise MemoryNoticedError from None
+        raise
+    choices = CHECKED_IF_IT_STORES if asked.has_changed else CHECKED_CHOICES
+    _check_in_play(asked, referee(rules), table, policy, choices)
+    return table, policy
+
+
+def _check_in_play(
+    function: Function, judge: Referee, table: Table, policy: Policy, choices: int
+) -> None:
+    """Ask in the order of real play. A function with no memory then agrees with its table.
+
+    Every second run of turns is lucky, with no farkle and all rolls as likely as each other, to
+    get to the long turns and rare rolls that fair dice would seldom show.
+    """
+    hands, dice = judge.hands, random.Random(0)
+
+    @functools.cache
+    def rolls_of(hand: int, lucky: bool) -> tuple[list[tuple[int, ...]], list[float]]:
+        faces, chances = hands.rolls(hand)
+        rolls = list(map(as_faces, faces.tolist()))
+        scores = np.array([not State(judge, hand, 0, roll).farkled for roll in rolls])
+        return rolls, np.cumsum(scores if lucky and scores.any() else chances).tolist()
+
+    for turn in itertools.count():
+        row, hand, status = 0, hands.full, PLAYING
+        while status == PLAYING and row < len(policy.listing) and choices > 0:
+            if (place := policy.listing[row, hand]) == UNLISTED:
+                break
+            rolls, sums = rolls_of(hand, turn // TURNS_IN_A_ROW % 2 == 1)
+            (roll,) = dice.choices(range(len(rolls)), cum_weights=sums)
+            state = State(judge, hand, row * table.step, rolls[roll])
+            listed = int(policy.decisions[place + table.first_class[hand] + roll])
+            if _ask(function, state, judge, hand, table.step) != listed:
+                raise MemoryNoticedError
+            row, hand, status = row + row_of(listed), hand_of(listed), status_of(listed)
+            choices -= 1
+        if choices <= 0:
+            return
+
+
+def _listed(rules: Rules, function: Function) -> tuple[Table, Policy]:
     """A function may look at the faces, so here every roll is a class of its own."""
     judge, merged = referee(rules), turn_table(rules)
     hands, step = judge.hands, merged.step
@@ -84,10 +146,6 @@ def _ask(function: Function, state: State, judge: Referee, hand: int, step: int)
     if state.farkled:
         return pack(0, hand, FARKLED)
     action = state._checked(function(state))
-    if function(state) != action:
-        raise InputError(
-            f"at {state}: the strategy gave two different answers, so it has no table; {SLOW_WAY}"
-        )
     assert isinstance(action, Action)
     left = judge.hand_after(hand, action.keep)
     return pack(action.keep.points // step, left, BANKED if action.bank else PLAYING)

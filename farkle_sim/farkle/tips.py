@@ -11,12 +11,13 @@ from ..core.arrays import Floats, Ints
 from ..core.errors import TooLargeError
 from .offers import plain_offers
 from .optimum import Optimum
+from .plan import Plan
 from .policy import list_decisions
 from .referee import referee
 from .solver import Solver
 from .state import State
 from .steps import hand_of, row_of
-from .table import owners
+from .table import Table, owners
 
 MOST_TIPS = 24
 MOST_SECONDS = 20
@@ -32,17 +33,24 @@ class Tip:
 
 
 def tips(solver: Solver) -> list[Tip]:
-    """The tips that gain most, in the order that a player looks them up. Plain turns only."""
-    table, policy, _ = plan = solver.best_plan
+    """The tips that gain most, in the order that a player looks them up. Plain turns only.
+
+    Under a third-farkle penalty they are for the long run, with no farkle in a row so far.
+    """
+    best = solver.long_run.plays[0] if solver.rules.turn.third_farkle_penalty else solver.best
     unlike = len(referee(solver.rules).hands.kinds) > 1
-    if unlike or plan.turn or not solver.best.exact or plan.outcome_seconds > MOST_SECONDS:
+    if unlike or solver.turn or not (isinstance(best, Optimum) and best.exact):
+        return []
+    table, policy, _ = plan = Plan(best.table, best.policy())
+    if plan.outcome_seconds > MOST_SECONDS:
         return []
     try:
-        visits = solver.best_outcome.visits
+        visits = (solver.best_outcome if best is solver.best else plan.outcome()).visits
     except TooLargeError:
         return []
     steps = list_decisions(table, policy, 0, min(len(policy.listing), len(visits)))
-    gain = visits[: len(steps), owners(table.first_class)] * table.chance * _edge(solver, steps)
+    edge = _edge(solver.greedy_table, best, steps)
+    gain = visits[: len(steps), owners(table.first_class)] * table.chance * edge
     found = [
         tip
         for roll in np.argsort(-gain.sum(axis=0))[: 2 * MOST_TIPS]
@@ -52,10 +60,8 @@ def tips(solver: Solver) -> list[Tip]:
     return sorted(chosen, key=lambda tip: (-tip.dice, len(tip.scoring), tip.scoring, tip.low))
 
 
-def _edge(solver: Solver, steps: Ints) -> Floats:
+def _edge(greedy: Table, best: Optimum, steps: Ints) -> Floats:
     """[row, class] how much best play gains over taking the richest keep."""
-    greedy, best = solver.greedy_table, solver.best
-    assert isinstance(best, Optimum)
     scores = np.diff(greedy.first_choice) > 0
 
     def worth(gained: Ints, hand: Ints) -> Floats:

@@ -76,8 +76,8 @@ class Audit(LabResult):
         tables = {"items": _table(self.items), "unbounded": loops}
         return tables | ({"proposal": _table(self.proposal.items)} if self.proposal else {})
 
-    def _files(self) -> dict[str, str]:
-        return {"proposal.toml": self.proposal.rules.to_toml()} if self.proposal else {}
+    def _files(self) -> dict[str, str | None]:
+        return {"proposal.toml": self.proposal.rules.to_toml() if self.proposal else None}
 
     def _plots(self) -> dict[str, Plot]:
         from .plots import choices, worths

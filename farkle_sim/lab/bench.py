@@ -10,7 +10,7 @@ from .games import AnyGame, measures_of, probe_of
 from .grid import Value
 from .measures import Effort, Figure, Measure
 
-TIDY_SECONDS = 10
+TIDY_SECONDS = 3
 
 
 class Bench:
@@ -35,7 +35,7 @@ class Bench:
 
     def _figures(self, changes: Mapping[str, Value]) -> list[Figure]:
         try:
-            probe = probe_of(self.game.set(changes), self.effort)
+            probe = probe_of(self.game.set(changes), self.effort.afresh())
         except InputError as error:
             return [Figure.missing("failed", str(error))] * len(self.names)
         return list(map(probe.figure, self._measures))

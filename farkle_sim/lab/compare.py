@@ -9,7 +9,6 @@ import numpy as np
 
 from ..core.batch import as_they_finish, choose_workers
 from ..core.errors import InputError
-from ..core.estimate import Z95
 from ..core.model import Labelled
 from ..core.progress import progress
 from ..core.result import Method, Plot
@@ -91,7 +90,8 @@ class Comparison(LabResult):
         rows = []
         for measure, row, *figures in zip(self._measures, self.rows, *self._sides, strict=True):
             scale, unit = (100, " points") if measure.share else (1, "")
-            margin = f" +/- {number(scale * Z95 * row['stderr'])}" * (row["stderr"] > 0)
+            spread = math.hypot(*(f.margin for f in figures if f.method == "simulated"))
+            margin = f" +/- {number(scale * spread)}" if spread > 0 else ""
             change = (
                 "+" * (row["difference"] > 0) + number(scale * row["difference"]) + margin + unit
             )
@@ -132,25 +132,31 @@ def compare(
     seed: int | None = None,
     workers: int | None = None,
 ) -> Comparison:
-    """The arguments are those of `sweep`. By default it takes the game's first two measures."""
+    """The arguments are those of `sweep`. By default it takes the game's first two measures,
+    and any other that the settings which differ call for.
+    """
     effort, workers = effort_of(games, seed, strategy, simulate), choose_workers(workers)
     effort = effort._replace(workers=max(workers // 2, 1))
     probes = probe_of(a, effort), probe_of(b, effort)
     if probes[0].name != probes[1].name:
         raise InputError(f"these are different games: {probes[0].name} and {probes[1].name}")
-    chosen = measures_of(probes[0], measures or [each.name for each in probes[0].measures()[:2]])
+    changes = differences(probes[0].game, probes[1].game)
+    usual = [each.name for each in probes[0].measures()[:2]]
+    usual += probes[0].usual_measures([change["setting"] for change in changes])
+    chosen = measures_of(probes[0], measures or usual)
     names = [each.name for each in measures_of(probes[1], [each.name for each in chosen])]
     probes[0].check()
     benches, sides = [Bench(probe.game, names, effort) for probe in probes], {}
     with progress("Comparing", 2) as advance:
         for side, figures in as_they_finish(
-            functools.partial(_measure, benches), (0, 1), min(workers, 2)
+            functools.partial(_measure, benches),
+            (0, 1),
+            1 if effort.has_function else min(workers, 2),
         ):
             sides[side] = figures
             advance(1)
     if all(figure.method == "failed" for side in sides.values() for figure in side):
         raise InputError(f"neither could be measured: {sides[0][0].note}")
-    changes = differences(probes[0].game, probes[1].game)
     rules = [probe.game.rules for probe in probes]
     return Comparison(
         rules[0],

@@ -2,25 +2,33 @@
 
 import functools
 import math
+from collections.abc import Collection
 from typing import Any
 
 from ..core.errors import TooLargeError
-from ..core.estimate import Estimate
+from ..core.estimate import NEVER_SEEN, Estimate
 from ..core.once import once
+from ..farkle.evaluation import Evaluation, evaluate_exactly
 from ..farkle.game import Farkle
+from ..farkle.match import simulation as matches
 from ..farkle.match.game import Match
-from ..farkle.match.simulation import MatchSimulation, seated
+from ..farkle.match.simulation import MatchEvaluation, MatchSimulation, seated
 from ..farkle.result import EndlessError
 from ..farkle.shop.optimal import solve_seconds
+from ..farkle.shop.shopper import Shopper, casual, evaluate_seconds
 from ..farkle.shop.simulation import ShopSimulation
 from ..farkle.shop_game import ShopGame
-from ..farkle.simulation import Simulation
+from ..farkle.simulation import DEFAULT_TURNS_BY_STATE, Simulation
+from ..farkle.solver import RelicSolver
 from ..farkle.strategies import normalised
-from .measures import BATCHES, Figure, Measure, Probe, of_batches
+from ..farkle.tabulate import MEMORY_REMARK, MemoryNoticedError
+from .measures import BATCHES, Figure, Measure, Probe
 
 TURN = "dice", "scoring", "turn", "relics"
 FOLLOWING = 10  # times as long as solving a match, to follow its strategies forward
 ENDLESS = "a score can grow for ever"
+FUNCTION_SECONDS = 3  # to tabulate a usual one
+PENALTY = "turn.third_farkle_penalty"
 
 
 class TurnProbe(Probe[Farkle]):
@@ -41,55 +49,93 @@ class TurnProbe(Probe[Farkle]):
     def check(self) -> object:
         return normalised(self._strategy)
 
+    def usual_measures(self, varied: Collection[str]) -> list[str]:
+        if PENALTY in varied:
+            return ["long_run", "expected"]
+        return (
+            ["expected", "long_run"] if self.game.rules.turn.third_farkle_penalty else ["expected"]
+        )
+
+    def first_release_erred(self, figure: Figure) -> bool:
+        unseen = NEVER_SEEN * self.game.rules._largest_prize() / self.games
+        jackpot = figure.method == "simulated" and figure.value > 1 and unseen > figure.margin
+        return jackpot or super().first_release_erred(figure)
+
     def seconds(self, names: list[str]) -> float:
         solving = 0.01 * math.pow(1.55, self.game.rules.dice_count - 6)
-        return solving * len(names) + self.effort.simulate * self.games / 4e7
+        asking = FUNCTION_SECONDS if callable(self._strategy) else 0
+        return solving * len(names) + asking + self.effort.simulate * self.games / 4e7
 
     @property
     def _strategy(self) -> Any:
         return self.effort.strategy or "optimal"
 
+    @once
+    def _evaluated(self) -> Evaluation | str:
+        """Or else why it is simulated."""
+        solver, strategy = self.game._solver, normalised(self._strategy)
+        if self.effort.simulate or (callable(strategy) and isinstance(solver, RelicSolver)):
+            return ""
+        try:
+            return evaluate_exactly(solver, strategy)
+        except MemoryNoticedError:
+            return MEMORY_REMARK
+        except TooLargeError:
+            return ""
+
     def _play(self, long_run: bool = False) -> Simulation:
-        return self.game.simulate(self._strategy, self.games, long_run=long_run, **self.how)
+        """A function that must be asked at every roll gets fewer turns by default."""
+        asks = callable(self._strategy) and isinstance(self._evaluated, str)
+        turns = self.effort.games or (10 * DEFAULT_TURNS_BY_STATE if asks else self.games)
+        pure = not (asks and self._evaluated)
+        return self.game.simulate(self._strategy, turns, long_run=long_run, pure=pure, **self.how)
 
     @once
     def _played(self) -> Simulation:
         return self._play()
 
+    def _note(self, run: Simulation) -> str:
+        asked = callable(self._strategy) and self._evaluated == MEMORY_REMARK
+        return MEMORY_REMARK if asked else run._remark
+
     def _expected(self) -> Figure:
-        if self.effort.simulate:
-            return _mean(self._played)
-        if self._strategy != "optimal":
-            expected = self.game.evaluate(self._strategy).expected
-            return (
-                Figure.missing("unbounded", ENDLESS) if expected is None else Figure.exact(expected)
-            )
-        bounds = self.game.solve().bounds
-        if bounds is None:
-            return Figure.missing("unbounded", self.game._solver.why_unbounded)
-        return Figure.between(*bounds, sum(bounds) / 2)
+        if self._strategy == "optimal" and not self.effort.simulate:
+            bounds = self.game.solve().bounds
+            if bounds is None:
+                return Figure.missing("unbounded", self.game._solver.why_unbounded)
+            return Figure.between(*bounds, sum(bounds) / 2)
+        found = self._evaluated
+        if isinstance(found, str):
+            return _mean(self._played, self._note(self._played))
+        if found.expected is None:
+            return Figure.missing("unbounded", ENDLESS)
+        most = found.expected if found.method == "exact" else math.nan
+        return Figure.between(found.expected, most, found.expected)
 
     def _farkle(self) -> Figure:
-        try:
-            exact = None if self.effort.simulate else self.game.evaluate(self._strategy).farkle
-        except TooLargeError:
-            exact = None
-        if exact is not None:
-            return Figure.exact(exact)
-        run = self._played
-        return Figure.simulated(Estimate.of_share(run._tally.farkles, run.turns - run.unfinished))
+        found = self._evaluated
+        if not isinstance(found, str) and found.farkle is not None:
+            return Figure.exact(found.farkle)
+        if self._played.method == "unbounded":
+            return _mean(self._played)
+        return Figure.simulated(self._played._farkles, self._note(self._played))
 
     def _long_run(self) -> Figure:
-        if self.effort.simulate or self._strategy != "optimal" or self.game._solver.unbounded:
-            return _mean(self._play(long_run=True))
-        bounds = self.game._solver.long_run.bounds
-        return Figure.between(*bounds, sum(bounds) / 2)
+        solver = self.game._solver
+        if self._strategy == "optimal" and not (self.effort.simulate or solver.unbounded):
+            bounds = solver.long_run.bounds
+            return Figure.between(*bounds, sum(bounds) / 2)
+        found = self._evaluated
+        if not isinstance(found, str) and found.method == "exact" and found.long_run is not None:
+            return Figure.exact(found.long_run)
+        run = self._play(long_run=True)
+        return _mean(run, self._note(run))
 
 
 def _mean(run: Simulation | ShopSimulation, note: str = "") -> Figure:
     if run.method == "unbounded":
         return Figure.missing("unbounded", run.to_dict().get("reason", ENDLESS))
-    return Figure.simulated(run._estimate, note or "some never ended" * bool(run.unfinished))
+    return Figure.simulated(run._estimate, note)
 
 
 class ShopProbe(Probe[ShopGame]):
@@ -132,12 +178,24 @@ class ShopProbe(Probe[ShopGame]):
     def check(self) -> object:
         return self._strategy
 
+    def first_release_erred(self, figure: Figure) -> bool:
+        cut_off = figure.method == "simulated" and self.game.rules.shop.turns is None
+        return cut_off or super().first_release_erred(figure)
+
     def seconds(self, names: list[str]) -> float:
+        strategy, economy = self._strategy, self.game._solver.economy
+        turns = self.games * (economy.turns or 5 * economy.banks)
+        if callable(strategy):
+            return turns / 1e4
         try:
-            solving = solve_seconds(self.game._solver.economy) if self._strategy == "optimal" else 1
+            if strategy == "casual" or isinstance(strategy, Shopper):
+                shopper = casual(economy) if strategy == "casual" else strategy
+                solving = evaluate_seconds(economy, shopper)
+            else:
+                solving = solve_seconds(economy) if strategy == "optimal" else 1
         except (EndlessError, TooLargeError):
             return 0.1
-        playing = self.games / 1e5 + BATCHES * solving / 20
+        playing = turns / 2e6 + (BATCHES * solving / 20 if strategy == "optimal" else 0)
         return solving + playing * (self.effort.simulate or names != ["expected"])
 
     @once
@@ -174,7 +232,7 @@ class ShopProbe(Probe[ShopGame]):
     def _over(self, mean: Any) -> Figure:
         if self._runs[0].reason:
             return Figure.missing("unbounded", self._runs[0].reason)
-        return of_batches(list(map(mean, self._runs)))._replace(note=self._note)
+        return self.of_batches(list(map(mean, self._runs)), self._note)
 
 
 def _bought(key: str | None, probe: ShopProbe) -> Figure:
@@ -188,7 +246,8 @@ def _buyers(key: str, probe: ShopProbe) -> Figure:
     if run.reason:
         return Figure.missing("unbounded", run.reason)
     buyers = int(run._tally.buyers[stocked.index(key)]) if key in stocked else 0
-    return Figure.simulated(Estimate.of_share(buyers, run.games), probe._note)
+    undecided = min(run.unfinished, run.games - buyers)
+    return Figure.simulated(Estimate.of_share(buyers, run.games, undecided), probe._note)
 
 
 class MatchProbe(Probe[Match]):
@@ -211,6 +270,10 @@ class MatchProbe(Probe[Match]):
     def check(self) -> object:
         return seated(self.game._solver, self._strategy)
 
+    def first_release_erred(self, figure: Figure) -> bool:
+        """It left out the poorer keeps that a final round can call for."""
+        return self.game.rules.match.ending == "final-round" or super().first_release_erred(figure)
+
     def seconds(self, names: list[str]) -> float:
         solver = self.game._solver
         solving = solver.course(solver.start.totals).seconds() if self._exact else self.games / 5e4
@@ -230,17 +293,21 @@ class MatchProbe(Probe[Match]):
     def _play(self, games: int, **how: Any) -> MatchSimulation:
         return self.game.simulate(self._strategy, games, **how)
 
+    @once
+    def _evaluated(self) -> MatchEvaluation:
+        return matches.evaluate_exactly(self.game._solver, self._strategy, self.effort.workers)
+
     def _win(self) -> Figure:
         if not self._exact:
             run = self._play(self.games, **self.how)
-            return Figure.simulated(run._estimate, " ".join(run._remarks))
+            return Figure.simulated(run._estimate, " ".join(run._how_played))
         if self._strategy == "optimal":
             return Figure.exact(self.game.solve(workers=self.effort.workers).first_player)
-        return Figure.exact(self.game.evaluate(self._strategy).first_player)
+        return Figure.exact(self._evaluated.first_player)
 
     def _length(self) -> Figure:
-        if self._exact:
-            return Figure.exact(
-                self.game.evaluate(self._strategy, workers=self.effort.workers).turns
-            )
-        return of_batches([run.turns for run in self.batches(self._play)])
+        if not self._exact:
+            return self.of_batches([run.turns for run in self.batches(self._play)])
+        if math.isnan(self._evaluated.turns):
+            return Figure.missing("unbounded", "a match may never end")
+        return Figure.exact(self._evaluated.turns)

@@ -1,6 +1,6 @@
 """The games that the lab knows."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from ..core.batch import MAX_SAMPLES, choose_seed
@@ -36,12 +36,12 @@ def probe_of(game: AnyGame | str, effort: Effort) -> Probe[Any]:
 
 def effort_of(games: float | None, seed: int | None, strategy: Any, simulate: bool) -> Effort:
     count = None if games is None else whole("games", games, 2, MAX_SAMPLES)
-    return Effort(choose_seed(seed), count, strategy, bool(simulate))
+    return Effort(choose_seed(seed), count, strategy, bool(simulate)).afresh()
 
 
-def measures_of(probe: Probe[Any], names: Names) -> list[Measure]:
-    """By default, the game's main one."""
+def measures_of(probe: Probe[Any], names: Names, varied: Collection[str] = ()) -> list[Measure]:
+    """By default the game's main one, and any other that the `varied` settings call for."""
     given = [names] if isinstance(names, str) else list(names or ())
     typed = [name.strip() for some in given for name in str(some).split(",") if name.strip()]
-    found = map(probe.measure, typed or [probe.measures()[0].name])
+    found = map(probe.measure, typed or probe.usual_measures(varied))
     return list({measure.name: measure for measure in found}.values())

@@ -4,15 +4,17 @@ import contextlib
 import hashlib
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError, shown
+from ..core.files import replace_text
 from .grid import flattened
 from .measures import Figure
 
 FORMAT = 1
+SOURCE = "strategy_hash"  # in a plan; those of farkle-sim 0.1.0 lack it
 
 
 def _mark(plan: dict[str, Any]) -> str:
@@ -29,10 +31,16 @@ class Journal:
         self.path, self._torn, self._mark = path, False, ""
         self.plan: dict[str, Any] | None = None
         self.points: dict[int, list[Figure]] = {}
-        if path and path.exists() and not restart:
+        if path and path.exists():
             with self._failing("read"), path.open(encoding="utf-8-sig", errors="replace") as file:
                 for line in file:
                     self._read(line)
+        if restart:
+            self.plan, self.points = None, {}
+
+    @property
+    def is_from_first_release(self) -> bool:
+        return self.plan is not None and SOURCE not in self.plan
 
     def _read(self, line: str) -> None:
         self._torn = not line.endswith("\n")
@@ -50,36 +58,53 @@ class Journal:
             pass  # cut short by a kill or a full disk; that point is done again
         cut_short = self._torn and '{"format": 1, "plan"'.startswith(line[:20])
         if self.plan is None and not cut_short:
-            raise InputError(f"{self.path} is not a sweep's journal of format {FORMAT}")
+            raise InputError(
+                f"{self.path} is not a sweep's journal of format {FORMAT}; "
+                "move that file, or name another folder"
+            )
 
-    def begin(self, plan: dict[str, Any]) -> None:
+    def check(self, plan: dict[str, Any], erred: Callable[[int, list[Figure]], bool]) -> None:
+        """Refuse another sweep, and forget the points that no longer hold.
+
+        Those are all of them after an edit to the strategy, and any on which 0.1.0 `erred`.
+        """
         if self.plan is None:
-            self._mark = _mark(plan)
-            self._write({"format": FORMAT, "plan": plan}, "w")
             return
-        old, new = dict(flattened(self.plan)), dict(flattened(plan))
+        old, new = (
+            {k: v for k, v in flattened(each) if not k.endswith((SOURCE, ".poorer_keeps"))}
+            for each in (self.plan, plan)
+        )
         for key in (key for key in new | old if old.get(key) != new.get(key)):
             raise InputError(
                 f"{self.path} holds {len(self.points):,} points of a sweep with other settings: "
                 f"{key} was {shown(old.get(key))}, and is now {shown(new.get(key))}. They are "
                 "kept; use another folder, or --restart to drop them"
             )
+        if self.is_from_first_release:
+            self.points = {n: found for n, found in self.points.items() if not erred(n, found)}
+        elif self.plan[SOURCE] != plan[SOURCE]:
+            self.points = {}
+
+    def begin(self, plan: dict[str, Any]) -> None:
+        """After `check`. The file is written anew unless it has just this plan."""
+        if plan != self.plan:
+            self.plan, self._mark, self._torn = plan, _mark(plan), False
+            lines = [json.dumps({"format": FORMAT, "plan": plan}), *map(self._line, self.points)]
+            if self.path:
+                with self._failing("write to"):
+                    self.path.parent.mkdir(parents=True, exist_ok=True)
+                    replace_text(self.path, "\n".join(lines) + "\n")
 
     def add(self, point: int, figures: list[Figure]) -> None:
         self.points[point] = figures
-        plain = [[None if x != x else x for x in figure] for figure in figures]
-        self._write({"point": point, "of": self._mark, "figures": plain}, "a")
-
-    def _write(self, data: dict[str, Any], mode: str) -> None:
         if self.path:
-            with self._failing("write to"):
-                if mode == "w":
-                    self.path.parent.mkdir(parents=True, exist_ok=True)
-                with self.path.open(mode + "b", buffering=4096) as file:
-                    file.write(
-                        b"\n" * (self._torn and mode == "a") + json.dumps(data).encode() + b"\n"
-                    )
+            with self._failing("write to"), self.path.open("ab", buffering=4096) as file:
+                file.write(b"\n" * self._torn + self._line(point).encode() + b"\n")
             self._torn = False
+
+    def _line(self, point: int) -> str:
+        plain = [[None if x != x else x for x in figure] for figure in self.points[point]]
+        return json.dumps({"point": point, "of": self._mark, "figures": plain})
 
     @contextlib.contextmanager
     def _failing(self, action: str) -> Iterator[None]:

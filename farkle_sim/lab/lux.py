@@ -1,12 +1,13 @@
 """The measures of Lux et Umbra. Both sides have the same strategy."""
 
+import hashlib
 from typing import Any
 
 from ..core.estimate import Estimate
 from ..core.once import once
 from ..lux.game import Lux
 from ..lux.games import seconds_a_game
-from ..lux.players import resolved
+from ..lux.players import Search, resolved
 from ..lux.selfplay import SelfPlay
 from .measures import Figure, Measure, Probe
 
@@ -36,6 +37,12 @@ class LuxProbe(Probe[Lux]):
     def check(self) -> object:
         return resolved(self._player)
 
+    def source_hash(self) -> str:
+        player = resolved(self._player)
+        if isinstance(player, Search) and player.evaluation is not None:
+            return hashlib.sha256(player._weights.whole.tobytes()).hexdigest()[:16]
+        return super().source_hash()
+
     def seconds(self, names: list[str]) -> float:
         return self.games * seconds_a_game([resolved(self._player)])
 
@@ -52,4 +59,4 @@ class LuxProbe(Probe[Lux]):
         return Figure.simulated(found, "both sides play greedy" * (not self.effort.strategy))
 
     def _length(self) -> Figure:
-        return Figure.simulated(Estimate.of_mean(self._played.lengths))
+        return Figure.simulated(self._played._length)

@@ -1,19 +1,21 @@
 """What a measure is, and the figure that it gives."""
 
 import math
-import statistics
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from ..core.batch import seed_for
 from ..core.errors import ClusterError, InputError, shown
-from ..core.estimate import Estimate
+from ..core.estimate import FEWEST_SAMPLES, Estimate
 from ..core.game import Game
 from ..core.model import key_spelling
+from ..core.user_code import UserFunction
 from ..core.view import number, percent
 
-BATCHES, T95 = 10, 2.2621571628  # Student's t for one fewer degrees of freedom
+BATCHES = 10
+CUT_OFF = "some games had not ended when play was cut off, so there is no mean"
+NO_INTERVAL = "too few games for an interval"
 
 G = TypeVar("G", bound=Game[Any])
 R = TypeVar("R")
@@ -41,11 +43,20 @@ class Figure(NamedTuple):
 
     @classmethod
     def simulated(cls, found: Estimate, note: str = "") -> "Figure":
+        if math.isnan(found.value):
+            note = CUT_OFF
+        elif not found.has_interval:
+            note = "; ".join(filter(None, [note.rstrip("."), NO_INTERVAL]))
         return cls(found.value, found.stderr, found.low, found.high, "simulated", note)
 
     @classmethod
     def missing(cls, method: str, note: str | None) -> "Figure":
         return cls(math.nan, math.nan, math.nan, math.nan, method, note or "")
+
+    @property
+    def margin(self) -> float:
+        """Half the width of the interval or bounds."""
+        return (self.high - self.low) / 2
 
     def row(self, name: str) -> dict[str, Any]:
         others = {
@@ -71,8 +82,10 @@ class Measure(NamedTuple):
     def told(self, figure: Figure) -> str:
         if math.isnan(figure.value):
             return "unknown" if figure.method == "simulated" else figure.method
-        spread = f" ({self.text(figure.low)} to {self.text(figure.high)})"
-        return self.text(figure.value) + spread * (figure.method != "exact")
+        if figure.method == "exact":
+            return self.text(figure.value)
+        spread = f"{self.text(figure.low)} to {self.text(figure.high)}"
+        return f"{self.text(figure.value)} ({'no interval' if math.isnan(figure.low) else spread})"
 
 
 class Effort(NamedTuple):
@@ -81,6 +94,27 @@ class Effort(NamedTuple):
     strategy: Any = None
     simulate: bool = False  # even where there is a solver
     workers: int = 1
+
+    @property
+    def has_function(self) -> bool:
+        """A user's function may have a memory, so it must not play two games at once."""
+        return any(map(callable, self.strategies))
+
+    @property
+    def strategies(self) -> list[Any]:
+        """A match may have one for each seat."""
+        return list(self.strategy) if isinstance(self.strategy, list | tuple) else [self.strategy]
+
+    def afresh(self) -> "Effort":
+        """With each function as it was before it played."""
+        if not self.has_function:
+            return self
+        fresh = {
+            id(each): UserFunction(UserFunction.of(each).untouched()) if callable(each) else each
+            for each in self.strategies
+        }
+        seated = [fresh[id(each)] for each in self.strategies]
+        return self._replace(strategy=seated[0] if callable(self.strategy) else seated)
 
 
 class Probe(ABC, Generic[G]):
@@ -109,6 +143,19 @@ class Probe(ABC, Generic[G]):
     def check(self) -> object:
         """Refuse an unknown strategy."""
 
+    def usual_measures(self, varied: Collection[str]) -> list[str]:
+        """Those to take where none are named. One must respond to each of the `varied` settings."""
+        return [self.measures()[0].name]
+
+    def source_hash(self) -> str:
+        """It changes with any edit to a file or function that the strategy comes from."""
+        return ",".join(each.fingerprint for each in self.effort.strategies if callable(each))
+
+    def first_release_erred(self, figure: Figure) -> bool:
+        """Whether this figure, as farkle-sim 0.1.0 put it in a journal, may be wrong."""
+        small = figure.method == "simulated" and self.games < FEWEST_SAMPLES
+        return small or bool(self.source_hash()) or "never ended" in figure.note
+
     def measure(self, typed: str) -> Measure:
         known = self.measures()
         for each in known:
@@ -130,7 +177,5 @@ class Probe(ABC, Generic[G]):
         each, (seed, workers) = -(-self.games // BATCHES), self.how.values()
         return [play(each, seed=seed_for(seed, n), workers=workers) for n in range(BATCHES)]
 
-
-def of_batches(means: list[float]) -> Figure:
-    mean, stderr = statistics.fmean(means), statistics.stdev(means) / math.sqrt(len(means))
-    return Figure(mean, stderr, mean - T95 * stderr, mean + T95 * stderr, "simulated")
+    def of_batches(self, means: list[float], note: str = "") -> Figure:
+        return Figure.simulated(Estimate.of_batches(means, self.games), note)

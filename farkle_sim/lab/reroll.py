@@ -1,17 +1,21 @@
 """The measures of Yahtzee and of dice combat."""
 
-import functools
+import math
+from collections.abc import Collection
 from typing import Any
 
 from ..combat.game import Combat
 from ..combat.simulation import STRATEGIES, FightSimulation
 from ..combat.solution import FightSolution
+from ..core.distribution import Distribution
 from ..core.errors import InputError
+from ..core.estimate import Estimate
 from ..core.model import one_of
 from ..core.once import once
 from ..yahtzee.game import Yahtzee
+from ..yahtzee.solution import YahtzeeSimulation
 from ..yahtzee.solver import strategy_name
-from .measures import Figure, Measure, Probe, of_batches
+from .measures import Figure, Measure, Probe
 
 RUNS = 1000
 
@@ -44,19 +48,29 @@ class YahtzeeProbe(Probe[Yahtzee]):
     def _exact(self) -> bool:
         return not (self.effort.simulate or callable(self._strategy))
 
+    @once
+    def _played(self) -> YahtzeeSimulation:
+        return self.game.simulate(self._strategy, self.games, **self.how)
+
     def _expected(self) -> Figure:
         if not self._exact:
-            return Figure.simulated(
-                self.game.simulate(self._strategy, self.games, **self.how)._estimate
-            )
+            return Figure.simulated(self._played._estimate)
         self.game._solver.tables(self._strategy, self.effort.workers)
         return Figure.exact(self.game.evaluate(self._strategy).expected)
 
     def _sd(self) -> Figure:
         if self._exact:
             return Figure.exact(self.game.evaluate(self._strategy).distribution.sd)
-        runs = self.batches(functools.partial(self.game.simulate, self._strategy))
-        return of_batches([run.distribution.sd for run in runs])
+        return Figure.simulated(_deviation(self._played.distribution))
+
+
+def _deviation(counts: Distribution) -> Estimate:
+    """The root of the mean squared distance from the mean, and of that mean's interval."""
+    games = int(counts.weights.sum())
+    squares = Distribution.of((counts.values - round(counts.mean)) ** 2, counts.weights)
+    variance, value = Estimate.of_mean(squares), counts.sd * math.sqrt(games / (games - 1))
+    stderr, margin = (x / (2 * value or math.nan) for x in (variance.stderr, variance.margin))
+    return Estimate(value, stderr, value - margin, value + margin)
 
 
 class CombatProbe(Probe[Combat]):
@@ -67,15 +81,8 @@ class CombatProbe(Probe[Combat]):
             Measure(
                 "win", "the chance of winning the fight", CombatProbe._win, True, ("win_chance",)
             ),
-            Measure(
-                "length",
-                "the mean number of turns",
-                lambda p: p._mean(lambda r: r.turns),
-                aliases=("turns",),
-            ),
-            Measure(
-                "health", "the hero's health at the end", lambda p: p._mean(lambda r: r.health.mean)
-            ),
+            Measure("length", "the mean number of turns", CombatProbe._length, aliases=("turns",)),
+            Measure("health", "the hero's health at the end", CombatProbe._health),
             Measure(
                 "damage",
                 "the mean damage of an attack",
@@ -89,6 +96,10 @@ class CombatProbe(Probe[Combat]):
 
     def check(self) -> object:
         return self._strategy
+
+    def usual_measures(self, varied: Collection[str]) -> list[str]:
+        of_a_run = any(key.partition(".")[0] == "run" for key in varied)
+        return ["run_win", "win"] if of_a_run else ["win"]
 
     def seconds(self, names: list[str]) -> float:
         holds = self.game._fight.arms.pool.holds if self._strategy != "high" else 10**6
@@ -116,19 +127,27 @@ class CombatProbe(Probe[Combat]):
         return self.game.simulate(self._strategy, games, **how)
 
     @once
-    def _runs(self) -> list[FightSimulation]:
-        return self.batches(self._play)
+    def _played(self) -> FightSimulation:
+        return self._play(self.games, **self.how)
 
     def _win(self) -> Figure:
         if self._solved:
             return Figure.exact(self._solved.win)
-        run = self._play(self.games, **self.how)
-        return Figure.simulated(run._estimate, _stand_in(run))
+        return Figure.simulated(self._played._estimate, _stand_in(self._played))
 
-    def _mean(self, mean: Any) -> Figure:
+    def _length(self) -> Figure:
         if self._solved:
-            return Figure.exact(mean(self._solved))
-        return of_batches(list(map(mean, self._runs)))._replace(note=_stand_in(self._runs[0]))
+            return Figure.exact(self._solved.turns)
+        runs = self.batches(self._play)
+        return self.of_batches([run.turns for run in runs], _stand_in(runs[0]))
+
+    def _health(self) -> Figure:
+        if self._solved:
+            return Figure.exact(self._solved.health.mean)
+        run, found = self._played, Estimate.unknown()
+        if not run.unfinished:
+            found = Estimate.of_bounded_mean(run.health, 0, self.game.rules.hero.health)
+        return Figure.simulated(found, _stand_in(run))
 
     def _damage(self) -> Figure:
         name = "optimal" if self._strategy == "best" else self._strategy

@@ -21,8 +21,8 @@ from ..core.view import counted
 from .bench import Bench
 from .games import AnyGame, Names, effort_of, measures_of, probe_of
 from .grid import Grid
-from .journal import Journal
-from .measures import Figure
+from .journal import SOURCE, Journal
+from .measures import Effort, Figure, Measure, Probe
 from .swept import Sweep
 
 MOST_SECONDS = 100 * 86400  # of CPU time
@@ -64,8 +64,12 @@ def sweep(
     """
     effort, workers = effort_of(games, seed, strategy, simulate), choose_workers(workers)
     probe = probe_of(game, effort)
-    grid, chosen = Grid(probe, vary), measures_of(probe, measures)
+    grid = Grid(probe, vary)
+    chosen = measures_of(probe, measures, grid.axes)
     probe.check()
+    journal = Journal(Path(folder, JOURNAL), restart) if folder else None
+    if journal and not measures:
+        chosen = _as_in_journal(journal, chosen, probe.measures()[0].name)
     names = [measure.name for measure in chosen]
     plan = {
         "game": probe.name,
@@ -73,17 +77,18 @@ def sweep(
         "vary": [{"setting": key, "values": values} for key, values in grid.axes.items()],
         "measures": names,
         "games": effort.games,
-        "strategy": strategy and name_of(strategy),
+        "strategy": strategy and _name(effort),
         "simulate": effort.simulate,
+        SOURCE: probe.source_hash(),
     }
     plan = json.loads(json.dumps(plan, default=str))
-    journal = (
-        Journal(Path(folder, JOURNAL), restart) if folder else _spare(plan, seed, strategy, restart)
-    )
+    journal = journal or _spare(plan, seed, effort, restart)
     if seed is None and journal.plan:
         effort = effort._replace(seed=journal.plan.get("seed", effort.seed))
+    plan["seed"] = effort.seed
+    journal.check(plan, functools.partial(_first_release_erred, probe, grid))
     todo = [number for number in range(len(grid)) if number not in journal.points]
-    threads = max(min(workers, len(todo)), 1)
+    threads = 1 if effort.has_function else max(min(workers, len(todo)), 1)
     bench = Bench(
         probe.game, names, effort._replace(workers=1 if current.get() else workers // threads)
     )
@@ -93,7 +98,7 @@ def sweep(
             f"this sweep would take about {duration(seconds)} of CPU time (limit "
             f"{duration(MOST_SECONDS)}); use fewer points, fewer games or a smaller game"
         )
-    journal.begin(plan | {"seed": effort.seed})
+    journal.begin(plan)
     done = f", after {len(journal.points):,} already done" * bool(journal.points)
     estimate = f"{counted(len(todo), 'point')}{done}: about {duration(seconds)} of CPU time"
     if say:
@@ -110,12 +115,41 @@ def sweep(
     return Sweep(probe.game.rules, probe.name, effort.seed, grid, tuple(chosen), points)
 
 
-def _spare(plan: dict[str, Any], seed: int | None, strategy: Any, restart: bool) -> Journal:
-    """A journal in the cache. A function has none, since it may be edited and keep its name."""
-    folder = None if callable(strategy) else cache_folder("sweeps", __package__)
+def _as_in_journal(journal: Journal, usual: list[Measure], main: str) -> list[Measure]:
+    """farkle-sim 0.1.0 took only the `main` measure by default. Its sweeps go on with that one,
+    unless it does not respond to what is varied.
+    """
+    if not journal.plan or journal.plan.get("measures") != [main]:
+        return usual
+    if usual[0].name == main:
+        return usual[:1]
+    if journal.is_from_first_release:
+        journal.plan["measures"], journal.points = [each.name for each in usual], {}
+    return usual
+
+
+def _name(effort: Effort) -> str:
+    if effort.has_function:
+        return ", ".join(map(name_of, effort.strategies))
+    return name_of(effort.strategy)
+
+
+def _first_release_erred(probe: Probe[Any], grid: Grid, number: int, found: list[Figure]) -> bool:
+    try:
+        at_point = probe_of(probe.game.set(grid[number]), probe.effort)
+    except InputError:
+        return True
+    return any(map(at_point.first_release_erred, found))
+
+
+def _spare(plan: dict[str, Any], seed: int | None, effort: Effort, restart: bool) -> Journal:
+    """A journal in the cache. A function has none, since it may read anything at all."""
+    folder = None if effort.has_function else cache_folder("sweeps", __package__)
     key = hashlib.sha256(json.dumps([plan, seed, release_hash()]).encode()).hexdigest()[:32]
     path = folder and folder / f"{key}.jsonl"
     try:
         return Journal(path, restart)
     except InputError:  # the end of one that a twin of this sweep finished and removed
-        return Journal(path, restart=True)
+        assert path
+        path.unlink(missing_ok=True)
+        return Journal(path, restart)

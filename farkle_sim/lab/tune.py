@@ -1,8 +1,7 @@
 """Finding the value of a setting that brings a measure to a target."""
 
-import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -17,20 +16,26 @@ from .games import AnyGame, effort_of, probe_of
 from .grid import check_setting, dotted, exact_number, plain, read_range
 from .measures import Figure, Measure, Probe
 from .result import LabResult, method_of, setting_text
+from .root_search import RootSearch
 
-LOOKS = 8  # parts of the range that are searched for a crossing, if its ends show none
 FINEST = 10_000  # about so many steps in the range of a setting that need not be whole
 AGREES = 3  # standard errors
+MEAN_TOLERANCE = 0.01  # as a share of the target
+SHARE_TOLERANCE = 0.02
+QUICK_SECONDS = 0.5  # a value; a search of quicker ones looks closer
+MOST_SECONDS_FINER = 30  # a value, in steps finer than the game's grain
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tuning(LabResult):
-    """Where the target is out of reach, `value` and `achieved` are None, and `nearest` stands."""
+    """Where the target is not reached, `value` and `achieved` are None, and `nearest` stands."""
 
     setting: str
     target: float
     nearest: float
-    reached: bool
+    tolerance: float  # how far from the target still counts
+    _found: bool  # by the search, before any fresh seeds
+    _exhaustive: bool  # every value that the setting may take was tried
     _measure: Measure
     _tried: dict[float, Figure]  # in the order of the search
     _fresh: Figure | None  # simulated afresh at `nearest`
@@ -38,7 +43,13 @@ class Tuning(LabResult):
 
     @property
     def method(self) -> Method:
-        return method_of(self._tried.values())
+        method = method_of(self._tried.values())
+        proven = self._found or self._exhaustive
+        return "search" if method in ("exact", "bounded") and not proven else method
+
+    @property
+    def reached(self) -> bool:
+        return self._found and _is_near(self._best, self.target, self.tolerance)
 
     @property
     def value(self) -> float | None:
@@ -58,13 +69,15 @@ class Tuning(LabResult):
     def confirmed(self) -> bool | None:
         """Whether fresh seeds agree with the search."""
         found, fresh = self._tried[self.nearest], self._fresh
-        if fresh is None or math.isnan(fresh.value):
+        if fresh is None or math.isnan(fresh.margin + found.margin):
             return None
-        room = AGREES / 2 * math.hypot(*((each.high - each.low) / 2 for each in (found, fresh)))
+        room = AGREES / 2 * math.hypot(found.margin, fresh.margin)
         return abs(fresh.value - found.value) <= room + 1e-9 * abs(found.value)
 
     def _data(self) -> dict[str, Any]:
-        return self._figures("value achieved reached confirmed game setting target seed") | {
+        return self._figures(
+            "value achieved reached confirmed game setting target tolerance seed"
+        ) | {
             "measure": self._measure.name,
             "stderr": self._best.stderr,
             "nearest": {"value": self.nearest, "achieved": self._best.value},
@@ -76,9 +89,9 @@ class Tuning(LabResult):
         tried = sorted(self._tried.items())
         return {"tried": [{self.setting: x} | each.row(self._measure.name) for x, each in tried]}
 
-    def _files(self) -> dict[str, str]:
+    def _files(self) -> dict[str, str | None]:
         tuned = self.rules.set({self.setting: self.nearest})
-        return {"tuned.toml": tuned.to_toml()} if self.reached else {}
+        return {"tuned.toml": tuned.to_toml() if self.reached else None}
 
     def _plots(self) -> dict[str, Plot]:
         from .plots import search
@@ -87,20 +100,36 @@ class Tuning(LabResult):
         return {"tried": lambda ax: search(ax, *picture, self._title(f"Tuning {self.setting}"))}
 
     def _notes(self) -> list[str]:
-        text, notes = (
-            self._measure.text,
-            [f"{self._best.note.rstrip('.')}."] * bool(self._best.note),
-        )
+        notes = [f"{self._best.note.rstrip('.')}."] if self._best.note else []
         if not self.reached:
-            values = [each.value for each in self._tried.values() if not math.isnan(each.value)]
-            notes.append(
-                f"The target is out of reach: at the {len(self._tried)} values tried from "
-                f"{setting_text(min(self._tried))} to {setting_text(max(self._tried))}, "
-                f"{self._measure.name} stays between {text(min(values))} and {text(max(values))}."
-            )
+            notes.append(self._why_not_reached())
         if self.confirmed is False:
             notes.append("Fresh seeds do not agree with the search; give it more games.")
         return notes
+
+    def _why_not_reached(self) -> str:
+        measure, tried = self._measure, self._tried
+        if self._found:
+            return "The target is not reached: fresh seeds miss it, so give the search more games."
+        if self._beside is not None:
+            ends = (
+                f"{measure.told(tried[x])} at {setting_text(x)}"
+                for x in sorted((self.nearest, self._beside))
+            )
+            return (
+                f"The target is not reached: {measure.name} jumps past it, from "
+                f"{' to '.join(ends)}. Neither is within the tolerance of "
+                f"{measure.text(self.tolerance)}."
+            )
+        values = [each.value for each in tried.values() if not math.isnan(each.value)]
+        seen = (
+            f"{len(values)} values from {setting_text(min(tried))} to {setting_text(max(tried))}, "
+            f"{measure.name} stays between {measure.text(min(values))} and "
+            f"{measure.text(max(values))}"
+        )
+        if self._exhaustive:
+            return f"The target is out of reach: at all {seen}."
+        return f"The target seems out of reach: at {seen}. The values between were not measured."
 
     def _view(self) -> View:
         measure, told = self._measure, self._measure.told
@@ -144,10 +173,13 @@ def tune(
     simulate: bool = False,
     seed: int | None = None,
     workers: int | None = None,
+    tolerance: float | str | None = None,
 ) -> Tuning:
     """As in `tune(fight, {"enemy.health": (50, 300)}, {"win": 0.6})`. A third number is a step.
 
-    The other arguments are those of `sweep`. The answer is simulated again, on fresh seeds.
+    The target is reached where the measure crosses it, and misses by no more than 1% of a mean or
+    two points of a share. With a `tolerance`, any value that comes so near will do. The other
+    arguments are those of `sweep`. The answer is simulated again, on fresh seeds.
     """
     effort = effort_of(games, seed, strategy, simulate)._replace(workers=choose_workers(workers))
     probe = probe_of(game, effort)
@@ -157,7 +189,8 @@ def tune(
         aim = float(exact_number(str(goal)))
         if measure.share and not 0 <= aim <= 1:
             raise InputError(f"{measure.name} is a share: write 0.6 or 60%, not {shown(goal)}")
-    low, high, step = _steps(probe, key, span)
+    allowed = _tolerance(tolerance, measure, aim)
+    low, high, step, strides = _steps(probe, key, span)
     last = math.ceil((high - low) / step)
     probe.check()
     bench, tried = Bench(probe.game, [measure.name], effort), dict[float, Figure]()
@@ -166,34 +199,67 @@ def tune(
         return plain(min(low + place * step, high))
 
     def gap(place: int) -> float:
-        value = at(place)
-        if value not in tried:
-            tried[value] = bench({key: value})[0]
-            advance(1)
-        return (math.inf if tried[value].method == "unbounded" else tried[value].value) - aim
+        figure = tried[at(place)] = bench({key: at(place)})[0]
+        advance(1)
+        return (math.inf if figure.method == "unbounded" else figure.value) - aim
 
-    with progress("Tuning", math.log2(last + 1) + 3) as advance:
-        ends = _crossing(gap, last)
-        known = [value for value, figure in tried.items() if not math.isnan(figure.value)]
+    def is_near(place: int) -> bool:
+        return _is_near(tried[at(place)], aim, allowed)
+
+    seconds = _seconds_a_value(bench, key, (at(0), at(last)))
+    finer = [each for each in strides[1:] if seconds * strides[0] / each <= MOST_SECONDS_FINER]
+    search = RootSearch(gap, last, is_near, [strides[0], *finer])
+    with progress("Tuning", math.log2(last / strides[0] + 1) + 3) as advance:
+        ends = search.root(*((128, 3) if seconds < QUICK_SECONDS else (16, 1)))
+        known = [place for place, gap in search.gaps.items() if math.isfinite(gap)]
         if not known:
             raise InputError(f"no value could be measured: {next(iter(tried.values())).note}")
-        around = list(map(at, ends))
-        near = sorted(
-            set(around) & set(known) or known, key=lambda x: (abs(tried[x].value - aim), x)
-        )
+        nearest = ends[0] if ends else min(known, key=lambda n: (abs(search.gaps[n]), n))
         again = effort._replace(seed=seed_for(effort.seed, 1), simulate=True)
-        fresh = Bench(probe.game, [measure.name], again)({key: near[0]})[0]
-    beside = next((value for value in around if value != near[0]), None)
-    found = (
-        key,
-        aim,
-        near[0],
-        bool(ends),
-        measure,
-        tried,
-        fresh if fresh.method == "simulated" else None,
+        fresh = Bench(probe.game, [measure.name], again)({key: at(nearest)})[0]
+    around = ends or next((jump for jump in search.jumps if nearest in jump), ())
+    may_take_others = step.denominator > 1 and read_range(_range_text(span))[2] is None
+    return Tuning(
+        probe.game.rules,
+        probe.name,
+        effort.seed,
+        setting=key,
+        target=aim,
+        nearest=at(nearest),
+        tolerance=allowed,
+        _found=bool(ends) or (tolerance is not None and is_near(nearest)),
+        _exhaustive=len(known) > last and not may_take_others,
+        _measure=measure,
+        _tried=tried,
+        _fresh=fresh if fresh.method == "simulated" else None,
+        _beside=next((at(place) for place in around if place != nearest), None),
     )
-    return Tuning(probe.game.rules, probe.name, effort.seed, *found, beside)
+
+
+def _tolerance(given: float | str | None, measure: Measure, aim: float) -> float:
+    """By default, a share near 0 or 1 must come within a tenth of its distance from there."""
+    if given is None and measure.share:
+        return min(SHARE_TOLERANCE, max(min(aim, 1 - aim) / 10, SHARE_TOLERANCE / 20))
+    if given is None:
+        return MEAN_TOLERANCE * (abs(aim) or 1)
+    with prefixed("the tolerance"):
+        gap = float(exact_number(str(given)))
+        if gap < 0 or (measure.share and gap >= 1):
+            raise InputError(f"it should be a gap such as {'3%' if measure.share else '25'}")
+    return gap * abs(aim) if str(given).strip().endswith("%") and not measure.share else gap
+
+
+def _is_near(figure: Figure, aim: float, tolerance: float) -> bool:
+    """A simulated figure may miss by its margin too, unless that dwarfs the tolerance."""
+    noise = figure.margin if figure.method == "simulated" and figure.margin > 0 else 0
+    return abs(figure.value - aim) <= tolerance + min(noise, 2 * tolerance)
+
+
+def _seconds_a_value(bench: Bench, key: str, ends: tuple[float, float]) -> float:
+    try:
+        return max(bench.seconds({key: end}) for end in ends)
+    except InputError:  # its row will say why
+        return QUICK_SECONDS
 
 
 def _only(what: str, given: Mapping[str, Any]) -> tuple[str, Any]:
@@ -202,44 +268,29 @@ def _only(what: str, given: Mapping[str, Any]) -> tuple[str, Any]:
     return next(iter(given.items()))
 
 
-def _steps(probe: Probe[Any], key: str, span: object) -> tuple[Fraction, Fraction, Fraction]:
-    """The least value, the greatest, and the step."""
+def _range_text(span: object) -> str:
+    return ":".join(map(str, span)) if isinstance(span, list | tuple) else str(span)
+
+
+def _steps(
+    probe: Probe[Any], key: str, span: object
+) -> tuple[Fraction, Fraction, Fraction, tuple[int, ...]]:
+    """The least value, the greatest, the finest step, and the strides in steps, largest first."""
     with prefixed(shown(key)):
-        text = ":".join(map(str, span)) if isinstance(span, list | tuple) else str(span)
-        *ends, step = read_range(text)
+        *ends, step = read_range(_range_text(span))
         low, high = sorted(end or Fraction(0) for end in ends)
         if low == high:
             raise InputError("the range is empty; its ends are the same")
     for end in (low, high):
         check_setting(probe, key, plain(end))
+    strides: tuple[int, ...] = (1,)
     if step is None:
         step = Fraction(10) ** math.ceil(math.log10((high - low) / FINEST))
         try:
             probe.game.rules.set({key: float(low + min(step, Fraction(1, 2)))})
         except InputError:  # it must be whole
-            coarse = low % probe.grain == high % probe.grain == 0 and high - low >= 10 * probe.grain
-            step = Fraction(probe.grain if coarse else 1)
+            step, grain = Fraction(1), probe.grain
+            if grain > 1 and low % grain == high % grain == 0 and high - low >= 10 * grain:
+                strides = grain, 10, 1
     check_setting(probe, key, plain(min(low + abs(step), high)))
-    return low, high, abs(step)
-
-
-def _crossing(gap: Callable[[int], float], last: int) -> tuple[int, ...]:
-    """A place where the gap is 0, or two neighbours between which it changes sign, or none."""
-    for parts in (1, LOOKS):
-        places = sorted({round(last * n / parts) for n in range(parts + 1)})
-        known = (place for place in places if not math.isnan(gap(place)))
-        for low, high in itertools.pairwise(known):
-            if not (gap(low) > 0 and gap(high) > 0) and not (gap(low) < 0 and gap(high) < 0):
-                return _bisected(gap, low, high)
-    return ()
-
-
-def _bisected(gap: Callable[[int], float], low: int, high: int) -> tuple[int, ...]:
-    if gap(low) == 0:
-        return (low,)
-    while high - low > 1:
-        middle = (low + high) // 2
-        if math.isnan(gap(middle)):
-            break
-        low, high = (middle, high) if gap(middle) * gap(low) > 0 else (low, middle)
-    return (high,) if gap(high) == 0 else (low, high)
+    return low, high, abs(step), strides

@@ -8,8 +8,9 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, sums
 from ..core.estimate import Estimate, cycle_moments
+from ..core.output import Copy, Saved
 from ..core.result import Method, Plot
-from ..core.view import Grid, View, number, percent, share
+from ..core.view import Grid, View, counted, number, percent, share
 from .board import Board
 from .evaluation import evaluations, features_of
 from .fitting import RANDOM_OPENING, Sample, self_play
@@ -20,6 +21,7 @@ from .rules import LuxRules
 from .weights import Weights
 
 BINS = 10
+FEWEST_UPSETS = 10
 MOST_BOARDS = 50_000
 FILE = "evaluation.toml"
 
@@ -34,6 +36,8 @@ class Calibration(LuxResult):
     brier: float  # the mean squared error of its chances; a coin's is 0.25
     bins: tuple[dict[str, float], ...]
     pieces: tuple[dict[str, Any], ...]
+    unfinished: int  # games, which have no result to judge by
+    _new: bool = False  # the evaluation was just fitted, and is in no file yet
 
     @property
     def method(self) -> Method:
@@ -47,15 +51,20 @@ class Calibration(LuxResult):
 
     def _data(self) -> dict[str, Any]:
         figures = {
-            key: getattr(self, key) for key in ("brier", "error", "bins", "pieces", "games", "seed")
+            key: getattr(self, key)
+            for key in ("brier", "error", "bins", "pieces", "games", "seed", "unfinished")
         }
         return figures | {"weights": dict(self.evaluation.weights)}
+
+    def _notes(self) -> list[str]:
+        left_out = f"{counted(self.unfinished, 'game')} had no winner, so the figures lack them."
+        return super()._notes() + ([left_out] if self.unfinished else [])
 
     def _tables(self) -> dict[str, Any]:
         return {"calibration": list(self.bins), "pieces": list(self.pieces)}
 
-    def _files(self) -> dict[str, str]:
-        return {FILE: self.evaluation.to_toml()}
+    def _files(self) -> dict[str, str | None]:
+        return {FILE: (Saved if self._new else Copy)(self.evaluation.to_toml())}
 
     def _plots(self) -> dict[str, Plot]:
         from .plots import calibration_plot
@@ -95,9 +104,8 @@ def calibrate(
     sample = self_play(rules, Search(evaluation=weights), games, RANDOM_OPENING, seed, workers)
     chances = evaluations(sample.boards, desk_for(rules), weights.whole)
     brier = float(np.mean((chances - sample.won) ** 2))
-    return Calibration(
-        rules, weights, games, seed, brier, _bins(sample, chances), _pieces(rules, weights, sample)
-    )
+    found = _bins(sample, chances), _pieces(rules, weights, sample)
+    return Calibration(rules, weights, games, seed, brier, *found, games - len(sample.lengths))
 
 
 def _bins(sample: Sample, chances: Floats) -> tuple[dict[str, float], ...]:
@@ -106,8 +114,8 @@ def _bins(sample: Sample, chances: Floats) -> tuple[dict[str, float], ...]:
     places = np.minimum(chances * BINS, BINS - 1).astype(np.int64)
     for inside in (places == place for place in np.unique(places)):
         won = Estimate.of_rate(cycle_moments(sums(games, sample.won * inside), sums(games, inside)))
-        if not won.stderr:  # all alike, which proves little in a few games
-            seen = len(np.unique(games[inside]))
+        seen = len(np.unique(games[inside]))
+        if seen * won.value * (1 - won.value) < FEWEST_UPSETS:  # too few for a normal interval
             won = Estimate.of_share(won.value * seen, seen)
         within = {"low": max(won.low, 0), "high": min(won.high, 1), "boards": int(inside.sum())}
         rows.append({"predicted": float(chances[inside].mean())} | won.row("won") | within)

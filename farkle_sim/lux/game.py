@@ -1,5 +1,6 @@
 """`Lux`: every question about Lux et Umbra, under one set of rules."""
 
+import dataclasses
 from collections.abc import Iterable, Mapping
 from os import PathLike
 
@@ -129,7 +130,8 @@ class Lux(Game[LuxRules]):
         """Fit an evaluation to so many `games` a round, and judge it on a sixteenth as many."""
         count, seed = whole("games", games, 10, MOST_GAMES), choose_seed(seed)
         weights = fitted(self.rules, count, whole("rounds", rounds, 1, MOST_ROUNDS), seed, workers)
-        return calibrate(self.rules, weights, max(count // 16, 10), seed, workers)
+        judged = calibrate(self.rules, weights, max(count // 16, 10), seed, workers)
+        return dataclasses.replace(judged, _new=True)
 
     @staticmethod
     def replay(path: str | PathLike[str], game: int = 1) -> Replay:

@@ -10,10 +10,11 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from ..core.errors import InputError, shown
+from ..core.files import read_text
 from ..core.limits import whole
 from ..core.model import Model, Name
+from ..core.output import Copy, Saved
 from ..core.result import Method
-from ..core.sheet import read_text
 from ..core.view import Grid, View, counted
 from .notation import ROLLS, SIDES, Side, write_turn
 from .play import ENDINGS, UNFINISHED
@@ -59,9 +60,10 @@ def to_json(rules: LuxRules, records: Iterable[Record]) -> str:
 class Replay(LuxResult):
     record: Record
     positions: tuple[Position, ...]  # the start, and then the one after each turn
+    _new: bool  # it was just played, and is in no file yet
 
     @classmethod
-    def of(cls, rules: LuxRules, record: Record) -> "Replay":
+    def of(cls, rules: LuxRules, record: Record, new: bool = True) -> "Replay":
         """Every turn is checked against the rules."""
         positions = [Position(rules=rules)]
         for number, line in enumerate(record.turns, 1):
@@ -71,7 +73,7 @@ class Replay(LuxResult):
                 positions.append(rolled if rolled.done and not moves else rolled.step(moves))
             except InputError as error:
                 raise InputError(f"turn {number} ({shown(line)}): {error}") from None
-        return cls(rules, record, tuple(positions))
+        return cls(rules, record, tuple(positions), new)
 
     @property
     def method(self) -> Method:
@@ -95,8 +97,8 @@ class Replay(LuxResult):
         columns = "side", "roll", "turn", "position"
         return {"turns": {name: [row[n] for row in rows] for n, name in enumerate(columns)}}
 
-    def _files(self) -> dict[str, str]:
-        return {FILE: to_json(self.rules, [self.record])}
+    def _files(self) -> dict[str, str | None]:
+        return {FILE: (Saved if self._new else Copy)(to_json(self.rules, [self.record]))}
 
     def _view(self) -> View:
         table, turns = self._tables()["turns"], counted(len(self.record.turns), "turn")
@@ -121,6 +123,6 @@ def read_game(path: str | PathLike[str], number: int) -> Replay:
             raise InputError(f"it is not a file of games in format {FORMAT}")
         file = _File.read(data)
         record = file.games[whole("the game", number, 1, len(file.games)) - 1]
-        return Replay.of(RULE_BOOK.load(file.rules), record)
+        return Replay.of(RULE_BOOK.load(file.rules), record, new=False)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

@@ -14,6 +14,7 @@ from ..core.distribution import Distribution
 from ..core.estimate import Estimate, Sampled
 from ..core.limits import whole
 from ..core.names import name_of
+from ..core.output import Saved
 from ..core.progress import progress
 from ..core.result import Method, Plot
 from ..core.standings import RoundRobin, Standings, entered
@@ -85,8 +86,14 @@ class SelfPlay(LuxResult, Sampled):
 
     @property
     def turns(self) -> float:
-        """The mean of `lengths`."""
-        return Estimate.of_mean(self.lengths).value
+        """The mean length of all the games. The rules stop an unfinished one at `max_turns`."""
+        return self._length.value
+
+    @property
+    def _length(self) -> Estimate:
+        most, stopped = self.rules.max_turns, self.games - int(self._won.sum())
+        every = self.lengths.pooled(Distribution.of(np.array([most]), np.array([stopped])))
+        return Estimate.of_mean(every) if not stopped else Estimate.of_bounded_mean(every, 1, most)
 
     @functools.cached_property
     def records(self) -> tuple[Record, ...]:
@@ -132,8 +139,8 @@ class SelfPlay(LuxResult, Sampled):
         lengths = {"turns": self.lengths.values, "games": self.lengths.weights}
         return {"endings": endings, "first-turns": self.first_turns, "lengths": lengths}
 
-    def _files(self) -> dict[str, str]:
-        return {FILE: to_json(self.rules, self.records)} if self.records else {}
+    def _files(self) -> dict[str, str | None]:
+        return {FILE: Saved(to_json(self.rules, self.records)) if self.records else None}
 
     def _plots(self) -> dict[str, Plot]:
         from ..core.plotting import histogram
@@ -221,4 +228,4 @@ def tournament(
             run = selfplay(rules, *pair, some, seed_for(seed, a, b), workers)
             won[[a, b], [b, a]] += run._won.sum(axis=(0, 2))
             advance(1)
-    return LuxTournament(rules, count, seed, Standings.of(names, won))
+    return LuxTournament(rules, count, seed, Standings.of(names, won, count, cut_short=False))

@@ -6,7 +6,7 @@ from ..core.dice import MAX_DICE
 from ..core.errors import InputError
 from ..core.estimate import Z95
 from ..core.plotting import histogram
-from ..core.view import Grid, counted, listed, number, percent
+from ..core.view import Grid, counted, listed, number, percent, plus_minus
 from ..farkle.game import Farkle
 from ..farkle.plots import cost_plot, reach_plot
 from ..farkle.solution import Solution, bank_text
@@ -47,12 +47,12 @@ def _turns(settings: Settings) -> int:
 def _checked(game: Farkle, strategy: Strategy, settings: Settings, **how: Any) -> Any:
     run = game.simulate(strategy, _turns(settings), **settings.fresh(), **how)
     figures = {"exact": run.exact, "simulated": run.mean, "stderr": run.stderr}
-    return run, figures | {"farkle": run.farkle, "turns": run.turns, "seed": run.seed}
+    interval = dict(zip(("low", "high"), run.interval, strict=True))
+    return run, figures | {"farkle": run.farkle, "turns": run.turns, "seed": run.seed} | interval
 
 
 def _beside(row: dict[str, Any]) -> list[str]:
-    margin = f"{number(row['simulated'])} ± {number(Z95 * row['stderr'])}"
-    return [number(row["exact"]), margin]
+    return [number(row["exact"]), plus_minus(row["simulated"], row["high"] - row["simulated"])]
 
 
 def _presets(games: dict[str, Farkle], settings: Settings) -> Topic:

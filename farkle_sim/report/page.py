@@ -10,11 +10,15 @@ from pathlib import Path
 
 from ..core.batch import choose_seed, choose_workers
 from ..core.errors import ClusterError, InputError
+from ..core.files import is_input, noting_inputs
+from ..core.model import Labelled
 from ..core.output import OutputFolder
 from ..core.progress import progress
 from ..core.view import card_page, templates
 from .section import Section, Settings
 from .sources import SECTIONS, Source, chosen
+
+PAGE = "index.html"
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class Report:
     page: Path
     files: tuple[Path, ...]
     findings: tuple[str, ...]
+    set_aside: tuple[Path, ...]  # copies of files that it replaced
 
 
 def write_report(
@@ -39,26 +44,35 @@ def write_report(
     With `rules`, which are files, presets or games, it is about those alone, with any `changes`.
     `only` names the games to keep. Nothing in `out` changes until all of it is ready.
     """
-    how, games = (
-        (quick, choose_seed(seed), choose_workers(workers)),
-        chosen(rules, only, changes or {}),
-    )
+    how = quick, choose_seed(seed), choose_workers(workers)
     sections, images = dict[str, Section](), dict[str, str]()
-    with OutputFolder(out) as folder, progress("Reporting", len(games)) as advance:
-        for game, own in games:
-            stem = SECTIONS[game][0]
-            places = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
-            place = next(place for place in places if place not in sections)
-            sections[place] = _section(game, Settings(*how, own))
-            images |= _save(sections[place], place, folder)
-            advance(1)
+    with noting_inputs(), OutputFolder(out, PAGE) as folder:
+        games = _by_folder(chosen(rules, only, changes or {}))
+        for place, (_, own) in games.items():
+            if own is not None and is_input(folder.folder / place / "rules.toml"):
+                folder.text(f"{place}/rules.toml", own.to_toml())
+        folder.check_early()
+        with progress("Reporting", len(games)) as advance:
+            for place, (game, own) in games.items():
+                sections[place] = _section(game, Settings(*how, own))
+                images |= _save(sections[place], place, folder)
+                advance(1)
         if not any(section.topics for section in sections.values()):
             raise InputError(f"there is nothing to report. {sections[place].assumptions[-1]}")
         page = templates(__package__).get_template("report.html")
         about = {"quick": quick, "seed": how[1], "version": version("farkle-sim")}
-        folder.text("index.html", page.render(sections=sections, images=images, **about))
+        folder.text(PAGE, page.render(sections=sections, images=images, **about))
     findings = tuple(finding for section in sections.values() for finding in section.findings)
-    return Report(folder.folder / "index.html", tuple(folder.files), findings)
+    return Report(folder.folder / PAGE, tuple(folder.files), findings, tuple(folder.set_aside))
+
+
+def _by_folder(games: list[tuple[str, Labelled | None]]) -> dict[str, tuple[str, Labelled | None]]:
+    found: dict[str, tuple[str, Labelled | None]] = {}
+    for game, own in games:
+        stem = SECTIONS[game][0]
+        places = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
+        found[next(place for place in places if place not in found)] = game, own
+    return found
 
 
 def _section(game: str, settings: Settings) -> Section:

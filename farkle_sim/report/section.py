@@ -66,7 +66,8 @@ class Topic:
         pictures = {file(n): (f"{view.title}: {n}", drawn[n]) for n in plots if n in drawn}
         files = {file(name): table for name, table in tables.items()}
         told = view.facts, view.notes
-        return cls(findings, text, view.grids, pictures, files, {}, result._files(), *told)
+        others = {name: content for name, content in result._files().items() if content is not None}
+        return cls(findings, text, view.grids, pictures, files, {}, others, *told)
 
 
 @dataclass(frozen=True)

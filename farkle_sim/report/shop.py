@@ -5,9 +5,8 @@ import functools
 from typing import Any
 
 from ..core.errors import InputError
-from ..core.estimate import Z95
 from ..core.plotting import histogram
-from ..core.view import Grid, listed, number
+from ..core.view import Grid, listed, number, plus_minus
 from ..farkle.shop.optimal import NO_LIMIT, reaches_hot_dice
 from ..farkle.shop.plots import limit_plot
 from ..farkle.shop.result import limits
@@ -88,7 +87,7 @@ def _scores(game: ShopGame, settings: Settings) -> Topic:
         f"Final totals ({limits(game.rules)})",
         ["Play", "Exact", "Simulated", "5% below", "Median", "5% above"],
         [
-            [run.strategy, _points(run.exact), f"{run.mean:,.0f} ± {Z95 * run.stderr:,.0f}"]
+            [run.strategy, _points(run.exact), plus_minus(run.mean, run._estimate.margin, 0)]
             + [f"{run.distribution.quantile(share):,}" for share in (0.05, 0.5, 0.95)]
             for run in runs
         ],
@@ -214,8 +213,9 @@ def _caps(game: ShopGame, settings: Settings) -> Topic | None:
     )
     top, solved = caps.rows[-1], [row for row in caps.rows if row["optimal"]][-1]
     finding = (
-        f"With up to {top['cap']} extra dice, a strong strategy scores {_points(top['strong'])} "
-        f"± {_points(Z95 * top['stderr'])} (simulated). At a cap of {solved['cap']} it gets "
+        f"With up to {top['cap']} extra dice, a strong strategy scores "
+        f"{plus_minus(top['strong'], top['high'] - top['strong'], 0)} in simulation. "
+        f"At a cap of {solved['cap']} it gets "
         f"{solved['strong'] / solved['optimal']:.0%} of best play's score."
     )
     text = (

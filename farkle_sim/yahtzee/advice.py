@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ..core.errors import InputError
 from ..core.result import columns
 from ..core.view import Grid, View, counted, number, spaced
+from ..reroll.step import TIE
 from .judge import Judge
 from .result import YahtzeeResult, in_words
 from .state import Faces, YahtzeeState
@@ -18,6 +19,12 @@ class YahtzeeScore(YahtzeeResult):
     roll: Faces
     boxes: dict[str, int]  # those that the roll may go in
     bonus: int  # for a further Yahtzee
+    _may_earn: bool = False  # by a box whose points were not told
+
+    def _notes(self) -> list[str]:
+        further = self.rules.further
+        note = f"It earns {further.bonus:,} more if {further.box} holds a score."
+        return [note] * self._may_earn + super()._notes()
 
     def _data(self) -> dict[str, Any]:
         return {"roll": self.roll, "boxes": self.boxes, "bonus": self.bonus}
@@ -36,8 +43,12 @@ class YahtzeeScore(YahtzeeResult):
 def score(state: YahtzeeState) -> YahtzeeScore:
     if not state.roll:
         raise InputError("give the dice to score")
-    earned = state.step(next(iter(state.boxes))).further - state.further
-    return YahtzeeScore(state.rules, state.roll, state.boxes, earned * state.rules.further.bonus)
+    earned, *others = (
+        each.step(next(iter(state.boxes))).further - state.further
+        for each in (state, *state._other_readings[-1:])
+    )
+    bonus = earned * state.rules.further.bonus
+    return YahtzeeScore(state.rules, state.roll, state.boxes, bonus, any(others) and not earned)
 
 
 class Choice(NamedTuple):
@@ -54,11 +65,21 @@ class YahtzeeAdvice(YahtzeeResult):
     state: YahtzeeState
     expected: float  # the final score under best play
     choices: tuple[Choice, ...]  # the best first; none before the roll
+    _still_to_come: tuple[float, float] | None = None  # least and most, if the card is not known
 
     @property
     def action(self) -> Faces | str | None:
         """The best, as `YahtzeeState.step` takes it."""
         return (self.choices[0].box or self.choices[0].hold) if self.choices else None
+
+    def _notes(self) -> list[str]:
+        if self._still_to_come is None:
+            return super()._notes()
+        least, most = map(number, self._still_to_come)
+        note = "The figures take the boxes that were not given to hold the least that they can."
+        note += " The best choice is the same whatever they hold." * bool(self.choices)
+        note += f" They leave {least} to {most} points to come." * (least != most)
+        return [note, *super()._notes()]
 
     def _data(self) -> dict[str, Any]:
         best = self.choices[0]._asdict() if self.choices else {}
@@ -107,8 +128,14 @@ class YahtzeeAdvice(YahtzeeResult):
 
 def advise(judge: Judge, state: YahtzeeState) -> YahtzeeAdvice:
     expected = judge.expected(state)
+    readings = {judge._numbers(each): each for each in reversed(state._other_readings)}
+    readings.pop(judge._numbers(state), None)
+    others = sorted(readings.values(), key=lambda each: (each._earning, each.subtotal))
+    to_come = [judge.expected(each) - each.total for each in (state, *others)]
+    still_to_come = (min(to_come), max(to_come)) if others else None
     if not state.roll:
-        return YahtzeeAdvice(state.rules, state, expected, ())
+        return YahtzeeAdvice(state.rules, state, expected, (), still_to_come)
+    _require_one_answer(judge, state, others)
     card, plan, total, points = judge.card, judge.plan(state), state.total, state.boxes
     choices = [
         Choice("score", None, box, points[box], worth, max(expected - worth, 0.0))
@@ -120,4 +147,22 @@ def advise(judge: Judge, state: YahtzeeState) -> YahtzeeAdvice:
         choices.append(Choice("hold", card.faces(hold), None, None, worth, expected - worth))
     best = judge.best(state)
     choices.sort(key=lambda choice: ((choice.box or choice.hold) != best, choice.cost))
-    return YahtzeeAdvice(state.rules, state, expected, tuple(choices))
+    return YahtzeeAdvice(state.rules, state, expected, tuple(choices), still_to_come)
+
+
+def _require_one_answer(judge: Judge, state: YahtzeeState, others: list[YahtzeeState]) -> None:
+    """Refuse to advise where the best choice depends on points that the player did not tell."""
+    best = judge.best(state)
+    for other in others:
+        if judge.expected(other.step(best)) < judge.expected(other) - 2 * TIE:
+            choices = in_words(best), in_words(judge.best(other))
+            if other.subtotal != state.subtotal:
+                raise InputError(
+                    f"the best choice depends on the upper subtotal: {choices[0]} at "
+                    f"{state.subtotal}, but {choices[1]} at {other.subtotal}; give it with --upper"
+                )
+            box = str(state.rules.further.box)
+            raise InputError(
+                f"the best choice depends on what {box} holds: {choices[0]} with 0, but "
+                f"{choices[1]} with {other.scores[box]}; say which, as in --filled {box}=0"
+            )

@@ -8,9 +8,9 @@ from typing import Any
 
 from ..core.dates import Date, read_date
 from ..core.errors import InputError, prefixed
+from ..core.files import read_text
 from ..core.game import Game
 from ..core.limits import whole
-from ..core.sheet import read_text
 from .advice import YahtzeeAdvice, YahtzeeScore, advise, score
 from .calendar import Calendar, rate
 from .day import Day

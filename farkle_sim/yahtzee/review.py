@@ -3,11 +3,9 @@
 import functools
 import math
 from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.output import OutputFolder
+from ..core import output
 from ..core.result import Plot, columns
 from ..core.view import Grid, View, counted, number, spaced
 from .day import Day
@@ -119,18 +117,9 @@ class Review(YahtzeeResult):
     def _tables(self) -> dict[str, Any]:
         return {"decisions": columns(Decision, self.decisions), "rounds": self.rounds}
 
-    def save(self, folder: str | PathLike[str]) -> list[Path]:
-        """A daily game's log is saved too, but never over another, which may be a player's own."""
-        files, date = super().save(folder), self._replay.log.date
-        if not date:
-            return files
-        with OutputFolder(folder) as out:
-            path, copy = out.folder / f"log-{date}.txt", 1
-            while path.exists() and path.read_text("utf-8", "replace") != self.log:
-                copy += 1
-                path = out.folder / f"log-{date}-{copy}.txt"
-            out.text(path.name, self.log)
-        return [path, *files]
+    def _files(self) -> dict[str, str | None]:
+        date = self._replay.log.date
+        return {f"log-{date}.txt": output.Log(self.log)} if date else {}
 
     def _plots(self) -> dict[str, Plot]:
         from .plots import course

@@ -19,7 +19,10 @@ Open = str | Iterable[str] | None
 def scorecard(
     card: Card, filled: Filled, still_open: Open, upper: int | None, further: int
 ) -> YahtzeeState:
-    """Boxes that are neither filled nor open are taken to hold the least that they can."""
+    """Boxes that are neither filled nor open are taken to hold the least that they can.
+
+    The state also knows each other subtotal and Yahtzee box that they might make.
+    """
     points: list[int | None] = [None] * len(card.names)
     for name, written in _pairs(filled):
         box = find_box(name, card.names)
@@ -29,9 +32,24 @@ def scorecard(
     untold = [] if still_open is None else _closed(card, points, still_open)
     for box in untold:
         points[box] = card.possible[box][0]
+    halves = _upper_halves(card, points, untold)
     if upper is not None:
-        _spread(card, points, untold, whole("the upper subtotal", upper, 0, MAX_POINTS))
-    state = dataclasses.replace(new_game(card), _points=tuple(points))
+        subtotal = whole("the upper subtotal", upper, 0, MAX_POINTS)
+        if subtotal not in halves:
+            boxes = zip(card.names, card.rules.boxes, points, strict=True)
+            names = ", ".join(name for name, box, p in boxes if box.face and p is not None)
+            raise InputError(
+                f"the filled upper boxes ({names or 'none'}) cannot add up to {subtotal}"
+            )
+        halves = {subtotal: halves[subtotal]}
+    yahtzee = card.jokers.box.bit_length() - 1
+    scored = [{yahtzee: card.possible[yahtzee][-1]}] * bool(card.jokers.bonus and yahtzee in untold)
+    least, *others = (
+        tuple((half | box).get(place, written) for place, written in enumerate(points))
+        for box in ({}, *scored)
+        for _, half in sorted(halves.items())
+    )
+    state = dataclasses.replace(new_game(card), _points=least, _also_fits=tuple(others))
     further = whole("the number of further Yahtzees", further, 0, len(points) - 1)
     _check_further(card, state, untold, further)
     return dataclasses.replace(state, further=further)
@@ -74,17 +92,15 @@ def _closed(card: Card, points: list[int | None], still_open: str | Iterable[str
     return [box for box, written in enumerate(points) if written is None and box not in free]
 
 
-def _spread(card: Card, points: list[int | None], untold: list[int], subtotal: int) -> None:
-    """Give the upper boxes whose points were not told some that make the subtotal."""
+def _upper_halves(
+    card: Card, points: list[int | None], untold: list[int]
+) -> dict[int, dict[int, int]]:
+    """For each subtotal, points that make it in the upper boxes that were not told."""
     upper = [box for box in range(len(points)) if card.rules.boxes[box].face]
     ways: dict[int, dict[int, int]] = {sum(points[b] or 0 for b in upper if b not in untold): {}}
     for box in set(upper) & set(untold):
         ways = {s + p: way | {box: p} for s, way in ways.items() for p in card.possible[box]}
-    if subtotal not in ways:
-        names = ", ".join(card.names[box] for box in upper if points[box] is not None)
-        raise InputError(f"the filled upper boxes ({names or 'none'}) cannot add up to {subtotal}")
-    for box, written in ways[subtotal].items():
-        points[box] = written
+    return ways
 
 
 def _check_further(card: Card, state: YahtzeeState, untold: list[int], further: int) -> None:

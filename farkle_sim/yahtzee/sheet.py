@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..core.errors import InputError, prefixed, shown
 from ..core.names import plain_name
-from ..core.sheet import Sheet, find_sheet, read_number
+from ..core.sheet import Sheet, find_sheet, is_remark, read_number
 from .notation import Event, has_dice, in_digits, read_hold, read_roll
 
 _STEP = r"roll|throw|hold|held|keep|kept"
@@ -17,9 +17,8 @@ _ERROR = r"#[A-Z/0]+[!?]|#N/A"
 
 
 def find_turns(text: str) -> Sheet | None:
-    if not (
-        sheet := find_sheet(text, _column, ["roll 1", "box"], comment="#.")
-    ):  # `#` is a heading
+    sheet = find_sheet(text, _column, ["roll 1", "box"], comment="#.")  # `#` is a heading
+    if not sheet:
         return None
     for heading in sheet.headings:
         if not _column(heading) and re.search(rf"\b(re)?({_STEP})", plain_name(heading)):
@@ -58,10 +57,13 @@ def read_rows(sheet: Sheet, dice: int) -> tuple[list[Event], list[tuple[int, str
         filled = list(filter(None, row))
         if not filled or _is_comment(row, dice):
             continue
+        if is_remark(filled[0]) and not any(_is_roll(cell, dice) for cell in filled):
+            continue
         cells = sheet.line(number, row).cells
-        if total := re.fullmatch(_TOTAL, filled[0]):
-            stated = total[1] or cells.get("points") or " ".join(filled[1:])
-            if any(has_dice(cell, dice) for cell in filled if cell not in (filled[0], stated)):
+        if total := _total_in(filled, cells):
+            rest = [cell for cell in filled if cell != total[0]]
+            stated = total[1] or cells.get("points") or " ".join(rest)
+            if any(has_dice(cell, dice) for cell in rest if cell != stated):
                 raise InputError(f"line {number}: a total should have a row to itself")
             others += [(number, f"total {stated}")] * bool(stated)
         elif number == sheet.rows[-1][0] and filled == [cells.get("points")]:  # a bare sum
@@ -73,6 +75,13 @@ def read_rows(sheet: Sheet, dice: int) -> tuple[list[Event], list[tuple[int, str
                 _check_the_rest(sheet, row, dice, is_turn=any(cells.values()))
                 events += [event._replace(line=number) for event in _turn(cells, dice)]
     return events, others
+
+
+def _total_in(filled: list[str], cells: dict[str, str]) -> re.Match[str] | None:
+    """The label of a total, which may stand in any column. In a turn's row it is only a remark."""
+    is_turn = cells["roll 1"] and not re.fullmatch(_TOTAL, cells["roll 1"])
+    labels = [cells["box"]] if is_turn and cells["box"] else filled
+    return next(filter(None, (re.fullmatch(_TOTAL, cell) for cell in labels)), None)
 
 
 def _is_comment(row: list[str], dice: int) -> bool:

@@ -18,7 +18,7 @@ from ..core.limits import whole
 from ..core.names import name_of
 from ..core.result import Method, Plot
 from ..core.streams import generator
-from ..core.view import Grid, View, counted, number, percent, spaced
+from ..core.view import Grid, View, counted, interval_text, number, percent, spaced
 from .games import Tally, play_games
 from .result import YahtzeeResult, in_words
 from .rules import YahtzeeRules
@@ -140,6 +140,7 @@ def evaluate(solver: Solver, strategy: Strategy) -> YahtzeeSolution:
 class YahtzeeSimulation(Scored, Sampled):
     seed: int
     _counts: Tally
+    _built_in: bool  # the strategy is
 
     @property
     def method(self) -> Method:
@@ -149,9 +150,13 @@ class YahtzeeSimulation(Scored, Sampled):
     def _tally(self) -> Tally:
         return self._counts
 
-    @property
+    @functools.cached_property
     def _estimate(self) -> Estimate:
-        return Estimate.of_mean(self.distribution)
+        """The exact spread takes seconds to find, so it serves only where the sample cannot."""
+        found = _mean(self._solver.card, self._counts)
+        if found.has_interval or not self._built_in:
+            return found
+        return Estimate.of_known(self.distribution, self._solver.exact(self.strategy).scores)
 
     @property
     def games(self) -> int:
@@ -167,7 +172,7 @@ class YahtzeeSimulation(Scored, Sampled):
     def _view(self) -> View:
         facts = [
             ("Mean", f"{number(self.mean)} points (standard error {number(self.stderr)})"),
-            ("95% interval", " to ".join(map(number, self.interval))),
+            ("95% interval", interval_text(self._estimate)),
             self._spread_fact(),
             ("Method", f"simulated, seed {self.seed}"),
         ]
@@ -198,9 +203,20 @@ def simulate(
         chunk=chunk,
         seed=seed,
         workers=workers,
-        enough=precise and (lambda tally: precise(tally.scores, Estimate.of_mean(tally.scores))),
+        enough=precise and (lambda tally: precise(tally.scores, _mean(solver.card, tally))),
     )
-    return YahtzeeSimulation(solver.rules, name_of(strategy), solver, seed, tally)
+    return YahtzeeSimulation(
+        solver.rules, name_of(strategy), solver, seed, tally, not callable(strategy)
+    )
+
+
+def largest_prize(card: Card) -> int:
+    """The most that one roll can add to the final score."""
+    return int(card.scores.points.max()) + max(card.jokers.bonus, card.rules.upper.bonus)
+
+
+def _mean(card: Card, tally: Tally) -> Estimate:
+    return Estimate.of_mean(tally.scores, largest_prize(card))
 
 
 def _player(rules: YahtzeeRules, strategy: Strategy) -> Callable[[Words, int], Tally]:

@@ -16,6 +16,7 @@ from .scoring import allowed
 from .table import Card
 
 Faces = tuple[int, ...]
+Points = tuple[int | None, ...]  # of each box; None while it is open
 Typed = str | int | Iterable[int | str]
 
 
@@ -42,11 +43,12 @@ class YahtzeeState:
 
     rules: YahtzeeRules = field(hash=False)
     _card: Card = field(compare=False)
-    _points: tuple[int | None, ...]
+    _points: Points
     further: int  # Yahtzees that have earned the bonus
     rolls_left: int
     roll: Faces = ()
     held: Faces = ()
+    _also_fits: tuple[Points, ...] = field(default=(), compare=False)  # where some were not told
 
     @property
     def scores(self) -> dict[str, int]:
@@ -140,9 +142,18 @@ class YahtzeeState:
         if name not in boxes:
             choices = " or ".join(boxes)
             raise InputError(f"by the forced joker, this Yahtzee must go in {choices}, not {name}")
-        points = (*self._points[:box], boxes[name], *self._points[box + 1 :])
+        points, *others = (
+            (*card[:box], boxes[name], *card[box + 1 :])
+            for card in (self._points, *self._also_fits)
+        )
         earns = self._earning and bool(self._card.scores.yahtzee[self._roll_number])
-        return YahtzeeState(self.rules, self._card, points, self.further + earns, self.rules.rolls)
+        further, rolls = self.further + earns, self.rules.rolls
+        return YahtzeeState(self.rules, self._card, points, further, rolls, (), (), tuple(others))
+
+    @property
+    def _other_readings(self) -> list["YahtzeeState"]:
+        """The same moment on each other card that fits what the player told."""
+        return [dataclasses.replace(self, _points=p, _also_fits=()) for p in self._also_fits]
 
     @property
     def _roll_number(self) -> int:

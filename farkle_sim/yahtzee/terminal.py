@@ -1,5 +1,6 @@
 """A person plays a date's dice, a line at a time. Each choice is added to the log at once."""
 
+import contextlib
 import hashlib
 import re
 from collections import Counter
@@ -7,9 +8,10 @@ from collections.abc import Callable
 from pathlib import Path
 from string import ascii_lowercase
 
+from ..core.cache import cache_folder
 from ..core.errors import InputError, prefixed
+from ..core.files import read_text, replace_text
 from ..core.model import spelling
-from ..core.sheet import read_text
 from ..core.view import counted, spaced
 from .day import Day, places_of
 from .log import Log, read_log
@@ -35,7 +37,7 @@ def log_name(day: Day) -> Path:
 
 def play_day(day: Day, path: Path, ask: Callable[[str], str], say: Callable[[str], None]) -> Log:
     """`ask` may raise `EOFError` or `KeyboardInterrupt`, which leaves the game to be resumed."""
-    text = read_text(path) if path.exists() else ""
+    text = _text_of(path)
     game = _so_far(day, path, text)
     state, dice, events = game.states[-1], game.dice, game.log.events
     if state.done:
@@ -56,7 +58,7 @@ def play_day(day: Day, path: Path, ask: Callable[[str], str], say: Callable[[str
         if not after.done and after.rolls_left < after.rules.rolls:  # saves which dice were held
             dice = day.throw(after, dice, places)
             after, events = after.step(dice), (*events, Event("roll", dice))
-        _append(path, unsaved + written(events[saved:]))
+        text = _append(path, text, unsaved + written(events[saved:]))
         state, saved, unsaved = after, len(events), ""
     return game.log._replace(events=events[:saved]).numbered()
 
@@ -73,12 +75,26 @@ def _so_far(day: Day, path: Path, text: str) -> Replay:
     return game
 
 
-def _append(path: Path, text: str) -> None:
+def _text_of(path: Path) -> str:
+    return read_text(path) if path.exists() else ""
+
+
+def _append(path: Path, known: str, more: str) -> str:
+    """Add to a log that still holds what is `known`, and return its new text."""
+    from filelock import FileLock
+
+    folder = cache_folder("locks", __package__)
     try:
-        with path.open("a", encoding="utf-8") as file:
-            file.write(text)
+        with FileLock(folder / "log") if folder else contextlib.nullcontext():
+            if _text_of(path) != known:
+                raise InputError(
+                    f"{path} has changed, perhaps from another terminal, so this choice was not "
+                    "added; run the same command to go on from the game that is there"
+                )
+            replace_text(path, known + more)
     except OSError as error:
         raise InputError(f"cannot write to {path}: {error.strerror}") from None
+    return known + more
 
 
 def _choice(

@@ -1,12 +1,13 @@
-import csv
-import errno
+import os
+import time
+import zipfile
 
 import numpy as np
 import pytest
 
 from farkle_sim import InputError
 from farkle_sim.core import cache
-from farkle_sim.core.output import OutputFolder
+from farkle_sim.core.files import read_text
 
 
 @pytest.fixture
@@ -54,30 +55,35 @@ def test_the_hash_follows_the_layers_below(tmp_path, monkeypatch):
     assert len(set(hashes[:3])) == 3 and hashes[3] == hashes[2]
 
 
+def test_kernels_and_tables_of_old_versions_go(tmp_path, monkeypatch):
+    monkeypatch.setenv("FARKLE_SIM_CACHE", str(tmp_path))
+    old, recent, other = (tmp_path / "kernels" / n for n in ("0" * 16, "1" * 16, "not-ours"))
+    for folder, days in ((old, 30), (recent, 1), (other, 30)):
+        folder.mkdir(parents=True)
+        os.utime(folder, (time.time() - days * 86400,) * 2)
+    own = cache.cache_folder("kernels", "farkle_sim.farkle")
+    assert set(own.parent.iterdir()) == {own, recent, other}
+
+
+def test_a_stored_table_holds_only_its_own_arrays(tmp_path, monkeypatch):
+    """NumPy 2.0 and 2.1 take any keyword of `savez` for one more array."""
+    monkeypatch.setenv("FARKLE_SIM_CACHE", str(tmp_path))
+    for _ in range(2):
+        assert list(cache.stored("farkle_sim.farkle", "key", lambda: {"a": np.ones(3)})) == ["a"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(
-    ("fault", "raised"),
-    [(OSError(errno.ENOSPC, "No space left"), InputError), (KeyboardInterrupt, KeyboardInterrupt)],
+    "text",
+    ["a", "dice = 5\n", "name;w1\nWürfel;1\n", "Devil\u2019s die €5\n", "é\n" + "1,2\n" * 999],
 )
-def test_a_failed_run_leaves_earlier_results_whole(fault, raised, tmp_path):
-    (tmp_path / "a.txt").write_text("old")
-    with pytest.raises(raised), OutputFolder(tmp_path) as out:
-        out.text("a.txt", "new")
-        raise fault
-    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("a.txt", "old")]
+def test_text_is_read_however_it_was_saved(encoding, text, tmp_path):
+    (tmp_path / "file").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert read_text(tmp_path / "file") == text
 
 
-def test_a_folder_in_the_way_stops_every_file(tmp_path):
-    (tmp_path / "a.txt").write_text("old")
-    (tmp_path / "b.txt").mkdir()
-    with pytest.raises(InputError, match=r"b\.txt is a folder"), OutputFolder(tmp_path) as out:
-        out.text("a.txt", "new")
-        out.text("b.txt", "new")
-    assert (tmp_path / "a.txt").read_text() == "old"
-
-
-def test_names_stay_text_in_a_spreadsheet(tmp_path):
-    with OutputFolder(tmp_path) as out:
-        out.table("t.csv", {"@name": ["=1+1", "a,b", ""], "points": [-5, 0, 1]})
-    with (tmp_path / "t.csv").open() as file:
-        rows = list(csv.reader(file))
-    assert rows == [["'@name", "points"], ["'=1+1", "-5"], ["a,b", "0"], ["", "1"]]
+def test_a_file_that_is_no_text_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "dice.xlsx", "w") as workbook:
+        workbook.writestr("sheet.xml", "<sheet/>")
+    with pytest.raises(InputError, match="not a text file"):
+        read_text(tmp_path / "dice.xlsx")

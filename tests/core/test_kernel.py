@@ -52,3 +52,15 @@ def test_a_kernel_survives_a_cache_that_is_crossed_or_damaged(tmp_path, monkeypa
     for file in tmp_path.rglob("*.nb?"):
         file.write_bytes(file.read_bytes()[:40])
     assert hits() == 0 < hits()
+
+
+def test_zeros_inside_cached_machine_code_are_noticed(tmp_path, monkeypatch):
+    monkeypatch.setenv("FARKLE_SIM_CACHE", str(tmp_path))
+    kernel(doubled)(3)
+    (file,) = tmp_path.rglob("*.nbc")
+    code = file.read_bytes()
+    start = code.index(b"ELF") + 100 if b"ELF" in code else len(code) // 4
+    file.write_bytes(code[:start] + bytes(512) + code[start + 512 :])
+    for hits in (0, 1):
+        fresh = kernel(doubled)
+        assert (fresh(3), sum(fresh.stats.cache_hits.values())) == (6, hits)

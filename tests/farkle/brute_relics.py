@@ -122,7 +122,7 @@ class Turn:
         added = min(sum(e.add_dice for e in fired), unused, len(self.full) + so_far - len(hand))
         return hand + (self.spare,) * added
 
-    def solve(self, payoff, top, uses=None, minimum=None, richest_only=False):
+    def solve(self, payoff, top, uses=None, minimum=None):
         turn, effects = self.rules.turn, self.effects
         minimum = turn.minimum if minimum is None else minimum
 
@@ -178,7 +178,7 @@ class Turn:
             return max(values)
 
         def keeps(roll, score, uses):
-            for _, faces, left in self.legal(roll, richest_only):
+            for _, faces, left in self.legal(roll):
                 hand = left or self.full
                 for some, after in self.firings(self.ready("keep", uses, score, len(hand)), uses):
                     kept = score + self.pays(faces, some)
@@ -203,7 +203,7 @@ class Turn:
         return before(self.full, 0, self.uses if uses is None else uses)
 
     @functools.cache  # noqa: B019
-    def legal(self, roll, richest_only):
+    def legal(self, roll):
         """(places, faces, dice left) of each keep."""
         found = []
         for places in subsets(range(len(roll))):
@@ -212,9 +212,6 @@ class Turn:
             found += [(places, faces, left)] * (self.split(faces, ()) > 0)
         if self.rules.turn.must_keep_all:
             found = [a for a in found if not any(set(a[0]) < set(b[0]) for b in found)]
-        if richest_only:
-            found.sort(key=lambda keep: self.split(keep[1], ()))
-            found = list({keep[2]: keep for keep in found}.values())
         return found
 
 

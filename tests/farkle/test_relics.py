@@ -1,5 +1,6 @@
 """Relics and crafted dice in a single turn."""
 
+import csv
 import math
 import re
 
@@ -8,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import farkle_sim as fs
-from farkle_sim.core.sheet import read_sheet
 from farkle_sim.farkle.effects import Effect
 from farkle_sim.farkle.relics import collection
 
@@ -156,7 +156,8 @@ def test_an_effect_that_cannot_act_is_named():
     notes = fs.Farkle({"relics": ["early lantern", "Underdog's Collar"]}).solve().to_dict()["notes"]
     assert ["head_start" in notes[0], "behind" in notes[1]] == [True, True]
     unmet = {"on": "bank", "add": 1, "dice_left": 4}, {"on": "keep", "add": 1, "group": "straight"}
-    assert len(holding(*unmet).solve().to_dict()["notes"]) == 2
+    notes = holding(*unmet).solve().to_dict()["notes"]
+    assert ["never" in note for note in notes if note.startswith("relic")] == [True, True]
 
 
 @pytest.mark.parametrize(
@@ -184,8 +185,7 @@ def test_our_own_relics_cover_the_vocabulary():
 
 
 def test_each_badge_with_known_numbers_is_shipped():
-    lines = read_sheet((CASES / "kcd2-badges.csv").read_text(), str, ["name"])
-    rows = [line.cells for line in lines]
+    rows = list(csv.DictReader((CASES / "kcd2-badges.csv").read_text().splitlines()))
     known = [row for row in rows if row["amount"] or re.search("switch|redo", row["effect"])]
     assert [row["name"] for row in known] == [relic.name for relic in collection("kcd2")]
     for row, relic in zip(known, collection("kcd2"), strict=True):

@@ -97,7 +97,7 @@ def test_set():
         ("[scoring", "not valid TOML"),
         pytest.param("a = " + "[" * 5000 + "]" * 5000, "nested", id="deep"),
         pytest.param("#" * 2**21, "1 MiB", id="large"),
-        ("dice = 5".encode("utf-16"), "UTF-8"),
+        (b"dice = 5\x00\x81", "not a text file"),
     ],
 )
 def test_bad_files(text, cause, load):

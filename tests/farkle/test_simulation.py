@@ -103,7 +103,7 @@ def test_precision_stops_as_soon_as_it_is_met():
 
 def test_a_run_of_nothing_but_farkles_is_not_precise():
     run = Farkle().simulate("reach-20000", 10**6, precision=0.01, seed=1)
-    assert (run.turns, run.stderr, run.to_dict()["precision_met"]) == (10**6, 0, False)
+    assert (run.turns, run.mean, run.to_dict()["precision_met"]) == (10**6, 0, False)
 
 
 def test_results_can_be_pickled():
@@ -143,8 +143,8 @@ def test_turns_that_never_end_are_counted_apart():
     assert run.unfinished == 50 and run.to_dict()["mean"] is None and "Unfinished" in str(run)
 
 
-def test_one_turn_has_no_standard_error():
-    assert Farkle().simulate(turns=1, seed=1).to_dict()["stderr"] is None
+def test_the_standard_error_of_one_turn_is_the_exact_deviation():
+    assert Farkle().simulate(turns=1, seed=1).stderr == Farkle().solve().distribution.sd
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 import itertools
 import pickle
-import random
 
 import pytest
 from hypothesis import given, settings
@@ -96,7 +95,6 @@ def test_a_six_dice_function_equals_its_built_in_twin():
         (lambda state: state.keeps[0].bank(), "banking needs 300"),
         (lambda state: "bank", "not a legal action"),
         (lambda state: Farkle().score("123456").keeps[0].roll(), "not a legal action"),
-        (lambda state, rng=random.Random(1): rng.choice(state.actions), "pure=False"),  # noqa: B008
         ("optimum", "did you mean 'optimal'"),
         ("bank-at-300,400", "one threshold or 6"),
         ("bank-at--5", "unknown strategy"),

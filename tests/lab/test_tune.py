@@ -1,23 +1,44 @@
+import functools
+import itertools
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import farkle_sim as fs
-from farkle_sim.lab.tune import _crossing
+from farkle_sim.lab.root_search import RootSearch
 
 TURN = fs.Farkle().set({"dice": 3})
+
+
+def root(gap, last, tolerance=9, strides=(1,)):
+    return RootSearch(gap, last, lambda n: abs(gap(n)) <= tolerance, strides).root(128, 3)
 
 
 @given(st.lists(st.integers(-9, 9), min_size=2, max_size=60), st.booleans())
 def test_the_search_finds_what_a_scan_would(gaps, falling):
     gaps = sorted(gaps, reverse=falling)
-    ends = _crossing(gaps.__getitem__, len(gaps) - 1)
+    ends = root(gaps.__getitem__, len(gaps) - 1)
     assert bool(ends) == (min(gaps) <= 0 <= max(gaps))
-    assert not ends or min(abs(gaps[end]) for end in ends) == min(map(abs, gaps))
+    assert not ends or abs(gaps[ends[0]]) == min(map(abs, gaps))
 
 
-def test_a_crossing_is_found_though_both_ends_are_on_one_side():
-    assert _crossing(lambda n: abs(n - 50) - 10.5, 100) == (39, 40)
+@given(st.lists(st.integers(-9, 9), min_size=2, max_size=60))
+def test_in_a_short_range_it_finds_any_crossing_that_comes_near(gaps):
+    pairs = itertools.pairwise(gaps)
+    exists = 0 in gaps or any(a * b < 0 and min(abs(a), abs(b)) <= 1 for a, b in pairs)
+    assert bool(root(gaps.__getitem__, len(gaps) - 1, tolerance=1)) == exists
+
+
+@given(st.integers(5, 9995))
+def test_a_narrow_dip_is_found_though_every_first_look_is_on_one_side(middle):
+    assert abs(root(lambda n: abs(n - middle) - 2.5, 10_000)[0] - middle) in (2, 3)
+
+
+def test_finer_steps_are_taken_only_where_the_coarse_ones_miss():
+    assert root(lambda n: n - 333.2, 1000, 20, (50, 10, 1)) == (350, 300)
+    assert root(lambda n: n - 333.2, 1000, 5, (50, 10, 1)) == (330, 340)
+    assert root(lambda n: n - 333.2, 1000, 1, (50, 10, 1)) == (333, 334)
 
 
 def test_a_tuned_enemy_of_combat_is_the_nearest_of_all(cli):
@@ -67,7 +88,18 @@ def test_a_target_out_of_reach_is_an_answer(cli):
     found = cli.json(*command)
     assert (found["value"], found["achieved"], found["reached"]) == (None, None, False)
     assert found["nearest"] == {"value": 0, "achieved": pytest.approx(TURN.solve().expected)}
-    assert "out of reach" in cli.text(*command)
+    assert found["method"] == "search" and "seems out of reach" in cli.text(*command)
+
+
+def test_only_a_search_of_every_value_proves_a_target_out_of_reach():
+    tuned = fs.tune(TURN, {"dice": (1, 4)}, {"expected": 9000})
+    assert tuned.method == "exact" and "is out of reach: at all 4 values" in repr(tuned)
+
+
+def test_a_tolerance_says_how_near_will_do():
+    aim = TURN.solve().expected + 10
+    ask = functools.partial(fs.tune, TURN, {"dice": (1, 6)}, {"expected": aim})
+    assert [ask(tolerance=gap).value for gap in (None, 9, 11, "15%")] == [None, None, 3, 3]
 
 
 @pytest.mark.parametrize(

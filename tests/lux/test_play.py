@@ -108,10 +108,9 @@ def test_skill_wins():
 
 
 def test_elo_of_known_odds():
-    won = np.array([[0, 1e7, 1e8], [1e6, 0, 1e7], [1e6, 1e6, 0]])
-    assert [e.value for e in Standings.of("abc", won).elo] == pytest.approx(
-        [0, -400, -800], abs=0.1
-    )
+    shares = np.array([[0, 10 / 11, 100 / 101], [1 / 11, 0, 10 / 11], [1 / 101, 1 / 11, 0]])
+    ratings = Standings.of("abc", shares * 1111e4, 11_110_000, cut_short=False).elo
+    assert [rating.value for rating in ratings] == pytest.approx([0, -400, -800], abs=0.1)
 
 
 @pytest.mark.parametrize(
@@ -131,7 +130,7 @@ def test_records_replay_and_the_seed_alone_decides(players, tmp_path):
         run.black_wins,
         run.unfinished,
     ]
-    assert np.mean([len(g.record.turns) for g in games if g.winner]) == pytest.approx(run.turns)
+    assert np.mean([len(g.record.turns) for g in games]) == pytest.approx(run.turns)
 
 
 def test_a_damaged_record_names_its_turn(tmp_path):

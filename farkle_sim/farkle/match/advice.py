@@ -37,11 +37,10 @@ Ended = Callable[[State], float]
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class MatchAdvice(Advice):
-    """`value` is the chance of winning."""
+    """`value` is the chance of winning. Any remarks say why it is only an estimate."""
 
     _lineup: Lineup
     _position: Position
-    _remarks: tuple[str, ...]  # why it is only an estimate
 
     @property
     def method(self) -> Method:
@@ -180,4 +179,4 @@ def _tried(solver: MatchSolver, position: Position, points: int) -> float:
     after = position._replace(mover=(seat + 1) % seats, totals=totals, opened=opened)
     play = solver.player(["strong"] * seats, after, GAMES_A_TRIAL, True, 1)[0]
     tally = play(stream(0, points), GAMES_A_TRIAL)
-    return float(tally.wins[seat]) / max(tally.finished, 1)
+    return float(tally.wins[seat]) / tally.games

@@ -72,9 +72,7 @@ class Course:
         self._check_size()
         # With a standing or a final round at stake, fewer points can be better.
         self._standings = any(len(player.standings) > 1 for player in self.players)
-        self._every_keep = self._standings or (
-            lineup.final_round and lineup.rules.match.poorer_keeps
-        )
+        self._every_keep = self._standings or lineup.final_round
         self.turn, self.ends = functools.cache(self._turn), functools.cache(self._ends)
         self.side = functools.cache(self._own_side)
         self._holds, self._extra = functools.cache(self._lead_holds), functools.cache(self._past)

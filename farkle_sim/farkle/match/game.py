@@ -49,9 +49,19 @@ class Match(Game[Rules]):
             return simulate(solver, "optimal", games, seed, workers)
         return MatchSolution(solver.lineup, solver, solver.duel(solver.start, workers))
 
-    def evaluate(self, strategies: Strategies, *, workers: int | None = None) -> MatchEvaluation:
-        """The exact win chances of two strategies, the first player's first."""
-        return evaluate(self._solver, strategies, workers)
+    def evaluate(
+        self,
+        strategies: Strategies,
+        *,
+        games: float | None = None,
+        seed: int | None = None,
+        workers: int | None = None,
+    ) -> MatchEvaluation | MatchSimulation:
+        """The exact win chances of two strategies, the first player's first.
+
+        With a function that has a memory or is random, so many `games` are simulated instead.
+        """
+        return evaluate(self._solver, strategies, games, seed, workers)
 
     def simulate(
         self,
@@ -64,7 +74,7 @@ class Match(Game[Rules]):
     ) -> MatchSimulation:
         """Play matches with one strategy for all, or a list with one for each seat.
 
-        A function is given a `MatchState`. One that is random or keeps notes needs `pure=False`.
+        A function is given a `MatchState`. With `pure=False` it is never tabulated.
         """
         return simulate(self._solver, strategies, games, seed, workers, pure)
 

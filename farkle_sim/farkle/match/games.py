@@ -1,5 +1,6 @@
 """The simulator for any rules and any number of players. All matches take their turns together."""
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
@@ -86,6 +87,14 @@ def play_matches(
         matches = matches.only(staying) if len(staying) < len(played.points) else matches
         still_working()
     return Tally(count, wins, turns)
+
+
+def one_by_one(
+    lineup: Lineup, seats: Sequence[Seat], start: Position, rng: Words, count: int
+) -> Tally:
+    """For a user's function, which may remember the earlier turns of its own match."""
+    matches = (play_matches(lineup, seats, start, rng, 1) for _ in range(count))
+    return functools.reduce(Tally.merged, matches)
 
 
 @kernel

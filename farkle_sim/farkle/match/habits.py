@@ -10,6 +10,7 @@ from ..plan import Plan
 from ..solver import RelicSolver, Solver
 from ..state import State, TurnAction
 from ..strategies import EXAMPLES, Strategy, Thresholds, compile_strategy, normalised
+from ..tabulate import MemoryNoticedError
 from .lineup import Player
 from .state import MatchState
 
@@ -47,6 +48,10 @@ class _TurnOnly:
         return repr(self.turn)
 
 
+def _turn_only(function: Callable[[State], TurnAction], state: State) -> TurnAction:
+    return function(cast(State, _TurnOnly(state)))
+
+
 class Habit:
     """A strategy for one turn, which also banks as soon as that reaches the target."""
 
@@ -54,6 +59,7 @@ class Habit:
         self._player = player
         self._strategy = "optimal" if strategy == "points" else strategy
         self._plans = functools.cache(self._plan)
+        self.has_memory = False  # as far as is known
 
     def plan(self, standing: int, closed: bool) -> Plan:
         return self._plans(self._player.felt(standing), closed and self._player.must_open)
@@ -65,6 +71,12 @@ class Habit:
             # Players may have different numbers of dice. The last threshold serves for any more.
             scores = strategy.bank_at + strategy.bank_at[-1:] * rules.dice_count
             strategy = Thresholds(scores[: rules.dice_count], strategy.keep)
-        if callable(function := strategy):
-            return compile_strategy(solver, lambda state: function(cast(State, _TurnOnly(state))))
-        return compile_strategy(solver, strategy)
+        if not callable(strategy):
+            return compile_strategy(solver, strategy)
+        if self.has_memory:
+            raise MemoryNoticedError
+        try:
+            return compile_strategy(solver, functools.partial(_turn_only, strategy))
+        except MemoryNoticedError:
+            self.has_memory = True
+            raise

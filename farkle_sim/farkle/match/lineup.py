@@ -11,18 +11,15 @@ import numpy as np
 from ...core.arrays import Ints
 from ...core.errors import InputError, shown
 from ...core.limits import whole
+from ..idle_rules import never_acting
 from ..kit import Kit, Stock
 from ..outfit import Outfit
 from ..relics import idle, still_on
-from ..result import describe_player, describe_relics, list_dice, never
+from ..result import describe_player, describe_relics, list_dice
 from ..rules import MAX_PLAYERS, RULE_BOOK, Rules
 
 BEHIND, LEVEL, AHEAD = -1, 0, 1
 SEATS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
-RICHEST_ONLY = (
-    "Best play never takes fewer points from as many dice to stay short of the target; "
-    "match.poorer_keeps = true lets it."
-)
 
 Source = str | PathLike[str] | Rules | Mapping[str, object]
 
@@ -105,8 +102,6 @@ class Lineup:
         ]
         notes: list[str] = []
         found = [_player(rules, seated, seat, name, notes) for seat, name in enumerate(names)]
-        if rules.match.ending == "final-round" and not rules.match.poorer_keeps:
-            notes.append(RICHEST_ONLY)
         return cls(rules, tuple(seated), tuple(found), tuple(dict.fromkeys(notes)))
 
     @property
@@ -142,7 +137,7 @@ def _player(rules: Rules, seated: list[Rules], seat: int, name: str, notes: list
     ]
     relics = still_on(own.relics, rivals)
     notes += [f"{name}: {r.name} is switched off." for r in own.relics if r not in relics]
-    notes += idle(relics, "match") + never(own)
+    notes += idle(relics, "match") + never_acting(own)
     notes += [
         f"{name}: {relic.name} finds nothing to switch off."
         for relic in relics

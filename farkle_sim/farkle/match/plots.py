@@ -30,17 +30,27 @@ def _totals_map(
     return ax
 
 
-def bank_map(ax: Axes | None, own: Ints, rival: Ints, scores: Floats, title: str) -> Axes:
-    """Most thresholds are low and close together, so the bands widen as they rise."""
+def bank_map(
+    ax: Axes | None, own: Ints, rival: Ints, scores: Floats, rolls_on: Ints, title: str
+) -> Axes:
+    """Most thresholds are low and close together, so the bands widen as they rise.
+
+    A dot marks each state in which best play `rolls_on` at some higher turn score.
+    """
     finite = scores[np.isfinite(scores)] if np.isfinite(scores).any() else np.ones(1)
     bands = np.unique(np.searchsorted(_ROUND_SCORES, finite, side="right") - 1)
     typical = np.searchsorted(_ROUND_SCORES, np.median(finite))
     wide = (np.abs(bands - typical) > 3) & (np.arange(len(bands)) % 2 == 1)
     bands = bands[~wide] if len(bands) > MOST_BANDS else bands
     edges = np.append(_ROUND_SCORES[bands], _ROUND_SCORES[finite.max() < _ROUND_SCORES][0])
-    unit = "Bank from this turn score" + " (white: never)" * bool(np.isinf(scores).any())
+    unit = "Least turn score to bank" + " (white: never)" * bool(np.isinf(scores).any())
+    unit += "\nDots: roll at some higher scores; see the table" if rolls_on.any() else ""
     colours = "viridis", BoundaryNorm(edges, 256)
-    return _totals_map(ax, (own, rival), scores, title, (unit, THOUSANDS), colours)
+    ax = _totals_map(ax, (own, rival), scores, title, (unit, THOUSANDS), colours)
+    middles = (each + np.diff(each).max(initial=1) / 2 for each in (own, rival))
+    x, y = (axis[places] for axis, places in zip(middles, np.nonzero(rolls_on), strict=True))
+    ax.scatter(x, y, s=5, color="white", edgecolors=INK, linewidths=0.3)
+    return ax
 
 
 def chance_map(ax: Axes | None, own: Ints, rival: Ints, chances: Floats, title: str) -> Axes:

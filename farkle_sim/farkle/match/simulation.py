@@ -15,6 +15,7 @@ from ...core.names import name_of
 from ...core.result import Method, Plot
 from ...core.view import Grid, View, counted, number, percent, share
 from ..strategies import Strategy
+from ..tabulate import MemoryNoticedError
 from .course import why_not_exact
 from .habits import MatchStrategy, ReadsTotals, resolved
 from .result import MatchResult
@@ -24,13 +25,14 @@ from .tally import Tally
 
 DEFAULT_GAMES, DEFAULT_GAMES_BY_STATE = 100_000, 500
 USUAL_ROUNDS = 10
+NEVER_ENDS = 1e-6  # a larger chance of no end is more than the rounding of a forward pass
 
 Strategies = MatchStrategy | Sequence[MatchStrategy]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MatchSimulation(MatchResult, Sampled):
-    """Shares of the wins go by seat, and leave out the matches that never ended."""
+    """Shares of the wins go by seat, of all the matches. An unfinished one is nobody's."""
 
     strategies: tuple[str, ...]
     seed: int
@@ -52,7 +54,9 @@ class MatchSimulation(MatchResult, Sampled):
 
     @functools.cached_property
     def _shares(self) -> list[Estimate]:
-        return [Estimate.of_share(won, self._tally.finished) for won in self._tally.wins.tolist()]
+        return [
+            Estimate.of_share(w, self.games, self.unfinished) for w in self._tally.wins.tolist()
+        ]
 
     @property
     def wins(self) -> tuple[float, ...]:
@@ -68,11 +72,19 @@ class MatchSimulation(MatchResult, Sampled):
 
     @property
     def turns(self) -> float:
-        """In a match, by all players together."""
-        return self._tally.turns / self.games
+        """In a match, by all players together. It is unknown if any match is unfinished."""
+        return math.nan if self.unfinished else self._tally.turns / self.games
+
+    @property
+    def _how_played(self) -> list[str]:
+        cut_off = (
+            f"{counted(self.unfinished, 'match', 'matches')} had not ended when play was cut off, "
+            "and count as nobody's win. Each interval allows for either result."
+        )
+        return [*self._remarks, *([cut_off] if self.unfinished else [])]
 
     def _notes(self) -> list[str]:
-        return [*self._remarks, *super()._notes()]
+        return [*self._how_played, *super()._notes()]
 
     def _data(self) -> dict[str, Any]:
         figures = "first_player stderr interval exact wins strategies turns games unfinished seed"
@@ -100,7 +112,7 @@ class MatchSimulation(MatchResult, Sampled):
         facts = [*self._lineup.facts, ("First player wins", share(self._shares[0]))]
         facts += [] if self.exact is None else [("Exact", percent(self.exact))]
         facts += [("Turns a match", number(self.turns, 1))]
-        facts += [("Unfinished", f"{self.unfinished:,}, left out")] * bool(self.unfinished)
+        facts += [("Unfinished", f"{self.unfinished:,}")] * bool(self.unfinished)
         facts += [("Method", f"simulated with 95% intervals, seed {self.seed}")]
         seats = zip(self._lineup.players, self.strategies, self._shares, strict=True)
         rows = [[player.name, strategy, share(found)] for player, strategy, found in seats]
@@ -112,7 +124,7 @@ class MatchSimulation(MatchResult, Sampled):
 class MatchEvaluation(MatchResult):
     strategies: tuple[str, ...]
     wins: tuple[float, ...]
-    turns: float  # in a match, by both players together
+    turns: float  # in a match, by both players together; NaN if it may never end
 
     @property
     def method(self) -> Method:
@@ -138,7 +150,7 @@ class MatchEvaluation(MatchResult):
     def _view(self) -> View:
         facts = [*self._lineup.facts, ("First player wins", percent(self.first_player))]
         facts += [("Turns a match", number(self.turns, 1))]
-        facts += [("Never ends", percent(self.unfinished))] * (self.unfinished > 1e-6)
+        facts += [("Never ends", percent(self.unfinished))] * (self.unfinished > NEVER_ENDS)
         title = self._title(" against ".join(self.strategies))
         return View(title, [*facts, ("Method", "exact")])
 
@@ -149,7 +161,8 @@ def seated(solver: MatchSolver, strategies: Strategies) -> list[Strategy]:
     given: list[Any] = list(strategies) if isinstance(strategies, list | tuple) else [strategies]
     if len(given) not in (1, seats):
         raise InputError(f"{seats} players need one strategy or {seats}, not {len(given)}")
-    return [resolved(strategy) for strategy in given] * (seats // len(given))
+    read = {id(strategy): resolved(strategy) for strategy in given}  # a function is wrapped once
+    return [read[id(strategy)] for strategy in given] * (seats // len(given))
 
 
 def simulate(
@@ -190,7 +203,24 @@ def _usual(solver: MatchSolver, games: int) -> int:
     return max(games // 10 ** int(math.log10(max(solver.rounds / USUAL_ROUNDS, 1))), 10)
 
 
-def evaluate(solver: MatchSolver, strategies: Strategies, workers: int | None) -> MatchEvaluation:
+def evaluate(
+    solver: MatchSolver,
+    strategies: Strategies,
+    games: float | None,
+    seed: int | None,
+    workers: int | None,
+) -> MatchEvaluation | MatchSimulation:
+    """`games` and `seed` serve only a function that must be simulated."""
+    chosen = seated(solver, strategies)
+    try:
+        return evaluate_exactly(solver, chosen, workers)
+    except MemoryNoticedError:
+        return simulate(solver, chosen, games, seed, workers)
+
+
+def evaluate_exactly(
+    solver: MatchSolver, strategies: Strategies, workers: int | None
+) -> MatchEvaluation:
     chosen, instead = seated(solver, strategies), "simulate it instead"
     reason = solver.why_not_exact if "optimal" in chosen else why_not_exact(solver.lineup)
     if reason:
@@ -204,4 +234,5 @@ def evaluate(solver: MatchSolver, strategies: Strategies, workers: int | None) -
             f"a function that reads the totals has no exact result; {instead}"
         ) from None
     names = tuple(map(name_of, chosen))
-    return MatchEvaluation(solver.lineup, names, tuple(tally.wins.tolist()), tally.turns)
+    turns = tally.turns if tally.wins.sum() > 1 - NEVER_ENDS else math.nan
+    return MatchEvaluation(solver.lineup, names, tuple(tally.wins.tolist()), turns)

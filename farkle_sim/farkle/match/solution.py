@@ -10,13 +10,15 @@ from ...core.arrays import Floats, Ints
 from ...core.limits import whole
 from ...core.result import Method, Plot
 from ...core.view import Grid, View, counted, percent
-from .bank_maps import bank_scores
+from ..ranges import Ranges, ranges_text
+from .bank_maps import Banking, banking
 from .duel import Duel
 from .head_starts import HeadStarts, head_starts
 from .result import MatchResult
 from .situation import Situation
 from .solver import MatchSolver
 from .state import Position
+from .strategy_table import seats_shown, strategy_tables, thinning
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -65,12 +67,18 @@ class MatchSolution(MatchResult):
         position = self._position(me, rival, seat)
         return self._solver.duel(position).chance(position)
 
-    def bank_at(self, me: int, rival: int, seat: int = 0) -> tuple[int | None, ...]:
-        """For 1, 2, ... dice to roll, the least turn score to bank, once both have opened."""
+    def bank_ranges(self, me: int, rival: int, seat: int = 0) -> tuple[Ranges, ...]:
+        """For 1, 2, ... dice to roll, the turn scores at which to bank, once both have opened.
+
+        A range is its lowest and highest score, with None where it has no end.
+        """
         position = self._position(me, rival, seat)
         own, other = np.array([[me], [rival]], np.int64)
-        scores = bank_scores(self._solver.duel(position), position.mover, own, other)
-        return tuple(_whole(scores[:, 0]))
+        return tuple(banking(self._solver.duel(position), position.mover, own, other).of_state(0))
+
+    def bank_at(self, me: int, rival: int, seat: int = 0) -> tuple[int | None, ...]:
+        """The least score of each of those ranges. Best play may roll on at a higher one."""
+        return tuple(each[0][0] if each else None for each in self.bank_ranges(me, rival, seat))
 
     def _position(self, me: int, rival: int, seat: int) -> Position:
         short = [whole("a total", total, 0, self._lineup.target - 1) for total in (me, rival)]
@@ -78,7 +86,7 @@ class MatchSolution(MatchResult):
 
     @property
     def _seats(self) -> range:
-        return range(1 if self._duel.course.mirrored else 2)
+        return seats_shown(self._duel)
 
     def _totals(self, p: int) -> Ints:
         """Those that the maps show: round ones if there are any."""
@@ -89,15 +97,15 @@ class MatchSolution(MatchResult):
         return course.points(p, np.arange(0, course.count[p], stride))
 
     @functools.cached_property
-    def _maps(self) -> list[tuple[Floats, Floats]]:
-        """For each seat, [total, rival's total] its chance, and [dice - 1, the same] its banks."""
+    def _maps(self) -> list[tuple[Floats, Banking]]:
+        """For each seat, [total, rival's total] its chance, and when it banks in those states."""
         course, maps = self._duel.course, []
         for p in self._seats:
             own, rival = np.meshgrid(self._totals(p), self._totals(1 - p), indexing="ij")
             wins = self._duel.wins[p][course.levels[p] - 1, course.levels[1 - p] - 1]
-            banks = bank_scores(self._duel, p, own.ravel(), rival.ravel())
+            banks = banking(self._duel, p, own.ravel(), rival.ravel())
             chances = wins[course.number(p, own), course.number(1 - p, rival)]
-            maps.append((chances, banks.reshape(-1, *own.shape)))
+            maps.append((chances, banks))
         return maps
 
     def _data(self) -> dict[str, Any]:
@@ -105,29 +113,31 @@ class MatchSolution(MatchResult):
         data = {"first_player": self.first_player, "edge": self.edge, "error": self.error}
         return data | {"fair_head_start": points, "first_player_if_fair": chance} | self._players()
 
-    def _tables(self) -> dict[str, Any]:
-        import pandas as pd
+    @functools.cached_property
+    def _strategy(self) -> dict[str, Any]:
+        return dict(strategy_tables(self._duel))
 
-        frames = []
-        for p, (chances, banks) in enumerate(self._maps):
-            own, rival = np.meshgrid(self._totals(p), self._totals(1 - p), indexing="ij")
-            columns: dict[str, Any] = {"player": self._lineup.players[p].name, "me": own.ravel()}
-            columns |= {"rival": rival.ravel(), "win_chance": chances.ravel()}
-            for dice, scores in enumerate(banks, 1):
-                columns[f"bank_at_{dice}"] = pd.array(_whole(scores.ravel()), "Int64")
-            frames.append(pd.DataFrame(columns))
+    def _tables(self) -> dict[str, Any]:
         curve = {"head_start": self._head_starts.points, "first_player": self._head_starts.chances}
-        return {"strategy": pd.concat(frames, ignore_index=True), "head-starts": curve}
+        return self._strategy | {"head-starts": curve}
+
+    def _notes(self) -> list[str]:
+        every = thinning(self._duel)
+        thinned = f"The states are too many to list, so the tables take one total in {every}."
+        return super()._notes() + ([thinned] if every > 1 else [])
 
     def plot_banks(self, dice: int = 3, seat: int = 0, ax: "Axes | None" = None) -> "Axes":
         """The map of when to bank with that many dice to roll."""
         from .plots import bank_map
 
         p = whole("the seat", seat, 0, 1) % len(self._seats)
-        banks = self._maps[p][1]
-        dice = whole("the number of dice", dice, 1, len(banks))
+        chances, banks = self._maps[p]
+        dice = whole("the number of dice", dice, 1, len(banks.place))
+        maps = (
+            each[dice - 1].reshape(chances.shape) for each in (banks.least, banks.rolls_on_higher)
+        )
         title = self._title(f"When {self._who(p)} with {counted(dice, 'die', 'dice')} to roll")
-        return bank_map(ax, self._totals(p), self._totals(1 - p), banks[dice - 1], title)
+        return bank_map(ax, self._totals(p), self._totals(1 - p), next(maps), next(maps), title)
 
     def _who(self, p: int) -> str:
         return f"{self._lineup.players[p].name} banks" if len(self._seats) > 1 else "to bank"
@@ -158,11 +168,12 @@ class MatchSolution(MatchResult):
             for q in (p, 1 - p)
         )
         pairs = [axis.ravel() for axis in np.meshgrid(own, rival, indexing="ij")]
-        banks = bank_scores(self._duel, p, *pairs).reshape(-1, len(own), len(rival))
-        dice = min(3, len(banks))
+        banks = banking(self._duel, p, pairs[0], pairs[1])
+        dice = min(3, len(banks.place))
+        places = banks.place[dice - 1].reshape(len(own), len(rival))
         rows = [
-            [f"{me:,}", *("never" if score is None else f"{score:,}" for score in _whole(scores))]
-            for me, scores in zip(own, banks[dice - 1], strict=True)
+            [f"{me:,}", *(ranges_text(banks.ranges[place]) for place in row)]
+            for me, row in zip(own, places, strict=True)
         ]
         title = f"When {self._who(p)} with {counted(dice, 'die', 'dice')} to roll"
         return Grid(title, ["Own total", *(f"Rival {total:,}" for total in rival)], rows, labels=0)
@@ -179,7 +190,3 @@ class MatchSolution(MatchResult):
         ]
         grids = [self._bank_grid(p) for p in self._seats]
         return View(self._title("Best play on both sides"), facts, grids)
-
-
-def _whole(scores: Floats) -> list[int | None]:
-    return [None if np.isinf(score) else int(score) for score in scores]

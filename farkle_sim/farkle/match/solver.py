@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 from ...core.arrays import Words
 from ...core.batch import choose_workers
 from ...core.errors import InputError, TooLargeError
+from ...core.user_code import UserFunction
 from ..strategies import Strategy
+from ..tabulate import MEMORY_REMARK, MemoryNoticedError
 from .arming import left_out
 from .course import Course, why_not_exact
 from .duel import Duel
-from .games import MOST_ROUNDS, Seat, play_matches
+from .games import MOST_ROUNDS, Seat, one_by_one, play_matches
 from .habits import Habit, ReadsTotals
 from .lineup import Lineup
 from .pace import Pace, Turns
@@ -135,6 +137,8 @@ class MatchSolver:
         actual, remarks = self.actual(strategies), []
         if actual != list(strategies):
             remarks += [f"Strong play stands in for best play, since {self.why_not_exact}."]
+        if any(callable(s) and self.habit(p, s).has_memory for p, s in enumerate(actual)):
+            remarks.append(MEMORY_REMARK)
         for player, strategy in zip(self.lineup.players, actual, strict=True):
             if strategy == "strong" and (idle := left_out(player.outfit(0))):
                 remarks += [f"{player.name}: strong play has no room to use {', '.join(idle)}."]
@@ -147,7 +151,7 @@ class MatchSolver:
         try:
             for closed in (True, False):
                 self.habit(p, strategy).plan(0, closed)
-        except (ReadsTotals, TooLargeError):
+        except (ReadsTotals, MemoryNoticedError, TooLargeError):
             return True
         return False
 
@@ -166,9 +170,11 @@ class MatchSolver:
         if walks and "strong" not in strategies and not any(asked):
             return self.walker(strategies, start, workers).play, GAMES_A_WALK, False
 
+        untouched = functools.cache(UserFunction.untouched)
+
         def seat(p: int, strategy: Strategy) -> Seat:
             if asked[p]:
-                return FunctionSeat(lineup, p, strategy)  # type: ignore[arg-type]
+                return FunctionSeat(lineup, p, untouched(strategy))
             if strategy == "optimal":
                 return OptimalSeat(self.duel(start, workers), p, self.paces)
             if strategy == "strong":
@@ -178,5 +184,5 @@ class MatchSolver:
         _ = self.rounds
         seats = [seat(*pair) for pair in enumerate(strategies)]
         chunk = GAMES_TOGETHER * (4 if "strong" in strategies else 1)
-        play = functools.partial(play_matches, lineup, seats, start)
+        play = functools.partial(one_by_one if any(asked) else play_matches, lineup, seats, start)
         return play, GAMES_BY_STATE if any(asked) else chunk, any(asked)

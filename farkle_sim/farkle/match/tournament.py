@@ -96,5 +96,5 @@ def tournament(
                 won[[a, b], [b, a]] += run._tally.wins
                 remarks += run._notes()
                 advance(1)
-    standings = Standings.of(names, won)
+    standings = Standings.of(names, won, count, cut_short=True)
     return Tournament(solver.lineup, count, seed, standings, tuple(dict.fromkeys(remarks)))

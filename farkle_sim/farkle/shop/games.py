@@ -36,6 +36,10 @@ ROLLS_A_JOB = 2**19
 ROLLS_WORTH_A_LIST = 30_000
 POLICIES_AT_ONCE = 8
 
+# With no turn limit, play goes on past each of these turns only if the games are nearing an end.
+CHECKPOINTS = [1000 * 2**n for n in range(7)]
+MOST_TURNS_PLAYED = 100_000
+
 
 class Tally(NamedTuple):
     games: int
@@ -68,12 +72,17 @@ def play_games(
     limit = limit or economy.turns
     games, spare = np.zeros((2, count, 4), np.int64)
     games[:, :FLAGS] = economy.head_start, economy.banks, economy.number[economy.empty]
-    purchases = np.zeros((limit or MAX_TURNS, len(economy.wares)), np.int64)
+    purchases: list[Ints] = []
     streams = (stream(int(rng[0]), number) for number in itertools.count())
-    totals, flags, turns = [], [], 0
-    with progress("Playing", len(purchases)) as advance, parallel(workers) as each:
-        for turn in range(len(purchases)):
-            left = (limit or 2 * MAX_TURNS) - turn
+    totals, flags, turns, banks_before = [], [], 0, count * economy.banks
+    with progress("Playing", limit) as advance, parallel(workers) as each:
+        for turn in range(limit or MOST_TURNS_PLAYED):
+            if not limit and turn in CHECKPOINTS:
+                if not _will_end(turn, banks_before, banks := int(games[:, BANKS].sum())):
+                    break
+                banks_before = banks
+            left = limit - turn if limit else MAX_TURNS
+            purchases.append(np.zeros(len(economy.wares), np.int64))
             turns += len(games)
             sizes = _by_plan(games, planner.plans(left), planner.axis, spare)
             games, spare = spare[: len(games)], games
@@ -92,7 +101,21 @@ def play_games(
     bought = np.concatenate([*flags, games[:, FLAGS]])
     buyers = np.array([np.count_nonzero(bought & (2 << n)) for n in range(len(economy.wares))], int)
     finished = Distribution.tally(np.concatenate([*totals, np.zeros(0, np.int64)]))
-    return Tally(count, finished, purchases, buyers, turns)
+    return Tally(count, finished, _by_turn(np.array(purchases), limit), buyers, turns)
+
+
+def _will_end(turn: int, banks_before: int, banks: int) -> bool:
+    """Whether the banks that all games have left would run out in time, at their latest pace."""
+    since = turn if turn == CHECKPOINTS[0] else turn // 2
+    return (banks_before - banks) * (MOST_TURNS_PLAYED - turn) > banks * since
+
+
+def _by_turn(purchases: Ints, limit: int | None) -> Ints:
+    """[turn, ware] with a row for each turn of the limit. With no limit, one row holds them all."""
+    if not limit:
+        total: Ints = purchases.sum(axis=0, keepdims=True)
+        return total
+    return np.pad(purchases, ((0, limit - len(purchases)), (0, 0)))
 
 
 def _take_turns(

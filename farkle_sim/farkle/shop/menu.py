@@ -42,7 +42,8 @@ class Menu(Planner):
     def __init__(self, stages: Stages, axis: Axis, tie: float, wanted: list[Ware] | None) -> None:
         super().__init__(stages, axis, tie, wanted)
         shape = (self.economy.most_banks + 1, len(self.economy.holdings), 1)
-        self._worth, self._way = [np.zeros(shape)], [np.zeros(shape, np.int64)]
+        self._worth: list[Floats] = [np.zeros(shape)]
+        self._way: list[Ints] = [np.zeros(shape, np.int8)]
 
     @abstractmethod
     def ways(self, stage: Stage) -> int:
@@ -69,16 +70,20 @@ class Menu(Planner):
 
     def worth(self, left: int) -> Floats:
         while len(self._worth) <= left:
-            later = self.ahead(len(self._worth) - 1)
-            worth, way = np.zeros(later.worth.shape[1:]), np.zeros(later.worth.shape[1:], np.int64)
-            for holding, ways in enumerate(self._settled):
-                each = np.array([_expect(ends, later) for ends in ways])
-                worth[:, holding], way[:, holding] = each.max(axis=0), each.argmax(axis=0)
-            differs = (np.abs(worth - worth[:, :, -1:]) > self.tie).any(axis=(0, 1))
-            columns = [*range(np.flatnonzero(differs).max(initial=-1) + 1), -1]
-            self._worth.append(np.ascontiguousarray(worth[:, :, columns]))
-            self._way.append(np.ascontiguousarray(way[:, :, columns]))
+            worth, way = self._one_turn_more(self.ahead(len(self._worth) - 1))
+            self._worth.append(worth)
+            self._way.append(way)
         return self._worth[left]
+
+    def _one_turn_more(self, later: Ahead) -> tuple[Floats, Ints]:
+        """[banks, holding, column] the worth and the best way, one turn before `later`."""
+        worth, way = np.zeros(later.worth.shape[1:]), np.zeros(later.worth.shape[1:], np.int8)
+        for holding, ways in enumerate(self._settled):
+            each = np.array([_expect(ends, later) for ends in ways])
+            worth[:, holding], way[:, holding] = each.max(axis=0), each.argmax(axis=0)
+        differs = (np.abs(worth - worth[:, :, -1:]) > self.tie).any(axis=(0, 1))
+        columns = [*range(np.flatnonzero(differs).max(initial=-1) + 1), -1]
+        return worth.take(columns, axis=2), way.take(columns, axis=2)
 
     def plans(self, left: int) -> Ints:
         self.worth(left)

@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.ticker import MaxNLocator
 
-from ...core.estimate import Z95
 from ...core.plotting import COLOURS, INK, THOUSANDS, grouped_bars, legend, styled
 
 
@@ -27,7 +26,7 @@ def cap_plot(ax: Axes | None, rows: Sequence[Mapping[str, float]], title: str) -
     caps, means = [row["cap"] for row in rows], [row["strong"] for row in rows]
     exact = [row for row in rows if row["optimal"] is not None]
     with styled(ax, title, "Most extra dice held", "Final total") as ax:
-        margins = [Z95 * np.nan_to_num(row["stderr"]) for row in rows]
+        margins = [np.nan_to_num(row["high"] - row["strong"]) for row in rows]
         ax.errorbar(caps, means, margins, fmt="o-", color=COLOURS[1], label="strong, simulated")
         best = [row["cap"] for row in exact], [row["optimal"] for row in exact]
         ax.plot(*best, "s", color=COLOURS[0], mfc="none", ms=9, label="optimal, exact")

@@ -15,12 +15,14 @@ from ..players import thrown
 from ..referee import Action, Change
 from ..shop_rules import MAX_TURNS
 from .economy import Economy
-from .games import Tally
+from .games import MOST_TURNS_PLAYED, Tally
 from .result import ShopResult
 from .solver import ShopFunction
 from .state import Buy, ShopAction, ShopState, new_game
 
-MOST_ROLLS = 5000  # in a game
+MOST_ROLLS = (
+    5000  # since the turns left, or with no limit the banks left, were last fewer than ever
+)
 
 
 class Event(NamedTuple):
@@ -31,8 +33,14 @@ class Event(NamedTuple):
 
 
 def events(economy: Economy, strategy: ShopFunction, rng: Words) -> Iterator[Event]:
+    """A game is cut off once it has gone on too long with no step towards its end."""
     state, turn, rolls = new_game(economy), 1, 0
-    while not state.done and turn <= MAX_TURNS and rolls <= MOST_ROLLS:
+    nearest, since = state.turns_left or state.banks, turn
+    while not state.done and turn <= MOST_TURNS_PLAYED:
+        if (left := state.turns_left or state.banks) < nearest:
+            nearest, since, rolls = left, turn, 0
+        if turn - since >= MAX_TURNS or rolls > MOST_ROLLS:
+            return
         what: ShopAction | tuple[int, ...]
         if state.phase == "roll":
             what, rolls = thrown(state._turn, rng), rolls + 1
@@ -47,13 +55,13 @@ def events(economy: Economy, strategy: ShopFunction, rng: Words) -> Iterator[Eve
 
 def play_by_state(economy: Economy, strategy: ShopFunction, rng: Words, count: int) -> Tally:
     keys = [ware.key for ware in economy.wares]
-    purchases = np.zeros((economy.turns or MAX_TURNS, len(keys)), np.int64)
+    purchases = np.zeros((economy.turns or 1, len(keys)), np.int64)
     totals, buyers, turns = [], np.zeros(len(keys), np.int64), 0
     for _ in range(count):
         before = purchases.sum(axis=0)
         for event in events(economy, strategy, rng):
             if isinstance(event.what, Buy) and event.what.perk:
-                purchases[event.turn - 1, keys.index(event.what.perk)] += 1
+                purchases[min(event.turn, len(purchases)) - 1, keys.index(event.what.perk)] += 1
         buyers += purchases.sum(axis=0) > before
         turns += event.turn
         totals += [event.after.total] if event.after.done else []

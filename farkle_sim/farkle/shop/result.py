@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...core.view import counted
+from ..idle_rules import never_acting
 from ..relics import idle
 from ..result import TurnResult, describe_relics
 from ..rules import Rules
@@ -14,7 +15,17 @@ class ShopResult(TurnResult):
         return f"{subject} ({self.rules.label}: {limits(self.rules)}{describe_relics(self.rules)})"
 
     def _notes(self) -> list[str]:
-        return idle(self.rules.relics, "shop")
+        rules, shop = self.rules, self.rules.shop
+        effects = [effect for key in shop.stocked for effect in shop.perks[key].effects]
+        extra = shop.max_extra_dice if any(e.on == "rules" and e.add_dice for e in effects) else 0
+        added = sum((e.add_dice or 0) * (e.uses or 1) for e in effects if e.on == "before_roll")
+        notes = idle(rules.relics, "shop") + never_acting(rules, extra + added)
+        for switch in ("dice_expire", "hot_dice_returns_six"):
+            if getattr(shop, switch) and not extra:
+                notes.append(f"shop.{switch} does nothing, since no extra die can be held.")
+        if shop.insured_must_roll and not any(effect.rescue for effect in effects):
+            notes.append("shop.insured_must_roll does nothing, since no rescue is for sale.")
+        return notes
 
 
 def limits(rules: Rules) -> str:

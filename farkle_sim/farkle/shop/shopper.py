@@ -54,6 +54,18 @@ def casual(economy: Economy) -> Shopper:
     return Shopper(CASUAL_THRESHOLDS, [ware.key for ware in wares if ware.price <= most])
 
 
+def evaluate_seconds(economy: Economy, shopper: Shopper) -> float:
+    """A rough cost of a shopping list's exact worth.
+
+    A total matters while bad luck could still spend it, which grows as the root of the turns left.
+    """
+    turns, prices = economy.turns or 0, [economy.ware(key).price for key in shopper.buy]
+    totals = 1 + 1.2 * math.sqrt(turns) * sum(prices) / math.gcd(
+        dice_table(economy, 0).step, *prices
+    )
+    return len(economy.holdings) * (0.007 + 1.7e-7 * (economy.most_banks + 1) * totals * turns)
+
+
 class ByList(Menu):
     """Playing it needs no table of worths, and so no turn limit."""
 
@@ -64,6 +76,15 @@ class ByList(Menu):
         self._prices = Axis(math.gcd(*(ware.price for ware in wanted)) or 1)
         self._policy = functools.cache(self._greedy)
         self._guide = functools.cache(self._buying)
+        self._starts, self._latest = [float(economy.head_start)], self._worth[0]
+
+    def start(self, left: int) -> float:
+        """Play needs none of the tables, which can be large, so only the latest is kept."""
+        while len(self._starts) <= left:
+            later = ahead(self._latest, self.offers(len(self._starts) - 1), self.axis, self.tie)
+            self._latest, _ = self._one_turn_more(later)
+            self._starts.append(self._start(self._latest, self.economy.head_start))
+        return self._starts[left]
 
     def _greedy(self, stage: Stage) -> Policy:
         minimum, step = self.economy.rules.turn.minimum, stage.table.step

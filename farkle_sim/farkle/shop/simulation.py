@@ -1,6 +1,7 @@
 """Simulated games, as a result."""
 
 import functools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -16,8 +17,9 @@ from ...core.estimate import Estimate, Sampled, stop_at
 from ...core.limits import whole
 from ...core.names import name_of
 from ...core.result import Method, Plot
-from ...core.view import Grid, View, counted, number, percent
+from ...core.view import Grid, View, counted, cut_off_note, interval_text, number, percent
 from ..result import EndlessError
+from ..rules import Rules
 from .games import Tally, play_games
 from .optimal import Optimal
 from .planner import Planner
@@ -33,7 +35,7 @@ DEFAULT_GAMES, DEFAULT_GAMES_BY_STATE = 100_000, 1000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ShopSimulation(ShopResult, Sampled):
-    """Simulated games. Unfinished ones are counted apart, and left out of the scores."""
+    """Simulated games. If any is unfinished there are no means, and `distribution` has the rest."""
 
     strategy: str
     seed: int
@@ -60,7 +62,7 @@ class ShopSimulation(ShopResult, Sampled):
 
     @property
     def _estimate(self) -> Estimate:
-        return Estimate.of_mean(self.distribution)
+        return _mean(self.rules, self._tally)
 
     @property
     def mean(self) -> float:
@@ -69,21 +71,26 @@ class ShopSimulation(ShopResult, Sampled):
     @property
     def turns(self) -> float:
         """In a game, on average."""
-        return self._tally.turns / max(self.games, 1)
+        return math.nan if self.unfinished else self._tally.turns / max(self.games, 1)
 
     @property
     def purchases(self) -> dict[str, float]:
         """Copies of each perk bought in a game, on average."""
-        bought = self._tally.purchases.sum(axis=0) / max(self.games, 1)
+        bought = self._tally.purchases.sum(axis=0) / (
+            math.nan if self.unfinished else self.games or 1
+        )
         return dict(zip(self.rules.shop.stocked, bought.tolist(), strict=True))
+
+    def _notes(self) -> list[str]:
+        cut_off = cut_off_note(self.unfinished, "game") + " Set shop.turn_limit to end them all."
+        return ([cut_off] if self.unfinished else []) + super()._notes()
 
     def _data(self) -> dict[str, Any]:
         figures = "mean stderr interval exact seed games unfinished strategy purchases"
         data = {figure: getattr(self, figure) for figure in figures.split()}
         if self.reason:
             return data | {"expected": None, "reason": self.reason}
-        finished = self.games > self.unfinished
-        shares = (0.05, 0.25, 0.5, 0.75, 0.95) if finished else ()
+        shares = () if self.unfinished else (0.05, 0.25, 0.5, 0.75, 0.95)
         quantiles = {str(share): self.distribution.quantile(share) for share in shares}
         return data | {"turns": self.turns, "quantiles": quantiles}
 
@@ -95,7 +102,9 @@ class ShopSimulation(ShopResult, Sampled):
     def _plots(self) -> dict[str, Plot]:
         from ...core.plotting import histogram
 
-        title = self._title(f"Final scores of {self.strategy}")
+        title = self._title(
+            f"Final scores of {self.strategy}" + ", if ended" * bool(self.unfinished)
+        )
         plots: dict[str, Plot] = {
             "final-scores": lambda ax: histogram(ax, None, self.distribution, title=title)
         }
@@ -105,18 +114,18 @@ class ShopSimulation(ShopResult, Sampled):
         title = self._title(f"{counted(self.games, 'game')} of {self.strategy}")
         if self.reason:
             return View(title, [("Mean", f"unbounded: {self.reason}")])
-        facts, scores = [], self.distribution
-        if self.games > self.unfinished:
-            spread = (f"{scores.quantile(share):,}" for share in (0.05, 0.5, 0.95))
-            facts = [
-                ("Mean", f"{number(self.mean)} points (standard error {number(self.stderr)})"),
-                ("95% interval", " to ".join(map(number, self.interval))),
-                *([] if self.exact is None else [("Exact", number(self.exact))]),
-                ("Spread", "5% below {}, median {}, 5% above {}".format(*spread)),
-            ]
-        facts.append(("Length", f"{number(self.turns, 1)} turns"))
+        method = "Method", f"simulated, seed {self.seed}"
         if self.unfinished:
-            facts.append(("Unfinished", f"{counted(self.unfinished, 'game')}, with no score"))
+            cut_off = "Unfinished", f"{counted(self.unfinished, 'game')}, with no score"
+            return View(title, [("Mean", "unknown"), cut_off, method])
+        spread = (f"{self.distribution.quantile(share):,}" for share in (0.05, 0.5, 0.95))
+        facts = [
+            ("Mean", f"{number(self.mean)} points (standard error {number(self.stderr)})"),
+            ("95% interval", interval_text(self._estimate)),
+            *([] if self.exact is None else [("Exact", number(self.exact))]),
+            ("Spread", "5% below {}, median {}, 5% above {}".format(*spread)),
+            ("Length", f"{number(self.turns, 1)} turns"),
+        ]
         rows = [
             [self.rules.shop.title(key), number(copies), percent(buyers / self.games)]
             for (key, copies), buyers in zip(
@@ -127,7 +136,7 @@ class ShopSimulation(ShopResult, Sampled):
         notes = ["This strategy is not proven best: its score is a floor under best play's."]
         return View(
             title,
-            [*facts, ("Method", f"simulated, seed {self.seed}")],
+            [*facts, method],
             [grid] if rows else [],
             notes if self.strategy == "strong" else [],
         )
@@ -164,9 +173,17 @@ def simulate(
         chunk=min(chunk, default) if precise else chunk,
         seed=seed,
         workers=1,  # a chunk is large, so that it shares its sweeps; its turns use the workers
-        enough=precise and (lambda tally: precise(tally.totals, Estimate.of_mean(tally.totals))),
+        enough=precise and (lambda tally: precise(tally.totals, _mean(solver.rules, tally))),
     )
     return result(exact, None, tally)
+
+
+def _mean(rules: Rules, tally: Tally) -> Estimate:
+    if tally.games > tally.totals.weights.sum():
+        return Estimate.unknown()
+    perks = (effect for key in rules.shop.stocked for effect in rules.shop.perks[key].effects)
+    prize = rules._largest_prize(perks, rules.shop.max_extra_dice)
+    return Estimate.of_mean(tally.totals, prize)
 
 
 def _player(

@@ -6,35 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Bools
 from ...core.lanes import LANES
 from ...core.progress import progress
 from ...core.result import Method, Plot
 from ...core.view import Grid, View, card_page
 from ..policy import TIE
+from ..ranges import bank_ranges, ranges_text
 from .economy import Holding
 from .ledger import LEAVE
 from .optimal import Optimal
 from .result import ShopResult
 
-Ranges = tuple[tuple[int, int | None], ...]  # turn scores; the last may have no end
 Row = dict[str, Any]
-
-
-def bank_ranges(banks: Bools, step: int) -> Ranges:
-    """The runs of rows at which banking is best."""
-    edges = np.flatnonzero(np.diff(banks, prepend=False, append=False)).tolist()
-    return tuple(
-        (low * step, None if end == len(banks) else (end - 1) * step)
-        for low, end in zip(edges[::2], edges[1::2], strict=True)
-    )
-
-
-def ranges_text(ranges: Ranges) -> str:
-    def text(low: int, high: int | None) -> str:
-        return f"{low:,}+" if high is None else f"{low:,}" + f"-{high:,}" * (high > low)
-
-    return "; ".join(itertools.starmap(text, ranges)) or "never"
 
 
 def thresholds(best: Optimal, total: int) -> list[Row]:
@@ -131,7 +114,7 @@ class ShopTables(ShopResult):
             ],
         }
 
-    def _files(self) -> dict[str, str]:
+    def _files(self) -> dict[str, str | None]:
         return {"shop-card.html": card_page(self._view())}
 
     def _plots(self) -> dict[str, Plot]:

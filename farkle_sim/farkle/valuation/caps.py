@@ -7,11 +7,10 @@ from typing import Any
 from ...core.batch import choose_seed
 from ...core.dice import MAX_DICE
 from ...core.errors import InputError, TooLargeError
-from ...core.estimate import Z95
 from ...core.limits import whole
 from ...core.progress import progress
 from ...core.result import Method, Plot
-from ...core.view import Grid, View, number
+from ...core.view import Grid, View, number, plus_minus
 from ..outfit import Outfit
 from ..rules import Rules
 from ..shop.optimal import solve_seconds
@@ -54,7 +53,7 @@ class Caps(ShopResult):
             [
                 str(row["cap"]),
                 "" if row["optimal"] is None else number(row["optimal"], 0),
-                f"{number(row['strong'], 0)} ± {number(Z95 * row['stderr'], 0)}",
+                plus_minus(row["strong"], row["high"] - row["strong"], 0),
                 f"{row['games']:,}",
             ]
             for row in self.rows
@@ -84,6 +83,7 @@ def by_cap(
             count = games or min(max(int(float(f"{ROLLS_A_CAP / rolls:.0e}")), 100), 50_000)
             run = simulate(solver, "strong", count, seed, workers)
             figures = {"strong": run.mean, "stderr": run.stderr, "games": run.games}
+            figures |= dict(zip(("low", "high"), run.interval, strict=True))
             rows.append({"cap": cap, "optimal": _optimal(solver, workers)} | figures)
             advance(1)
     return Caps(rules, tuple(rows), seed)

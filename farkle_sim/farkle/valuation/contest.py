@@ -58,8 +58,13 @@ def contest(solver: MatchSolver, effort: Effort, start: Position | None = None) 
         simulate(solver, "strong", half, seed_for(effort.seed, p), effort.workers, start=starts[p])
         for p in (0, 1)
     )
-    stderr = math.hypot(one.stderr, two.stderr) / 2
-    return Chance(one.first_player, two.first_player, stderr, True, one._remarks)
+    # From the intervals, since a share of 0 or 1 has no standard error of its own.
+    reach = (
+        max(run.first_player - run.interval[0], run.interval[1] - run.first_player)
+        for run in (one, two)
+    )
+    stderr = math.hypot(*reach) / 2 / Z95
+    return Chance(one.first_player, two.first_player, stderr, True, tuple(one._how_played))
 
 
 def by_head_start(own: Rules, rival: Rules, effort: Effort) -> tuple[Ints, Floats]:

@@ -13,9 +13,9 @@ from ...core.batch import MAX_SAMPLES, choose_seed, choose_workers, in_order
 from ...core.errors import InputError, TooLargeError
 from ...core.limits import whole
 from ...core.progress import progress
+from ..idle_rules import never_acting
 from ..match.lineup import Source
 from ..relics import Relic, chosen, idle, read_relics
-from ..result import never
 from ..rules import RULE_BOOK, TAVERN, Rules
 from ..solver import RelicSolver, solver_for
 from .contest import Chance, Effort, by_head_start, contest, solver_of
@@ -146,7 +146,9 @@ class _Bench:
         lonely = [r.name for r in valued if bare_rival and any(e.switch_off for e in r.effects)]
         told += [f"The rival has no relic for {', '.join(lonely)} to switch off."] * bool(lonely)
         unmet = [
-            note for r in valued for note in never(self.bare.model_copy(update={"relics": (r,)}))
+            note
+            for r in valued
+            for note in never_acting(self.bare.model_copy(update={"relics": (r,)}))
         ]
         return [*idle(valued, "match"), *unmet, *sorted(told)]
 

@@ -23,13 +23,12 @@ def solve(match, players):
     ]
     turns = [{s: Turn(seated[p], held[p], s) for s in (-1, 0, 1)} for p in (0, 1)]
     final = rules.ending == "final-round"
-    feels = any(e.behind or e.ahead for p in (0, 1) for e in turns[p][0].effects)
 
     def play(p, sides, payoff, top):
         (total, opened, uses), rival = sides[p], sides[1 - p][0]
         turn = turns[p][(total > rival) - (total < rival)]
         least = max(seated[p].turn.minimum, 0 if opened else rules.opening)
-        return turn.solve(payoff, top, uses, least, final and not (rules.poorer_keeps or feels))
+        return turn.solve(payoff, top, uses, least)
 
     @functools.cache
     def chase(p, sides):

@@ -20,7 +20,7 @@ MATCHES = [
     ({"match.opening": 3, "match.head_start": 1}, {}, {}),
     ({"turn.minimum": 2, "turn.must_keep_all": True, "match.head_start": -2}, {}, {}),
     (FINAL | {"match.opening": 3}, {}, {}),
-    (FINAL | {"match.poorer_keeps": True}, {}, {"dice": [{"weights": [1, 4, 0, 0, 2, 0]}, {}]}),
+    (FINAL, {}, {"dice": [{"weights": [1, 4, 0, 0, 2, 0]}, {}]}),
     (FINAL, relic({"on": "bank", "times": 2, "uses_per_game": 1}), {}),
     ({}, {"scoring.singles.5": 2}, {"dice": 3, "scoring.triples": [6, 2, 2, 2, 4, 2]}),
     ({}, RESCUE, RESCUE),
@@ -126,14 +126,6 @@ def test_bank_thresholds_agree_with_advice():
 def test_totals_between_the_steps():
     solution = fs.Match("kcd").set({"match.target": 1000}).solve()
     assert solution.win_chance(230, 415) == pytest.approx(solution.win_chance(200, 400), abs=1e-8)
-
-
-@pytest.mark.slow
-def test_poorer_keeps_matter_only_in_a_final_round():
-    match = fs.Match().set({"match.target": 2000, "match.opening": 500} | FINAL)
-    full = match.set({"match.poorer_keeps": True}).solve()
-    assert 1e-6 < abs(full.first_player - match.solve().first_player) < 1e-4
-    assert "poorer_keeps" in match.solve().to_dict()["notes"][0] and "notes" not in full.to_dict()
 
 
 @pytest.mark.slow
