@@ -1,6 +1,7 @@
 """The commands about playing to win."""
 
 import contextlib
+import dataclasses
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -189,12 +190,16 @@ def advise(
     """The keep with the best chance of winning. You are the first player."""
     from ..farkle.match.game import Match
 
-    seats = [_with_typed_dice(seats[0], roll, catalog), *seats[1:]]
+    listed, seats = seats[0], [_with_typed_dice(seats[0], roll, catalog), *seats[1:]]
     seats += seats[-1:] * (len(rival or ()) + 1 - len(seats))
     where: dict[str, Any] = {"me": me, "rival": rival, "farkles": farkles, "workers": workers}
     where |= {"used": used or (), "rival_used": rival_used or ()}
     where |= {"opened": opened, "rival_opened": rival_opened}
-    return Match(rules, seats).advise(roll, turn_score, **where)
+    advice = Match(rules, seats).advise(roll, turn_score, **where)
+    if seats[0] is listed or advice.state.dice >= listed.dice_count:
+        return advice
+    assumed = "The dice that you set aside count as fair; --loadout names all of your dice."
+    return dataclasses.replace(advice, _assumptions=(assumed,))
 
 
 def _with_typed_dice(rules: "Rules", roll: list[str], catalog: Path | None) -> "Rules":

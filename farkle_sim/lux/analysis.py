@@ -117,6 +117,7 @@ class Analysis(PositionResult):
 
     search: str
     turns: tuple[RankedTurn, ...]
+    _shipped: bool  # the evaluation is
 
     @property
     def method(self) -> Method:
@@ -138,6 +139,11 @@ class Analysis(PositionResult):
     def best(self) -> str | None:
         """For a roll that was given, and has a move."""
         return self.turns[0].turn if self.position.roll and self.turns else None
+
+    def _notes(self) -> list[str]:
+        refit = "The evaluation was fitted to even dice; `lux fit` makes one for these rules."
+        uneven = self.rules.chances[0] != self.rules.chances[-1]
+        return super()._notes() + ([refit] if self._shipped and uneven else [])
 
     def _data(self) -> dict[str, Any]:
         figures = {"best": self.best, "win": self.win, "by_roll": self.by_roll}
@@ -197,4 +203,5 @@ def analyse(position: Position, search: Search, top: int) -> Analysis:
             turn, win = write_turn(int(turns[place]), position.side), float(values[place])
             ranked.append(RankedTurn(ROLLS[roll], turn, win, float(values.max()) - win))
     reached = f", to depth {len(done)}" * bool(search.nodes)
-    return Analysis(position.rules, position, f"{search}{reached}", tuple(ranked))
+    shipped = search.evaluation is None
+    return Analysis(position.rules, position, f"{search}{reached}", tuple(ranked), shipped)

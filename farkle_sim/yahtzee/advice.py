@@ -66,6 +66,7 @@ class YahtzeeAdvice(YahtzeeResult):
     expected: float  # the final score under best play
     choices: tuple[Choice, ...]  # the best first; none before the roll
     _still_to_come: tuple[float, float] | None = None  # least and most, if the card is not known
+    _otherwise: str = ""  # the best choice if the Yahtzee box holds a score, where that differs
 
     @property
     def action(self) -> Faces | str | None:
@@ -77,8 +78,9 @@ class YahtzeeAdvice(YahtzeeResult):
             return super()._notes()
         least, most = map(number, self._still_to_come)
         note = "The figures take the boxes that were not given to hold the least that they can."
-        note += " The best choice is the same whatever they hold." * bool(self.choices)
-        note += f" They leave {least} to {most} points to come." * (least != most)
+        if self.choices:
+            note += " " + (self._otherwise or "The best choice is the same whatever they hold.")
+        note += f" Those boxes leave {least} to {most} points to come." * (least != most)
         return [note, *super()._notes()]
 
     def _data(self) -> dict[str, Any]:
@@ -135,7 +137,7 @@ def advise(judge: Judge, state: YahtzeeState) -> YahtzeeAdvice:
     still_to_come = (min(to_come), max(to_come)) if others else None
     if not state.roll:
         return YahtzeeAdvice(state.rules, state, expected, (), still_to_come)
-    _require_one_answer(judge, state, others)
+    otherwise = _other_answer(judge, state, others)
     card, plan, total, points = judge.card, judge.plan(state), state.total, state.boxes
     choices = [
         Choice("score", None, box, points[box], worth, max(expected - worth, 0.0))
@@ -147,22 +149,32 @@ def advise(judge: Judge, state: YahtzeeState) -> YahtzeeAdvice:
         choices.append(Choice("hold", card.faces(hold), None, None, worth, expected - worth))
     best = judge.best(state)
     choices.sort(key=lambda choice: ((choice.box or choice.hold) != best, choice.cost))
-    return YahtzeeAdvice(state.rules, state, expected, tuple(choices), still_to_come)
+    return YahtzeeAdvice(state.rules, state, expected, tuple(choices), still_to_come, otherwise)
 
 
-def _require_one_answer(judge: Judge, state: YahtzeeState, others: list[YahtzeeState]) -> None:
-    """Refuse to advise where the best choice depends on points that the player did not tell."""
-    best = judge.best(state)
-    for other in others:
-        if judge.expected(other.step(best)) < judge.expected(other) - 2 * TIE:
-            choices = in_words(best), in_words(judge.best(other))
-            if other.subtotal != state.subtotal:
-                raise InputError(
-                    f"the best choice depends on the upper subtotal: {choices[0]} at "
-                    f"{state.subtotal}, but {choices[1]} at {other.subtotal}; give it with --upper"
-                )
-            box = str(state.rules.further.box)
+def _other_answer(judge: Judge, state: YahtzeeState, others: list[YahtzeeState]) -> str:
+    """The best choice may depend on points that the player did not tell.
+
+    The Yahtzee box has two readings, so this words the other answer. The upper subtotal has many,
+    so it is asked for.
+    """
+    best, box = judge.best(state), str(state.rules.further.box)
+    differing = [
+        other
+        for other in others
+        if judge.expected(other.step(best)) < judge.expected(other) - 2 * TIE
+    ]
+    for other in differing:
+        if other.subtotal != state.subtotal and other._earning == state._earning:
             raise InputError(
-                f"the best choice depends on what {box} holds: {choices[0]} with 0, but "
-                f"{choices[1]} with {other.scores[box]}; say which, as in --filled {box}=0"
+                f"the best choice depends on the upper subtotal: {in_words(best)} at "
+                f"{state.subtotal}, but {in_words(judge.best(other))} at {other.subtotal}; "
+                "give it with --upper"
             )
+    if not differing:
+        return ""
+    other = differing[0]
+    return (
+        f"If {box} holds {other.scores[box]} and the upper subtotal is {other.subtotal}, "
+        f"the best choice is instead: {in_words(judge.best(other))}."
+    )

@@ -180,3 +180,18 @@ def test_a_shopping_list_keeps_no_table_for_each_turn():
     found, planner = game.evaluate("casual"), game._solver.planner("casual")
     assert len(planner._worth) == 1 and planner.ahead.cache_info().currsize == 0
     assert planner._start(planner.worth(12), 0) == found.expected
+
+
+def test_yahtzee_advice_answers_for_both_a_scored_and_an_empty_yahtzee_box(cli):
+    asked = "yahtzee", "advise", 1, 4, 5, 6, 6, "--open", "chance", "--upper", 63
+    advice, scored = cli.json(*asked), cli.json(*asked, "--filled", "yahtzee=50")
+    assert (advice["hold"], scored["hold"]) == ([5, 6, 6], [6, 6])
+    assert "instead: hold 6 6" in advice["notes"][0]
+
+
+def test_answers_name_what_they_had_to_assume(cli):
+    match = "match", "advise", "--target", 300, "--set", "dice=3", "lucky:1", 2
+    assert "count as fair" in cli.text(*match)
+    assert "count as fair" not in cli.text(*match, 3)
+    assert "lux fit" in cli.text("lux", "analyse", "--depth", 1, "--set", "light=0.9")
+    assert "no third-farkle penalty" in cli.text("loadout", "value", "pie:6", "--rules", "zilch")

@@ -148,7 +148,10 @@ def _is_ours(member):
 def public_name(name):
     thing = getattr(fs, name)
     built_by_users = not re.search("State$|Error$|^(Distribution|Keep|Action|Change|Use)$", name)
-    called = {"()": signature(thing)} if built_by_users else {}
+    has_fields = hasattr(
+        thing, "model_fields"
+    )  # which are its arguments, and are among its members
+    called = {"()": signature(thing)} if built_by_users and not has_fields else {}
     return called | (members(thing) if isinstance(thing, type) else {})
 
 

@@ -41,6 +41,7 @@ class MatchAdvice(Advice):
 
     _lineup: Lineup
     _position: Position
+    _assumptions: tuple[str, ...] = ()  # about what the player did not tell
 
     @property
     def method(self) -> Method:
@@ -50,7 +51,7 @@ class MatchAdvice(Advice):
         return f"{subject} ({self._lineup})"
 
     def _notes(self) -> list[str]:
-        return [*self._remarks, *self._lineup.notes]
+        return [*self._remarks, *self._assumptions, *self._lineup.notes]
 
     def _data(self) -> dict[str, Any]:
         position = self._position

@@ -55,6 +55,10 @@ class LoadoutResult(TurnResult):
     def _title(self, subject: str) -> str:
         return f"{subject} ({self.rules.label}, cap {self.cap:,}{describe_relics(self.rules)})"
 
+    def _notes(self) -> list[str]:
+        unpaid = "Expected points are those of one turn, with no third-farkle penalty at stake."
+        return super()._notes() + ([unpaid] if self.rules.turn.third_farkle_penalty else [])
+
     def _assumed(self, rows: tuple[Loadout, ...] = ()) -> dict[str, Any]:
         rival = {"rival": [die.name for die in self._rival.dice_set]} if self._rival else {}
         seed = {"seed": self._seed} if _simulated(rows) else {}
