@@ -7,6 +7,7 @@ import hashlib
 import importlib
 import importlib.util
 import os
+import re
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
@@ -20,6 +21,7 @@ _INSTALLED = (
 )
 _PLAIN = (type(None), bool, int, float, complex, str, bytes)
 MOST_NAME_LENGTH = 1000
+_READS = r"open|read(_\w+|lines?)?|load\w*|genfromtxt|fromfile|connect|environ|getenv"
 
 
 def is_users(thing: object) -> bool:
@@ -54,6 +56,12 @@ def fingerprint(function: object) -> str:
                 with file.open("rb") as content:
                     digest.update(hashlib.file_digest(content, "sha256").digest())
     return digest.hexdigest()[:16]
+
+
+def may_read_files(function: object) -> bool:
+    """Whether it could, when called, read a file whose name it makes up."""
+    codes = (part for part in _reachable(function) if isinstance(part, CodeType))
+    return any(re.fullmatch(_READS, name) for code in codes for name in code.co_names)
 
 
 def modules_used(function: object) -> dict[str, ModuleType]:

@@ -1,6 +1,7 @@
 """Rules as validated, frozen data: the base class, its field types, and changing one setting."""
 
 import contextlib
+import re
 import tomllib
 import typing
 from collections.abc import Collection, Iterator, Mapping
@@ -18,6 +19,23 @@ MAX_NESTING = 16
 def _not_a_switch(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("should be a number")
+    return value
+
+
+class _MaybeThousands(float):
+    """`2.000` as it was typed, which in much of the world is two thousand."""
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    def number(typed: str) -> float:
+        return (_MaybeThousands if re.fullmatch(r"[1-9]\d{0,2}\.000", typed) else float)(typed)
+
+    return tomllib.loads(text, parse_float=number)
+
+
+def _not_in_thousands(value: object) -> object:
+    if isinstance(value, _MaybeThousands):
+        raise ValueError(f"{value:.3f} may be {value:.0f} or {1000 * value:.0f}; write which")
     return value
 
 
@@ -60,7 +78,7 @@ class FrozenDict(dict[str, Any]):
 Table = AfterValidator(lambda table: FrozenDict(table))
 Whole = Annotated[int, BeforeValidator(_not_a_switch)]
 Real = Annotated[float, BeforeValidator(_not_a_switch)]
-Points = Annotated[Whole, Field(ge=0, le=MAX_POINTS)]
+Points = Annotated[Whole, Field(ge=0, le=MAX_POINTS), BeforeValidator(_not_in_thousands)]
 Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_one_line)]
 
 
@@ -165,7 +183,7 @@ def parse_setting(text: str) -> tuple[str, object]:
         raise InputError(f"a setting looks like scoring.straight=1500, not {shown(text)}")
     for attempt in (value, f"[{value}]"):
         try:
-            return key, tomllib.loads(f"value = {attempt}")["value"]
+            return key, parse_toml(f"value = {attempt}")["value"]
         except (ValueError, RecursionError):
             continue
     return key, value

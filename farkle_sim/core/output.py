@@ -42,8 +42,8 @@ class OutputFolder:
 
     A manifest in the folder tells our files from the user's. A file is replaced only if we wrote
     it, nobody has changed it, and the command did not read it; otherwise nothing is written. What
-    is left of the last result with the same `main` file, or of the same `command` under other
-    `rules`, is removed.
+    is left of the last result with the same `main` file is removed. So is one under other `rules`
+    that came from the same `command`, or that this result takes a file from.
     """
 
     def __init__(
@@ -111,6 +111,13 @@ class OutputFolder:
             for name in self._contents:
                 self._is_in_the_way(name, entries, self._written_before_manifests(entries))
 
+    def require_unedited(self) -> None:
+        """Refuse a folder in which the user has edited a file of the last such result."""
+        entries = read_manifest(self._manifest)
+        for name in self._superseded(entries):
+            if (self.folder / name).is_file():
+                self._require_ours(name, entries, unlisted=False)
+
     def _publish(self) -> None:
         entries = read_manifest(self._manifest)
         self._name_logs()
@@ -163,9 +170,10 @@ class OutputFolder:
 
     def _superseded(self, entries: dict[str, Entry]) -> Iterator[str]:
         new = self._origin
+        broken_up = {entries[name].main for name in self._contents if name in entries}
         for name, old in entries.items():
-            asked_again = old.command and old.command == new.command and old.rules != new.rules
-            if old.main == new.main or asked_again:
+            overtaken = (old.command and old.command == new.command) or old.main in broken_up
+            if old.main == new.main or (overtaken and old.rules != new.rules):
                 yield name
 
     def _written_before_manifests(self, entries: dict[str, Entry]) -> bool:

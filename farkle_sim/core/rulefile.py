@@ -14,7 +14,7 @@ import tomli_w
 
 from .errors import InputError, prefixed, shown, unknown
 from .files import read_text
-from .model import Model, merged, spelling, tidy
+from .model import Model, merged, parse_toml, spelling, tidy
 
 FORMAT = 1
 MAX_EXTENDS = 32
@@ -121,7 +121,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     """A file's tables with tidy keys, less the format version, which is checked."""
     text = read_text(path)
     try:
-        return _versioned(tidy(tomllib.loads(text)))
+        return _versioned(tidy(parse_toml(text)))
     except RecursionError:
         raise InputError(f"{path}: settings are nested too deeply") from None
     except tomllib.TOMLDecodeError as error:

@@ -78,7 +78,22 @@ def find_sheet(
                 f"line {sheet.number}: the columns {shown(same[0])} and {shown(same[1])} "
                 f"both mean {column}"
             )
+    _require_closed_quotes(text, sheet)
     return sheet
+
+
+def _require_closed_quotes(text: str, sheet: Sheet) -> None:
+    """A stray quote, such as a ditto mark, would make one cell of the rows that follow."""
+    reader = csv.reader(io.StringIO(text), delimiter=sheet.separator, skipinitialspace=True)
+    first_line = 1
+    for row in reader:
+        later_lines = (line for cell in row for line in cell.split("\n")[1:])
+        least = max(len(list(filter(None, sheet.columns))) - 1, 1)
+        if any(line.count(sheet.separator) >= least for line in later_lines):
+            raise InputError(
+                f"line {first_line}: a quote there runs on over the rows below; close or delete it"
+            )
+        first_line = reader.line_num + 1
 
 
 def _rows(text: str, separator: str) -> list[Row]:
@@ -94,8 +109,8 @@ def _rows(text: str, separator: str) -> list[Row]:
 
 
 def is_rule(text: str) -> bool:
-    """Whether it is a line drawn across the page."""
-    return bool(re.fullmatch(r"[-=_+:| ]{3,}", text))
+    """Whether it is a line drawn across the page, or the fence of a Markdown block."""
+    return bool(re.fullmatch(r"[-=_+:| ]{3,}|```\w*", text))
 
 
 def is_total(label: str) -> bool:

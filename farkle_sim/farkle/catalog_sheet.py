@@ -34,8 +34,9 @@ _BARE_FACE = rf"(\d+)s?{_UNIT}"
 _JOKER = r"(jokers?|wilds?|wild ?cards?)"
 _CHANCE = r"(weight|chance|probability|prob|odds|w|p|\(?%\)?)"
 _NO_JOKER = ("", "-", "\N{EN DASH}", "\N{EM DASH}", "no", "n", "none", "n/a", "na", "false")
-_AVERAGE = r"((overall|column) )?(averages?|avg|mean)( weights?)? ?:?"
+_AVERAGE = r"((overall|column) )?(averages?|avg|mean)( weights?| (of|per|for) .*| \(.*\))? ?:?"
 _STATISTIC = r"median|min(imum)?|max(imum)?|std|st ?dev|count"
+_MENTIONS_JOKER = r"(?i)(?<!no )\b(jokers?|wild ?cards?|(?<!the )wilds?|devil.?s head on)\b"
 _JOKER_ADVICE = "name the face that shows a joker in a column headed joker"
 
 
@@ -57,8 +58,10 @@ def read_dice(sheet: Sheet) -> dict[int, Die]:
     sheet = sheet._replace(rows=[row for row in sheet.rows if row[0] not in summaries])
     lines = [line for line in lines if line.number not in summaries]
     for place in sheet.unread():
-        _require_harmless(sheet.headings[place], sheet.cells(place), lines, mark)
-    return {line.number: _die(line, mark) for line in lines}
+        _require_harmless(sheet, place, lines, mark)
+    headings = (h for h, c in zip(sheet.headings, sheet.columns, strict=True) if c in WEIGHTS)
+    are_chances = all(re.search(r"(?i)%|chance|prob", heading) for heading in headings)
+    return {line.number: _die(line, mark, are_chances) for line in lines}
 
 
 def _column(heading: str) -> str | None:
@@ -87,9 +90,17 @@ def _is_about_others(sheet: Sheet, row: Row) -> bool:
     number, cells = row
     label = next(filter(None, cells))
     named = dict(zip(sheet.columns, cells, strict=False))
-    if is_total(named.get("name") or label):
+    name, weights = named.get("name") or label, [named.get(weight, "") for weight in WEIGHTS]
+    has_weights = sum(as_number(cell) is not None for cell in weights) >= SIDES / 2
+    sums_nothing = is_total(name) and has_weights and number == sheet.rows[0][0]
+    if sums_nothing or (_is_numbering(weights) and re.search(r"(?i)\bdice$", name)):
+        raise InputError(
+            f"line {number} ({shown(name)}) may be a die, or a heading or total; "
+            "delete it, or end its name with 'die'"
+        )
+    if is_total(name) or re.search(r"(?i)\s(sub-?)?total:?$", name):
         return True
-    if sum(as_number(named.get(weight, "")) is not None for weight in WEIGHTS) < SIDES / 2:
+    if not has_weights:
         return bool(re.match(r"#(?!\d)|//", label)) or is_remark(label)
     if re.match(r"#+\s+\D|#+$|//", cells[0]):
         raise InputError(
@@ -121,7 +132,12 @@ def _sums_up(place: int, lines: list[Line], mark: str | None) -> bool:
         re.fullmatch(f"{_AVERAGE}|{_STATISTIC}", plain_name(each.cells["name"]))
         for each in lines[place:]
     )
-    if after_all or (is_sum and len(set(sums)) > 1 and not re.search(r"\bdie\b", name)):
+    means = [Fraction(total, place) for total in sums]
+    is_mean = any(mean.denominator > 1 for mean in means) and means == [
+        as_number(line.cells[weight], mark) for weight in WEIGHTS
+    ]
+    by_figures = (is_sum or is_mean) and len(set(sums)) > 1
+    if after_all or (by_figures and not re.search(r"\bdie\b", name)):
         raise InputError(
             f"line {line.number} ({shown(line.cells['name'])}) may be a die, or a summary of the "
             "rows above; delete it, or end its name with 'die'"
@@ -136,17 +152,19 @@ def _rounds_to(figure: Fraction, cell: str, mark: str | None) -> bool:
     return number is not None and abs(number - figure) <= unit / 2
 
 
-def _require_harmless(heading: str, cells: list[str], lines: list[Line], mark: str | None) -> None:
+def _require_harmless(sheet: Sheet, place: int, lines: list[Line], mark: str | None) -> None:
     """Refuse a column that is not read, if it may tell of another side or of a joker."""
+    heading, cells = sheet.headings[place], sheet.cells(place)
     words = plain_name(heading)
+    unheaded = not words and sheet.columns[place - 1] == WEIGHTS[-1] and place > 0
     is_face = re.fullmatch(f"{_FACE}|{_BARE_FACE}|j|seven|eight|zero", words)
-    of_jokers = re.search(r"joker|wild|devil|skull", words)
+    of_jokers = re.search(r"joc?ker|wild|devil|skull|special (face|side)", words)
     for line, cell in zip(lines, cells, strict=True):
         number = as_number(cell, mark)
         if cell.lower() in _NO_JOKER or number == 0:
             continue
         where = f"line {line.number} ({shown(line.cells['name'])}): the column {shown(heading)}"
-        if is_face or (number and _completes(number, line, words, mark)):
+        if is_face or (number and (unheaded or _completes(number, line, words, mark))):
             raise InputError(
                 f"{where} looks like one more side, but dice have the faces 1 to {SIDES}; "
                 "if it is the chance of a joker, head it 'joker weight'"
@@ -154,7 +172,7 @@ def _require_harmless(heading: str, cells: list[str], lines: list[Line], mark: s
         if re.fullmatch(r"((number|no) of )?(sides|faces)", words) and number not in (None, SIDES):
             raise InputError(f"{where} says {shown(cell)}, but dice have {SIDES} sides")
         told = {"joker", "joker weight"} & line.cells.keys()
-        mentions = re.search(r"(?i)(?<!no )\b(jokers?|wild ?cards?|(?<!the )wilds?)\b", cell)
+        mentions = re.search(_MENTIONS_JOKER, cell)
         if of_jokers or (mentions and not told):
             raise InputError(f"{where} tells of a joker, and is not read; {_JOKER_ADVICE}")
 
@@ -162,7 +180,7 @@ def _require_harmless(heading: str, cells: list[str], lines: list[Line], mark: s
 def _completes(number: Fraction, line: Line, heading: str, mark: str | None) -> bool:
     """Whether the six chances fall short of certainty by just this number."""
     weights = [as_number(line.cells[weight], mark) or 0 for weight in WEIGHTS]
-    if 0 not in weights or re.search(r"price|cost|value|count|quantity|qty|rank|\bid\b", heading):
+    if re.search(r"price|cost|value|count|quantity|qty|rank|\bid\b", heading):
         return False
     total = sum(weights)
     return any(
@@ -171,11 +189,17 @@ def _completes(number: Fraction, line: Line, heading: str, mark: str | None) -> 
     )
 
 
-def _die(line: Line, mark: str | None) -> Die:
+def _die(line: Line, mark: str | None, are_chances: bool) -> Die:
     cells = dict(line.cells)
     with prefixed(f"line {line.number} ({shown(cells['name'])})"):
         face = _joker_face(cells, mark)
         weights = _weights([cells[weight] for weight in WEIGHTS], mark)
+        total = sum(float(as_number(cells[weight], mark) or 0) for weight in WEIGHTS)
+        if are_chances and all(abs(total / whole - 1) > ROUNDING for whole in (1, 100)):
+            raise InputError(
+                f"its chances add up to {total:g}; if they are only weights, "
+                "head their columns w1 to w6"
+            )
         die = Die.read({"name": cells["name"], "weights": weights, "joker": face})
         if die.joker and not die.weights[die.joker - 1]:
             raise InputError(

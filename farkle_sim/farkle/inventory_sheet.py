@@ -21,14 +21,18 @@ _COUNT = (
     r"total|pcs|x|anzahl"
 )
 _FILLER = r"of|die|dice|i|in|do|you|my|bag"
-_CHANGES_COUNT = r"\b(sold|lost|lent|spare|extra|stash|chest|stored|owned|qty|quantity|count)\b"
+_CHANGES_COUNT = (
+    r"\b(sold|lost|lent|spare|extra|stash|chest|stored|owned|qty|quantity|count|copies|stock|"
+    r"inventory)\b"
+)
+_NOT_OWNED = r"(not |un)(owned|found|yet)|sold|lost|missing|want(ed)?|wish ?list|to (buy|find)"
 _HARMLESS = (
     r"price|cost|value|worth|gold|groschen|tier|rank|rating|level|rarity|note|comment|weight|"
-    r"joker|score|date|year|\b(id|row|index|order|slot|unnamed)\b"
+    r"joker|score|date|year|\b(id|row|index|order|slot)\b"
 )
-_MARKS = dict.fromkeys(["yes", "y", "true", "x", "\N{CHECK MARK}"], 1) | dict.fromkeys(
-    ["no", "n", "false", "none", "-"], 0
-)
+_MARKS = dict.fromkeys(["yes", "y", "true", "x", *"\u2713\u2714\u2705\u2611"], 1)  # check marks
+_MARKS |= dict.fromkeys(["no", "n", "false", "none", "-", *"\u2717\u2718\u274c\u2610"], 0)
+_UNITS = r"(?<=\d)\s*(pcs?|pieces?|dice|die|cop(y|ies))\.?$"
 _TITLE_WORDS = r"\b(dice|inventory|collection|bag|pouch|list|owned|my|export|kcd2?)\b"
 
 
@@ -37,6 +41,7 @@ class InventoryReader:
 
     def __init__(self, find: Callable[[str], Counted], names: Collection[str]) -> None:
         self._find = find
+        self._names = set(map(plain_name, names))
         self._stems = {_stem(name) for name in names}
 
     def read(self, text: str) -> Iterator[tuple[Die, int]]:
@@ -55,6 +60,12 @@ class InventoryReader:
             if (number in own if described else not self._is_aside(row[name:][:1], row))
         ]
         sheet = _with_counts(sheet._replace(rows=rows))
+        for place in sheet.unread():
+            if any(plain_name(cell) in self._names for cell in sheet.cells(place)):
+                raise InputError(
+                    f"line {sheet.number}: the column {shown(sheet.headings[place])} names dice, "
+                    "and is not read; list all your dice in one column"
+                )
         lines = [sheet.line(*row) for row in rows]
         ticked = all(line.cells.get("count", "").lower() in (*_MARKS, "") for line in lines)
         for line in lines:
@@ -92,13 +103,18 @@ class InventoryReader:
         except InputError:
             return False
 
+    def _mentions_dice(self, text: str) -> bool:
+        words = plain_name(text)
+        return any(f"{stem} di{end}" in words for stem in self._stems for end in ("e", "ce"))
+
     def _is_aside(self, name: list[str], row: list[str]) -> bool:
         """Whether the row is a comment, a note or a total."""
         label = next(filter(None, [*name, *row]))
         total = is_total(re.sub(r"(?i)[\s:=,;|]*\d+( dice)?$", "", label))
         if re.match(r"#+\s+\D|//", row[0]):
             return not self._names_dice(row[0])
-        aside = total or is_remark(label) or re.match(r"#(?!\d)", label)
+        remark = is_remark(label) and not self._mentions_dice(label)
+        aside = total or remark or re.match(r"#(?!\d)", label)
         return bool(aside) and not self._names_dice(label)
 
     def _is_title(self, line: str, stands_apart: bool) -> bool:
@@ -106,7 +122,8 @@ class InventoryReader:
         words = plain_name(line)
         parts = [_stem(part) for part in re.split(r"[,;:|\t]", line)]
         near = any(get_close_matches(part[:100], self._stems, 1, 0.75) for part in parts)
-        if near or self._names_dice(line) or re.search(r"\bdie\b", words):
+        names_one = self._names_dice(line) or self._mentions_dice(line)
+        if near or names_one or re.search(r"\bdie\b", words):
             return False
         counted = re.search(r"[\s,;:|x]\d{1,3}$|^\d{1,3}[\sx,;]", words)
         titled = re.search(_TITLE_WORDS, words) or line.endswith(":")
@@ -146,10 +163,12 @@ def _with_counts(sheet: Sheet) -> Sheet:
     for place in sheet.unread():
         heading, cells = sheet.headings[place], list(filter(None, sheet.cells(place)))
         words, numbers = plain_name(heading), [_as_count(cell) for cell in cells]
-        is_index = not words and place == 0 and numbers in (_one_to(cells), [*range(len(cells))])
-        suspect = "count" not in columns or re.search(_CHANGES_COUNT, words)
+        unnamed = not words or words.startswith("unnamed")
+        is_index = unnamed and place == 0 and numbers in (_one_to(cells), [*range(len(cells))])
         counts = 2 * sum(number is not None for number in numbers) >= len(numbers)
-        if suspect and counts and not (is_index or re.search(_HARMLESS, words)):
+        the_only_one = "count" not in columns and not (is_index or re.search(_HARMLESS, words))
+        disowns = any(re.fullmatch(_NOT_OWNED, plain_name(cell)) for cell in cells)
+        if disowns or (counts and (the_only_one or re.search(_CHANGES_COUNT, words))):
             raise InputError(
                 f"line {sheet.number}: the column {shown(heading)} may say how many dice you have, "
                 "and is not read; put that number in one column headed count, and head others notes"
@@ -162,7 +181,8 @@ def _numbers_rows(sheet: Sheet, place: int) -> bool:
     numbers = [_as_count(cell.strip("#.")) or 0 for cell in sheet.cells(place)]
     if len(numbers) > 2 and numbers == _one_to(numbers):
         return True
-    if len(numbers) > 1 and all(a < b for a, b in itertools.pairwise(numbers)):
+    rising = all(a < b for a, b in itertools.pairwise(numbers))
+    if len(numbers) > 1 and (rising or sorted(numbers) == _one_to(numbers)):
         raise InputError(
             f"line {sheet.number}: the column {shown(sheet.headings[place])} may count the dice "
             "or number the rows; head it count or row"
@@ -173,7 +193,7 @@ def _numbers_rows(sheet: Sheet, place: int) -> bool:
 def _as_count(cell: str) -> int | None:
     if cell.lower() in _MARKS:
         return _MARKS[cell.lower()]
-    number = as_number(cell.lower().strip("x\N{MULTIPLICATION SIGN} "))
+    number = as_number(re.sub(_UNITS, "", cell.lower()).strip("x\N{MULTIPLICATION SIGN} "))
     return int(number) if number is not None and number.denominator == 1 else None
 
 

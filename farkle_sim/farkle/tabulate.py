@@ -49,7 +49,7 @@ def tabulate(rules: Rules, function: Function) -> tuple[Table, Policy]:
             raise MemoryNoticedError from None
         raise
     choices = CHECKED_IF_IT_STORES if asked.has_changed else CHECKED_CHOICES
-    _check_in_play(asked, referee(rules), table, policy, choices)
+    _check_in_play(asked.untouched(), referee(rules), table, policy, choices)
     return table, policy
 
 

@@ -1,6 +1,7 @@
 """What a measure is, and the figure that it gives."""
 
 import math
+import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
@@ -8,6 +9,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 from ..core.batch import seed_for
 from ..core.errors import ClusterError, InputError, shown
 from ..core.estimate import FEWEST_SAMPLES, Estimate
+from ..core.fingerprint import may_read_files
 from ..core.game import Game
 from ..core.model import key_spelling
 from ..core.user_code import UserFunction
@@ -149,7 +151,10 @@ class Probe(ABC, Generic[G]):
 
     def source_hash(self) -> str:
         """It changes with any edit to a file or function that the strategy comes from."""
-        return ",".join(each.fingerprint for each in self.effort.strategies if callable(each))
+        functions = [each for each in self.effort.strategies if callable(each)]
+        if any(map(may_read_files, functions)):  # nothing can tell whether those have changed
+            return uuid.uuid4().hex
+        return ",".join(each.fingerprint for each in functions)
 
     def first_release_erred(self, figure: Figure) -> bool:
         """Whether this figure, as farkle-sim 0.1.0 put it in a journal, may be wrong."""

@@ -16,6 +16,7 @@ from ..core.errors import InputError, TooLargeError
 from ..core.limits import duration
 from ..core.model import tidy
 from ..core.names import name_of
+from ..core.output import OutputFolder
 from ..core.progress import progress
 from ..core.view import counted
 from .bench import Bench
@@ -98,6 +99,8 @@ def sweep(
             f"this sweep would take about {duration(seconds)} of CPU time (limit "
             f"{duration(MOST_SECONDS)}); use fewer points, fewer games or a smaller game"
         )
+    if folder and plan != journal.plan:  # the old points are about to go
+        OutputFolder(folder, "sweep.csv").require_unedited()
     journal.begin(plan)
     done = f", after {len(journal.points):,} already done" * bool(journal.points)
     estimate = f"{counted(len(todo), 'point')}{done}: about {duration(seconds)} of CPU time"

@@ -1,6 +1,7 @@
 """A game log kept in a spreadsheet, with a turn in each row."""
 
 import csv
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -13,6 +14,9 @@ _STEP = r"roll|throw|hold|held|keep|kept"
 _PLACES = ["first|1st|one", "second|2nd|two", "third|3rd|three"]
 _EMPTY = r"(?i)[-:\u2013\u2014]*|n/?a"
 _TOTAL = r"(?i)(?:(?:grand|final|game)\s+)?(?:totals?|sum|score)(?:\s+score)?\W*(\d.*)?"
+_OF_DICE = r"(?i)\b(dice|saved?|aside|locked|picked|new)\b"
+_OF_THE_GAME = r"(player|game)( (name|no|number|id))?|who|rules?"
+_ROUND = r"(round|turn)( (no|number))?"
 _ERROR = r"#[A-Z/0]+[!?]|#N/A"
 
 
@@ -51,7 +55,7 @@ def unquoted(line: str, sheet: Sheet) -> str:
 
 def read_rows(sheet: Sheet, dice: int) -> tuple[list[Event], list[tuple[int, str]]]:
     """The turns, and as typed lines the rows that hold something else, such as a total."""
-    events, others = list[Event](), []
+    events, others, turns = list[Event](), [], []
     for number, row in sheet.rows:
         row = ["" if re.fullmatch(_EMPTY, cell) else re.sub(r"\.0+$", "", cell) for cell in row]
         filled = list(filter(None, row))
@@ -71,10 +75,29 @@ def read_rows(sheet: Sheet, dice: int) -> tuple[list[Event], list[tuple[int, str
         elif re.match(r"(?i)(format|rules?|daily|date|salt)\b", filled[0]) and not cells["box"]:
             others.append((number, " ".join(filled)))
         else:
+            turns += [(number, row)] if cells["roll 1"] else []
             with prefixed(f"line {number}"):
                 _check_the_rest(sheet, row, dice, is_turn=any(cells.values()))
                 events += [event._replace(line=number) for event in _turn(cells, dice)]
-    return events, others
+    return events, others + _settings_of_one_game(sheet._replace(rows=turns))
+
+
+def _settings_of_one_game(turns: Sheet) -> list[tuple[int, str]]:
+    """Refuse rows of several games, or out of order. A column of rules becomes a typed line."""
+    settings = []
+    for place in turns.unread():
+        heading = plain_name(turns.headings[place].strip("#: "))
+        cells = [(n, c) for (n, _), c in zip(turns.rows, turns.cells(place), strict=True) if c]
+        for (_, before), (number, cell) in itertools.pairwise(cells):
+            where = f"line {number}: the column {shown(turns.headings[place])}"
+            if re.fullmatch(_OF_THE_GAME, heading) and plain_name(cell) != plain_name(before):
+                raise InputError(f"{where} changes to {shown(cell)}, but a log holds one game")
+            counts = re.fullmatch(_ROUND, heading) and (before + cell).isdecimal()
+            if counts and len(before + cell) < 9 and int(cell) - int(before) not in (0, 1):
+                raise InputError(f"{where} goes from {before} to {cell}; list every turn, in order")
+        if heading in ("rule", "rules"):
+            settings.append((cells[0][0], f"rules {cells[0][1]}"))
+    return settings
 
 
 def _total_in(filled: list[str], cells: dict[str, str]) -> re.Match[str] | None:
@@ -98,10 +121,9 @@ def _is_roll(cell: str, dice: int) -> bool:
 def _check_the_rest(sheet: Sheet, row: list[str], dice: int, is_turn: bool) -> None:
     """No dice may lie in a column that is not read."""
     for heading, column, cell in zip(sheet.headings, sheet.columns, row, strict=False):
-        if "\n" in cell and sheet.separator in cell and has_dice(cell.partition("\n")[2], dice):
-            raise InputError(f"a quote in {shown(cell)} runs on over the rows up to here")
         remark = re.search(r"(?i)\b(note|comment|date|id\b)", heading)
         found = dice > 2 and _is_roll(cell, dice) if is_turn else has_dice(cell, max(dice, 3))
+        found |= bool(re.search(_OF_DICE, heading) and re.fullmatch(r"[1-6][1-6\s,;-]*", cell))
         if found and not column and not remark:
             raise InputError(
                 f"{shown(cell)} is in the column {shown(heading)}, which is not read; "

@@ -95,3 +95,37 @@ def test_two_terminals_on_one_daily_yahtzee_leave_a_log_that_resumes(here, encod
         play_day(day, log, after_the_other_terminal, lambda text: None)
     boxes = [event.box for event in play("threes").events if event.kind == "box"]
     assert boxes == ["chance", "ones", "threes"]
+
+
+def test_a_sweep_notices_an_edit_to_any_file_that_its_strategy_opens(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text(
+        "import functools\n"
+        "@functools.cache\n"
+        "def limit(name): return int(open(f'{name}.txt').read())\n"
+        "def play(state):\n"
+        "    keep = state.keeps[0]\n"
+        "    return keep.bank() if keep.points >= limit('careful') else keep.roll()\n"
+    )
+    found = []
+    for limit in ("50", "200"):
+        (tmp_path / "careful.txt").write_text(limit)
+        sweep = "sweep", "farkle", "--strategy", "mine.py:play", "--vary", "dice=2", "--out", "out"
+        found.append(cli.json(*sweep)["rows"][0]["expected"])
+    assert found[0] != found[1]
+
+
+def test_an_answer_under_other_rules_goes_once_it_loses_a_file(cli, tmp_path):
+    cli.text("solve", "--dice", 2, "--out", tmp_path)
+    cli.text("evaluate", "--strategy", "bank-at-300", "--dice", 3, "--out", tmp_path)
+    assert {file.stem for file in tmp_path.glob("[a-z]*")} == {"turn-scores"}
+
+
+def test_a_restart_that_is_refused_keeps_the_journal(cli, tmp_path):
+    cli.text("sweep", "farkle", "--vary", "dice=1,2", "--out", tmp_path)
+    (tmp_path / "sweep.csv").write_text("mine")
+    journal = (tmp_path / "sweep.jsonl").read_text()
+    assert "edited" in cli.error(
+        "sweep", "farkle", "--vary", "dice=3", "--restart", "--out", tmp_path
+    )
+    assert (tmp_path / "sweep.jsonl").read_text() == journal

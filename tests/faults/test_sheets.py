@@ -42,9 +42,12 @@ def saved(request, tmp_path):
         (sample("numbered-rows.csv"), {"Lucky": (6, 1, 2, 3, 4, 6), "Plain": (1,) * 6}),
         (sample("markdown-table.txt"), {"Heavy die": (5, 1, 1, 1, 1, 1)}),
         (sample("grand-total.csv"), A_AND_B),
+        (f"```csv\n{HEADER}\n{TWO}```\n", A_AND_B),
         (f"{HEADER}\n{TWO}Average,3.5,1,2,2,1,1\n", A_AND_B),
         (f"{HEADER}\n{TWO}Total,7,2,4,4,2,2\nMean,4,1,2,2,1,1\n", A_AND_B),
         (f"{HEADER}\n{TWO},7,2,4,4,2,2\n", A_AND_B),
+        (f"{HEADER}\n{TWO}Common total,7,2,4,4,2,2\nAverage (all),3.5,1,2,2,1,1\n", A_AND_B),
+        (f'{HEADER},Notes\nA,6,1,3,3,1,1,"two\nlines, or so"\nB,1,1,1,1,1,1\n', A_AND_B),
         (f"{HEADER}\n{TWO}\nSource: the wiki, 2025\n", A_AND_B),
         (f"# {HEADER}\n# spare dice\n{TWO}", A_AND_B),
         (f"{HEADER},w7,Price\nWürfel,1,1,1,1,1,1,0,94\n", {"Würfel": (1,) * 6}),
@@ -73,6 +76,15 @@ def test_a_catalog_is_read(saved, text, dice):
         (f"{HEADER}\n{TWO}# old,1,2,3,4,5,6\n", "a die or a comment"),
         (f"C,1,2,3,4,5,9\n{HEADER}\n{TWO}", "line 1 looks like a die"),
         (f"{HEADER}\nC\n{TWO}", "line 2 .'C'"),
+        (f'{HEADER},Notes\nC,6,1,3,3,1,1,"big\n{TWO}', "line 2: a quote"),
+        (f'{HEADER},Notes\nA,6,1,3,3,1,1,"\nB,1,1,1,1,1,1,"\n', "line 2: a quote"),
+        ("Name,1 (%),2 (%),3 (%),4 (%),5 (%),6 (%)\nA,0,17,17,17,17,17\n", "add up to 85"),
+        (f"{HEADER},Blank\nA,15,15,15,15,15,15,10\n", "column 'Blank'"),
+        (f"{HEADER},,\nA,1,1,1,1,1,1,1,1\n", "one more side"),
+        (f"{HEADER},Special face\nA,1,1,1,1,1,1,1\n", "column 'Special face'"),
+        (f"{HEADER}\n{TWO}Mittelwert,3.5,1,2,2,1,1\n", "line 4 .'Mittelwert'"),
+        (f"{HEADER}\n{TWO}DLC dice,1,2,3,4,5,6\n", "line 4 .'DLC dice'"),
+        (f"{HEADER}\nSum,1,2,3,4,5,9\n{TWO}", "line 2 .'Sum'"),
     ],
 )
 def test_a_catalog_that_could_mislead_is_refused(saved, text, named):
@@ -126,6 +138,14 @@ def test_an_inventory_with_weights_brings_its_own_dice(saved):
         ("Name,Stück\nLucky die,3\n", "column 'Stück'"),
         ("Name,\nLucky die,3\n", "may say how many"),
         ("Name,Qty,Sold\nLucky die,3,1\n", "column 'Sold'"),
+        ("Name,Qty (updated)\nLucky die,3\n", "column 'Qty .updated"),
+        ("Name,Unnamed: 1\nLucky die,3\n", "column 'Unnamed: 1'"),
+        ("Name,Pieces\nLucky die,3 pcs\n", "column 'Pieces'"),
+        ("Name,Status\nLucky die,not owned\n", "column 'Status'"),
+        ("Name,Qty,,Second\nLucky die,3,,Odd die\n", "column 'Second' names dice"),
+        ("#,Name\n3,Lucky die\n1,Odd die\n2,Pie die\n", "count the dice or number the rows"),
+        ("Two Lucky dice\nOdd die x2\n", "line 1"),
+        ("Odd die\nFrom the inn: Weighted die x3\n", "line 2"),
         ("Name,Qty,Count\nLucky die,3,1\n", "'Qty' and 'Count'"),
         ("Name,Qty\nLucky die,3\nOdd die,\n", "line 3: its count is empty"),
         ("#,Name\n1,Lucky die\n2,Odd die\n", "count the dice or number the rows"),
@@ -148,6 +168,29 @@ def test_a_yahtzee_total_may_stand_in_any_column(saved, footer):
     assert fs.Yahtzee().review(saved(text)).score == 47
     with pytest.raises(fs.InputError, match="48"):
         fs.Yahtzee().review(saved(text.replace("47", "48")))
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("Round,Roll 1,Box\n2,13356,chance\n1,12346,ones\n", "from 2 to 1"),
+        ("Player,Roll 1,Box\nA,13356,chance\nB,12346,ones\n", "column 'Player'"),
+        ("Roll 1,Saved,New dice,Box\n13356,33,666,chance\n", "column 'Saved'"),
+    ],
+)
+def test_a_yahtzee_sheet_that_could_mislead_is_refused(saved, text, named):
+    with pytest.raises(fs.InputError, match=named):
+        fs.Yahtzee().review(saved(text))
+
+
+def test_a_yahtzee_sheet_may_name_its_rules_in_a_column(saved):
+    assert fs.Yahtzee().review(saved("Rules,Roll 1,Box\nyatzy,13356,pair\n")).score == 6
+
+
+def test_points_that_may_be_in_thousands_are_refused(saved):
+    with pytest.raises(fs.InputError, match="may be 2 or 2000"):
+        fs.Farkle(saved("scoring.straight = 2.000\n"))
+    assert fs.Farkle(saved("dice = [{ weights = [2.000, 1, 1, 1, 1, 1] }]\n")).rules.dice_count == 1
 
 
 def test_a_rule_file_is_read(saved):

@@ -63,12 +63,26 @@ class Wary:
         return keep.bank() if self.banked else keep.roll()
 
 
+def bold_at_first():
+    total = 0
+
+    def bold_until_10_000(state):
+        nonlocal total
+        keep = state.keeps[0]
+        if state.turn_score + keep.points < (1000 if total < 10_000 else 300):
+            return keep.roll()
+        total += state.turn_score + keep.points
+        return keep.bank()
+
+    return bold_until_10_000
+
+
 def seldom_random():
     rng = random.Random(1)
     return lambda state: state.keeps[0].roll() if rng.random() < 0.001 else state.keeps[0].bank()
 
 
-@pytest.mark.parametrize("make", [counting_rolls, Wary, seldom_random])
+@pytest.mark.parametrize("make", [counting_rolls, Wary, bold_at_first, seldom_random])
 def test_any_kind_of_memory_gives_what_asking_at_every_roll_gives(make):
     game = fs.Farkle({"dice": 4})
     found = game.evaluate(make(), turns=2000, seed=1)

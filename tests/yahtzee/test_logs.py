@@ -117,7 +117,7 @@ def test_a_log_reads_as_the_clean_one(text, clean):
         ("roll 1,last roll,box\n13356,23343,chance", "line 1: the column 'last roll' is unclear"),
         ("roll 1,final,box\n13356,23343,chance", "line 2: '23343' is in the column 'final'"),
         ("roll 1,roll 3,box\n13356,23343,chance", "line 2: .* a column named hold 1"),
-        ('roll 1,box,notes\n13356,ones,"oh\n23343,threes,', "line 3: a quote"),
+        ('roll 1,box,notes\n13356,ones,"oh\n23343,threes,', "line 2: a quote"),
     ],
 )
 def test_an_unclear_log_is_refused_at_its_line(text, message):
