@@ -21,7 +21,7 @@ test-slow: .venv/.dev
 test-lowest: $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
 	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable '.[cluster]'
-	$(BIN)/uv pip install --quiet --python .venv/lowest chess hypothesis pytest pytest-xdist
+	$(BIN)/uv pip install --quiet --python .venv/lowest chess grimp hypothesis pytest pytest-xdist
 	.venv/lowest/bin/pytest -n auto --maxprocesses 4 --dist loadgroup tests/core tests/released
 
 lint: .venv/.dev

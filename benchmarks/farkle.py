@@ -54,12 +54,13 @@ def _peer_turns_a_second() -> float:
 
 
 _CACHED = type(functools.cache(len))
+_NOT_TABLES = "farkle_sim.core.jit", "farkle_sim.core.config", "farkle_sim.core.output"
 
 
 def _forget() -> None:
     """Drop every table that the package remembers in this process, but not the presets."""
     for name, module in list(sys.modules.items()):
-        if name.startswith(("farkle_sim.farkle", "farkle_sim.core.multisets")):
+        if name.startswith("farkle_sim.") and not name.startswith(_NOT_TABLES):
             for item in vars(module).values():
                 if isinstance(item, _CACHED):
                     item.cache_clear()

@@ -8,9 +8,8 @@ from pathlib import Path
 import chess
 
 import farkle_sim as fs
-from farkle_sim.core.estimate import Estimate
-from farkle_sim.core.plotting import png, styled
-from farkle_sim.core.view import share
+from farkle_sim.core.plots.style import png, styled
+from farkle_sim.core.stats.estimate import Estimate, share
 
 from .measure import Row, seconds
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import farkle_sim as fs
-from farkle_sim.yahtzee.forward import final_scores
-from farkle_sim.yahtzee.solver import Solver
-from farkle_sim.yahtzee.table import card_for
+from farkle_sim.games.yahtzee.exact.forward import final_scores
+from farkle_sim.games.yahtzee.solver import Solver
+from farkle_sim.games.yahtzee.tables.card import card_for
 
 from .measure import Row, command, seconds
 

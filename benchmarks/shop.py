@@ -40,7 +40,7 @@ def shop_solver() -> Iterator[Row]:
 
 def _plain_induction_seconds(game: fs.ShopGame) -> float:
     """One sweep for each state, over every total that matters. Timed on a few, and scaled up."""
-    from farkle_sim.farkle.sweep import Payoffs, sweep
+    from farkle_sim.engines.push_your_luck.backward import Payoffs, sweep
 
     best, rng, total = game._solver.optimal(), np.random.default_rng(1), 0.0
     totals = max(worth.shape[2] for worth in best.solved.worth)

@@ -8,79 +8,79 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .combat.game import Combat
-    from .combat.state import FightState
-    from .core.cluster import running_on
     from .core.dice import Die
-    from .core.distribution import Distribution
     from .core.errors import InputError, TooLargeError
-    from .farkle.catalog import Catalog
-    from .farkle.effects import Effect
-    from .farkle.game import Farkle
-    from .farkle.match.game import Match
-    from .farkle.match.state import MatchState
-    from .farkle.referee import Action, Change, Keep, Use
-    from .farkle.relics import Relic, shipped_relics
-    from .farkle.rules import Rules
-    from .farkle.shop.shopper import Shopper
-    from .farkle.shop.state import Buy, ShopState
-    from .farkle.shop_game import ShopGame
-    from .farkle.state import State
-    from .farkle.strategies import Thresholds
-    from .farkle.valuation.loadouts import Loadouts
-    from .farkle.valuation.relics import value_relics
+    from .core.runtime.cluster import running_on
+    from .core.stats.distribution import Distribution
+    from .engines.reroll.holding import best_holds
+    from .games.combat.game import Combat
+    from .games.combat.state import FightState
+    from .games.farkle.game import Farkle
+    from .games.farkle.rules.catalog import Catalog
+    from .games.farkle.rules.effects import Effect
+    from .games.farkle.rules.relics import Relic, shipped_relics
+    from .games.farkle.rules.schema import Rules
+    from .games.farkle.state.legal_moves import Action, Change, Keep, Use
+    from .games.farkle.state.turn_state import State
+    from .games.farkle.strategies.named import Thresholds
+    from .games.loadouts.game import Loadouts
+    from .games.loadouts.relics import value_relics
+    from .games.lux.game import Lux
+    from .games.lux.state.position import Position
+    from .games.lux.strategies import Search
+    from .games.match.game import Match
+    from .games.match.state.match_state import MatchState
+    from .games.ten_bank.game import ShopGame
+    from .games.ten_bank.state import Buy, ShopState
+    from .games.ten_bank.strategies.shopper import Shopper
+    from .games.yahtzee.game import Yahtzee
+    from .games.yahtzee.state.game_state import YahtzeeState
     from .lab.audit import audit
     from .lab.compare import compare
     from .lab.menu import menu
     from .lab.sweep import sweep
     from .lab.tune import tune
-    from .lux.game import Lux
-    from .lux.players import Search
-    from .lux.position import Position
     from .report.page import write_report
-    from .reroll.holding import best_holds
-    from .yahtzee.game import Yahtzee
-    from .yahtzee.state import YahtzeeState
 
 _HOMES = {
-    "Action": "farkle.referee",
-    "Buy": "farkle.shop.state",
-    "Catalog": "farkle.catalog",
-    "Change": "farkle.referee",
-    "Combat": "combat.game",
+    "Action": "games.farkle.state.legal_moves",
+    "Buy": "games.ten_bank.state",
+    "Catalog": "games.farkle.rules.catalog",
+    "Change": "games.farkle.state.legal_moves",
+    "Combat": "games.combat.game",
     "Die": "core.dice",
-    "Distribution": "core.distribution",
-    "Effect": "farkle.effects",
-    "Farkle": "farkle.game",
-    "FightState": "combat.state",
+    "Distribution": "core.stats.distribution",
+    "Effect": "games.farkle.rules.effects",
+    "Farkle": "games.farkle.game",
+    "FightState": "games.combat.state",
     "InputError": "core.errors",
-    "Keep": "farkle.referee",
-    "Loadouts": "farkle.valuation.loadouts",
-    "Lux": "lux.game",
-    "Match": "farkle.match.game",
-    "MatchState": "farkle.match.state",
-    "Position": "lux.position",
-    "Relic": "farkle.relics",
-    "Rules": "farkle.rules",
-    "Search": "lux.players",
-    "ShopGame": "farkle.shop_game",
-    "ShopState": "farkle.shop.state",
-    "Shopper": "farkle.shop.shopper",
-    "State": "farkle.state",
-    "Thresholds": "farkle.strategies",
+    "Keep": "games.farkle.state.legal_moves",
+    "Loadouts": "games.loadouts.game",
+    "Lux": "games.lux.game",
+    "Match": "games.match.game",
+    "MatchState": "games.match.state.match_state",
+    "Position": "games.lux.state.position",
+    "Relic": "games.farkle.rules.relics",
+    "Rules": "games.farkle.rules.schema",
+    "Search": "games.lux.strategies",
+    "ShopGame": "games.ten_bank.game",
+    "ShopState": "games.ten_bank.state",
+    "Shopper": "games.ten_bank.strategies.shopper",
+    "State": "games.farkle.state.turn_state",
+    "Thresholds": "games.farkle.strategies.named",
     "TooLargeError": "core.errors",
-    "Use": "farkle.referee",
-    "Yahtzee": "yahtzee.game",
-    "YahtzeeState": "yahtzee.state",
+    "Use": "games.farkle.state.legal_moves",
+    "Yahtzee": "games.yahtzee.game",
+    "YahtzeeState": "games.yahtzee.state.game_state",
     "audit": "lab.audit",
-    "best_holds": "reroll.holding",
+    "best_holds": "engines.reroll.holding",
     "compare": "lab.compare",
     "menu": "lab.menu",
-    "running_on": "core.cluster",
-    "shipped_relics": "farkle.relics",
+    "running_on": "core.runtime.cluster",
+    "shipped_relics": "games.farkle.rules.relics",
     "sweep": "lab.sweep",
     "tune": "lab.tune",
-    "value_relics": "farkle.valuation.relics",
+    "value_relics": "games.loadouts.relics",
     "write_report": "report.page",
 }
 

@@ -26,6 +26,7 @@ settings.load_profile("seeded")
 
 
 CASES = Path(__file__).parent / "cases"
+# By the words in a test's name and path. The rest share the kernels of the ten-bank game.
 GROUPS = {
     "report": "report",
     "reroll": "yahtzee|combat|reroll/",

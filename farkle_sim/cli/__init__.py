@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from ..core.errors import InputError
+from farkle_sim.core.errors import InputError
+
 from . import combat, farkle, lab, loadout, lux, match, relics, report, shop, yahtzee
 
 INTERRUPTED = 130

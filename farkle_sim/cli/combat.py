@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..core.errors import InputError, shown
+from farkle_sim.core.errors import InputError, shown
+
 from .options import (
     GamesOption,
     RulesOption,
@@ -18,10 +19,10 @@ from .options import (
 from .rules import rules_command
 
 if TYPE_CHECKING:
-    from ..combat.game import Combat
-    from ..combat.rules import CombatRules
-    from ..core.result import Result
-    from ..core.rulefile import RuleBook
+    from farkle_sim.core.config.rulefile import RuleBook
+    from farkle_sim.core.output.result import Result
+    from farkle_sim.games.combat.game import Combat
+    from farkle_sim.games.combat.rules.schema import CombatRules
 
 app = typer.Typer(no_args_is_help=True, help="Hold-and-reroll dice combat: fights and runs.")
 
@@ -34,7 +35,7 @@ EnemyOption = Annotated[
 
 
 def _book() -> "RuleBook[CombatRules]":
-    from ..combat.rules import RULE_BOOK
+    from farkle_sim.games.combat.rules.schema import RULE_BOOK
 
     return RULE_BOOK
 
@@ -46,7 +47,7 @@ def _load(
         raise InputError(f"give the rules once, not as both {shown(file)} and {shown(source)}")
     rules = _book().load(source if file is None else file)
     rules = rules.set(({"enemy": enemy} if enemy else {}) | settings(changes))
-    from ..combat.game import Combat  # last, so that a typo does not wait for numba
+    from farkle_sim.games.combat.game import Combat
 
     return Combat(rules)
 
@@ -68,7 +69,7 @@ rules_command(app, "Combat", _book)
 @command(app, "list")
 def contents() -> "Result":
     """The shipped tools, relics, faces and enemies."""
-    from ..combat.game import Combat
+    from farkle_sim.games.combat.game import Combat
 
     return Combat.contents()
 

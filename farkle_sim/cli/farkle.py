@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..core.errors import InputError
+from farkle_sim.core.errors import InputError
+
 from .options import (
     ImpureOption,
     PrecisionOption,
@@ -21,10 +22,10 @@ from .options import (
 from .rules import rules_command
 
 if TYPE_CHECKING:
-    from ..core.result import Result
-    from ..core.rulefile import RuleBook
-    from ..farkle.game import Farkle
-    from ..farkle.rules import Rules
+    from farkle_sim.core.config.rulefile import RuleBook
+    from farkle_sim.core.output.result import Result
+    from farkle_sim.games.farkle.game import Farkle
+    from farkle_sim.games.farkle.rules.schema import Rules
 
 app = typer.Typer()
 
@@ -80,7 +81,7 @@ def equipment(
     rules: "Rules", relics: list[str] | None, loadout: list[str] | None, catalog: Path | None
 ) -> dict[str, object]:
     """The settings for a player with these further relics, and these dice."""
-    from ..farkle.catalog import Catalog
+    from farkle_sim.games.farkle.rules.catalog import Catalog
 
     changes: dict[str, object] = {"relics": [*rules.relics, *relics]} if relics else {}
     return changes | ({"dice": Catalog(catalog).dice(loadout)} if loadout else {})
@@ -109,7 +110,7 @@ def _game(rules: EquippedRules, dice: DiceOption = None, weights: WeightsOption 
         alike = [each[0] | {"count": rules.set({"relics": []}).dice_count}]
         rules = rules.set({"dice": each if len(each) > 1 else alike})
     rules = rules if dice is None else rules.with_dice(dice)
-    from ..farkle.game import Farkle  # last, so that a typo does not wait for numba
+    from farkle_sim.games.farkle.game import Farkle
 
     return Farkle(rules)
 
@@ -118,7 +119,7 @@ Game = Annotated["Farkle", _game]
 
 
 def _book() -> "RuleBook[Rules]":
-    from ..farkle.rules import RULE_BOOK
+    from farkle_sim.games.farkle.rules.schema import RULE_BOOK
 
     return RULE_BOOK
 

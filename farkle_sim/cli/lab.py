@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..core.errors import InputError, shown
+from farkle_sim.core.errors import InputError, shown
+
 from .options import (
     GamesOption,
     OutOption,
@@ -19,8 +20,8 @@ from .options import (
 )
 
 if TYPE_CHECKING:
-    from ..core.result import Result
-    from ..lab.games import AnyGame
+    from farkle_sim.core.output.result import Result
+    from farkle_sim.lab.games import AnyGame
 
 app = typer.Typer()
 
@@ -52,7 +53,7 @@ Effort = Annotated[dict[str, Any], _effort]
 
 
 def _load(name: str, source: str | None, *changes: dict[str, object]) -> "AnyGame":
-    from ..lab.games import game_named
+    from farkle_sim.lab.games import game_named
 
     game = game_named(name, source)
     for some in filter(None, changes):
@@ -85,10 +86,10 @@ def sweep(
     out: OutOption = None,
 ) -> "Result":
     """Measure a game over a grid of settings. Run it again to resume."""
-    from ..lab.grid import dotted
-    from ..lab.menu import menu
-    from ..lab.plan import Plan, read_plan
-    from ..lab.sweep import sweep
+    from farkle_sim.lab.menu import menu
+    from farkle_sim.lab.points.grid import dotted
+    from farkle_sim.lab.points.plan import Plan, read_plan
+    from farkle_sim.lab.sweep import sweep
 
     plan = read_plan(Path(name)) if Path(name).suffix else Plan.read({"game": name})
     game = _load(plan.game, source or plan.rules, plan.changes, settings(changes))
@@ -122,7 +123,7 @@ def tune(
     changes: SetOption = None,
 ) -> "Result":
     """Find the value of a setting that brings a measure to a target."""
-    from ..lab.tune import tune
+    from farkle_sim.lab.tune import tune
 
     game = _load(name, source, settings(changes))
     return tune(game, _pairs(vary), _pairs(target), tolerance=tolerance, **effort)
@@ -138,7 +139,7 @@ def compare(
     changes: SetOption = None,
 ) -> "Result":
     """Set two rule files side by side. --set changes both."""
-    from ..lab.compare import compare
+    from farkle_sim.lab.compare import compare
 
     games = (_load(name, source, settings(changes)) for source in (a, b))
     return compare(next(games), next(games), measures, **effort)
@@ -156,6 +157,6 @@ def audit(
     changes: SetOption = None,
 ) -> "Result":
     """Name the items that are never or always taken, beaten by another, or without bound."""
-    from ..lab.audit import audit
+    from farkle_sim.lab.audit import audit
 
     return audit(_load(name, source, settings(changes)), games=games, propose=propose, **how)

@@ -11,9 +11,9 @@ from .options import Seeded, command, counting
 from .relics import TavernRules
 
 if TYPE_CHECKING:
-    from ..core.dice import Die
-    from ..core.result import Result
-    from ..farkle.valuation.loadouts import Loadouts
+    from farkle_sim.core.dice import Die
+    from farkle_sim.core.output.result import Result
+    from farkle_sim.games.loadouts.game import Loadouts
 
 app = typer.Typer(
     no_args_is_help=True, help="Crafted dice, under kcd unless --rules says otherwise."
@@ -32,7 +32,7 @@ def _loadouts(
     relics: RelicOption = None,
 ) -> "Loadouts":
     rules = rules.set(equipment(rules, relics, None, None))
-    from ..farkle.valuation.loadouts import Loadouts
+    from farkle_sim.games.loadouts.game import Loadouts
 
     return Loadouts(rules, catalog, cap)
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..core.errors import InputError, unknown
+from farkle_sim.core.errors import InputError, unknown
+
 from .options import (
     GamesOption,
     RulesOption,
@@ -24,10 +25,10 @@ from .options import (
 from .rules import rules_command
 
 if TYPE_CHECKING:
-    from ..core.result import Result
-    from ..core.rulefile import RuleBook
-    from ..lux.game import Lux
-    from ..lux.rules import LuxRules
+    from farkle_sim.core.config.rulefile import RuleBook
+    from farkle_sim.core.output.result import Result
+    from farkle_sim.games.lux.game import Lux
+    from farkle_sim.games.lux.rules.schema import LuxRules
 
 app = typer.Typer(no_args_is_help=True, help="The dice chess Lux et Umbra.")
 
@@ -41,7 +42,7 @@ EvaluationOption = Annotated[
 
 
 def _book() -> "RuleBook[LuxRules]":
-    from ..lux.rules import RULE_BOOK
+    from farkle_sim.games.lux.rules.schema import RULE_BOOK
 
     return RULE_BOOK
 
@@ -51,7 +52,7 @@ rules_command(app, "Lux et Umbra", _book)
 
 def _game(source: RulesOption = None, changes: SetOption = None) -> "Lux":
     rules = _book().load(source).set(settings(changes))
-    from ..lux.game import Lux  # last, so that a typo does not wait for numba
+    from farkle_sim.games.lux.game import Lux
 
     return Lux(rules)
 
@@ -110,8 +111,8 @@ def analyse(
     evaluation: EvaluationOption = None,
 ) -> "Result":
     """Rank the turns of a roll, or of each roll, by win chance."""
-    from ..lux.players import WIDTH, Search
-    from ..lux.search import MOST_LISTED
+    from farkle_sim.games.lux.search.expectiminimax import MOST_LISTED
+    from farkle_sim.games.lux.strategies import WIDTH, Search
 
     depth = 3 if depth is None and nodes is None else depth
     search = Search(
@@ -145,7 +146,7 @@ def tournament(
     games: Annotated[int | None, counting("--games", help="For each pair.")] = None,
 ) -> "Result":
     """A round robin with colours swapped, and Elo ratings."""
-    from ..lux.selfplay import USUAL
+    from farkle_sim.games.lux.results.selfplay import USUAL
 
     return game.tournament(list(map(named_or_loaded, players or USUAL)), games, **how)
 
@@ -162,7 +163,7 @@ def balance(
     games: GamesOption = None,
 ) -> "Result":
     """White's edge at each level of skill, and what each switch does to it."""
-    from ..lux.balance import LEVELS
+    from farkle_sim.games.lux.results.balance import LEVELS
 
     changes = [settings([change]) for change in tried] if tried else None
     return game.balance(list(map(named_or_loaded, players or LEVELS)), changes, games, **how)
@@ -193,7 +194,7 @@ def replay(
     number: Annotated[int, counting("--game", help="Which one, from 1.")] = 1,
 ) -> "Result":
     """Check and show a saved game."""
-    from ..lux.game import Lux
+    from farkle_sim.games.lux.game import Lux
 
     return Lux.replay(file, number)
 
@@ -207,10 +208,10 @@ def play(
     seed: SeedOption = None,
 ) -> "Result":
     """Play the engine in the terminal. --out saves the game."""
-    from ..core.batch import choose_seed
-    from ..lux.notation import SIDES
-    from ..lux.players import resolved
-    from ..lux.terminal import play_against
+    from farkle_sim.core.runtime.batch import choose_seed
+    from farkle_sim.games.lux.rules.notation import SIDES
+    from farkle_sim.games.lux.strategies import resolved
+    from farkle_sim.games.lux.terminal import play_against
 
     own = next((each for each in SIDES if side.lower() in (each, each[0])), None)
     if own is None:

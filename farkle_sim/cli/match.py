@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..core.errors import InputError
+from farkle_sim.core.errors import InputError
+
 from .farkle import (
     CatalogOption,
     LoadoutOption,
@@ -29,9 +30,9 @@ from .options import (
 )
 
 if TYPE_CHECKING:
-    from ..core.result import Result
-    from ..farkle.match.game import Match
-    from ..farkle.rules import Rules
+    from farkle_sim.core.output.result import Result
+    from farkle_sim.games.farkle.rules.schema import Rules
+    from farkle_sim.games.match.game import Match
 
 app = typer.Typer(no_args_is_help=True, help="Matches: the first to a target wins.")
 
@@ -82,8 +83,8 @@ def _seats(
     catalog: CatalogOption = None,
 ) -> list["Rules"]:
     """`--relic` and `--loadout` are the first player's."""
-    from ..core.limits import whole
-    from ..farkle.rules import MAX_PLAYERS, RULE_BOOK
+    from farkle_sim.core.limits import whole
+    from farkle_sim.games.farkle.rules.schema import MAX_PLAYERS, RULE_BOOK
 
     files = files or []
     count = max(len(files), 2) if players is None else players
@@ -97,7 +98,7 @@ Seats = Annotated[list["Rules"], _seats]
 
 
 def _game(rules: MatchRules, seats: Seats) -> "Match":
-    from ..farkle.match.game import Match
+    from farkle_sim.games.match.game import Match
 
     return Match(rules, seats)
 
@@ -153,8 +154,8 @@ def tournament(
     impure: ImpureOption = False,
 ) -> "Result":
     """A round robin, with seats swapped."""
-    from ..farkle.match.game import Match
-    from ..farkle.match.tournament import USUAL
+    from farkle_sim.games.match.game import Match
+    from farkle_sim.games.match.results.tournament import USUAL
 
     parts = [entrant.partition("@") for entrant in entrants or USUAL]
     entered: list[Any] = [(named_or_loaded(name), file or {}) for name, _, file in parts]
@@ -188,7 +189,7 @@ def advise(
     workers: WorkersOption = None,
 ) -> "Result":
     """The keep with the best chance of winning. You are the first player."""
-    from ..farkle.match.game import Match
+    from farkle_sim.games.match.game import Match
 
     listed, seats = seats[0], [_with_typed_dice(seats[0], roll, catalog), *seats[1:]]
     seats += seats[-1:] * (len(rival or ()) + 1 - len(seats))
@@ -204,9 +205,9 @@ def advise(
 
 def _with_typed_dice(rules: "Rules", roll: list[str], catalog: Path | None) -> "Rules":
     """With no dice in the rules, the roll's names come from the catalog, and the rest are fair."""
-    from ..core.dice import Die, parse_roll
-    from ..core.names import look_up
-    from ..farkle.catalog import Catalog
+    from farkle_sim.core.dice import Die, parse_roll
+    from farkle_sim.core.parsing.names import look_up
+    from farkle_sim.games.farkle.rules.catalog import Catalog
 
     names = [die.name for die in parse_roll(roll) if die.name]
     if not (names and isinstance(rules.dice, int)):

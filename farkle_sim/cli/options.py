@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from ..core.errors import InputError, shown
-from ..core.files import noting_inputs
+from farkle_sim.core.errors import InputError, shown
+from farkle_sim.core.parsing.files import noting_inputs
 
 if TYPE_CHECKING:
-    from ..core.result import Result
-    from ..core.view import View
+    from farkle_sim.core.output.result import Result
+    from farkle_sim.core.output.view import View
 
 F = TypeVar("F", bound=Callable[..., "Result"])
 
@@ -74,7 +74,7 @@ Seeded = Annotated[dict[str, Any], _seeded]
 
 
 def settings(texts: list[str] | None) -> dict[str, object]:
-    from ..core.model import parse_setting
+    from farkle_sim.core.config.toml_text import parse_setting
 
     changes: dict[str, object] = {}
     for key, value in map(parse_setting, texts or []):
@@ -90,7 +90,7 @@ def named_or_loaded(strategy: str) -> str | Callable[..., Any]:
         if strategy.endswith(".py"):
             raise InputError(f"name the function too, as in {strategy}:my_strategy")
         return strategy
-    from ..core.user_code import LoadedFunction
+    from farkle_sim.core.runtime.user_code import LoadedFunction
 
     return LoadedFunction(Path(file), name)
 
@@ -121,7 +121,7 @@ def print_view(view: "View") -> None:
 def on_cluster(scheduler: str | None) -> contextlib.AbstractContextManager[None]:
     if scheduler is None:
         return contextlib.nullcontext()
-    from ..core.cluster import running_on
+    from farkle_sim.core.runtime.cluster import running_on
 
     return running_on(scheduler)
 
@@ -174,7 +174,7 @@ def _call(function: Callable[..., Any], given: dict[Any, Any]) -> Any:
 
 def _deliver(work: Callable[[], "Result"], command: str, as_json: bool, out: Path | None) -> None:
     """Do the work, once it is known that its files can be written, and print the result."""
-    from ..core.output import require_writable
+    from farkle_sim.core.output.folder import require_writable
 
     if out is not None:
         require_writable(out)

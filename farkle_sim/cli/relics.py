@@ -9,8 +9,8 @@ from .match import RivalRelicOption, TargetOption
 from .options import GamesOption, RulesOption, Seeded, SetOption, command, counting
 
 if TYPE_CHECKING:
-    from ..core.result import Result
-    from ..farkle.rules import Rules
+    from farkle_sim.core.output.result import Result
+    from farkle_sim.games.farkle.rules.schema import Rules
 
 app = typer.Typer(no_args_is_help=True, help="Relics, and what they are worth.")
 
@@ -26,7 +26,7 @@ NamesArgument = Annotated[
 def _tavern(
     source: RulesOption = None, changes: SetOption = None, target: TargetOption = None
 ) -> "Rules":
-    from ..farkle.rules import TAVERN
+    from farkle_sim.games.farkle.rules.schema import TAVERN
 
     rules = load_rules(TAVERN if source is None else source, changes)
     return rules if target is None else rules.set({"match.target": target})
@@ -38,8 +38,8 @@ TavernRules = Annotated["Rules", _tavern]
 @command(app, "list")
 def list_relics(rules: TavernRules, names: NamesArgument = None) -> "Result":
     """The shipped relics, or those of a rule file. Name some to see their effects."""
-    from ..farkle.relic_list import RelicList
-    from ..farkle.relics import COLLECTIONS, chosen
+    from farkle_sim.games.farkle.results.relic_list import RelicList
+    from farkle_sim.games.farkle.rules.relics import COLLECTIONS, chosen
 
     return RelicList(rules, tuple(chosen(names or rules.relics or list(COLLECTIONS), rules.relics)))
 
@@ -57,7 +57,7 @@ def value(
 
     By default it ranks the collection own, under the rules kcd.
     """
-    from ..farkle.valuation.relics import value_relics
+    from farkle_sim.games.loadouts.relics import value_relics
 
     return value_relics(
         names or None, rules, rival=rival or (), pairs=pairs, games=games or 0, **how

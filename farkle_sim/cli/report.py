@@ -41,7 +41,7 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Write the report: an HTML page, tables, plots and cards."""
-    from ..report.page import write_report
+    from farkle_sim.report.page import write_report
 
     with on_cluster(scheduler):
         written = write_report(

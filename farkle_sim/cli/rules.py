@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..core.errors import InputError, shown
+from farkle_sim.core.errors import InputError, shown
+
 from .options import JsonOption, RulesOption, SetOption, print_json, print_view, settings
 
 if TYPE_CHECKING:
-    from ..core.rulefile import RuleBook
+    from farkle_sim.core.config.rulefile import RuleBook
 
 
 def rules_command(app: typer.Typer, game: str, open_book: Callable[[], "RuleBook[Any]"]) -> None:
@@ -21,7 +22,7 @@ def rules_command(app: typer.Typer, game: str, open_book: Callable[[], "RuleBook
         as_json: JsonOption = False,
     ) -> None:
         """List the presets, or print one as a rule file."""
-        from ..core.view import Grid, View
+        from farkle_sim.core.output.view import Grid, View
 
         book = open_book()
         if name is not None and rules is not None:

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..core.errors import InputError
+from farkle_sim.core.errors import InputError
+
 from .farkle import EquippedRules, TurnScoreOption, UsedOption
 from .options import (
     GamesOption,
@@ -19,8 +20,8 @@ from .options import (
 )
 
 if TYPE_CHECKING:
-    from ..core.result import Result
-    from ..farkle.shop_game import ShopGame
+    from farkle_sim.core.output.result import Result
+    from farkle_sim.games.ten_bank.game import ShopGame
 
 app = typer.Typer(no_args_is_help=True, help="The ten-bank game, and what its perks are worth.")
 
@@ -45,7 +46,7 @@ TotalOption = Annotated[int, counting("--total", metavar="POINTS", help="Banked,
 
 
 def _game(rules: EquippedRules) -> "ShopGame":
-    from ..farkle.shop_game import ShopGame
+    from farkle_sim.games.ten_bank.game import ShopGame
 
     return ShopGame(rules)
 
@@ -54,7 +55,7 @@ Game = Annotated["ShopGame", _game]
 
 
 def _strategy(game: "ShopGame", name: str, buy: list[str] | None) -> Any:
-    from ..farkle.shop.shopper import Shopper
+    from farkle_sim.games.ten_bank.strategies.shopper import Shopper
 
     strategy = game._solver.resolve(named_or_loaded(name))
     if buy and not isinstance(strategy, Shopper):

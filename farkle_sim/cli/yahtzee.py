@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..core.errors import InputError
+from farkle_sim.core.errors import InputError
+
 from .options import (
     GamesOption,
     PrecisionOption,
@@ -23,11 +24,11 @@ from .options import (
 from .rules import rules_command
 
 if TYPE_CHECKING:
-    from ..core.result import Result
-    from ..core.rulefile import RuleBook
-    from ..yahtzee.game import Yahtzee
-    from ..yahtzee.rules import YahtzeeRules
-    from ..yahtzee.state import YahtzeeState
+    from farkle_sim.core.config.rulefile import RuleBook
+    from farkle_sim.core.output.result import Result
+    from farkle_sim.games.yahtzee.game import Yahtzee
+    from farkle_sim.games.yahtzee.rules.schema import YahtzeeRules
+    from farkle_sim.games.yahtzee.state.game_state import YahtzeeState
 
 app = typer.Typer(no_args_is_help=True, help="Yahtzee, Yatzy and the daily game.")
 
@@ -37,14 +38,14 @@ SaltOption = Annotated[str, typer.Option(metavar="TEXT", help="Gives a group dic
 
 
 def _book() -> "RuleBook[YahtzeeRules]":
-    from ..yahtzee.rules import RULE_BOOK
+    from farkle_sim.games.yahtzee.rules.schema import RULE_BOOK
 
     return RULE_BOOK
 
 
 def _game(source: RulesOption = None, changes: SetOption = None) -> "Yahtzee":
     rules = _book().load(source).set(settings(changes))
-    from ..yahtzee.game import Yahtzee  # last, so that a typo does not wait for numba
+    from farkle_sim.games.yahtzee.game import Yahtzee
 
     return Yahtzee(rules if source is not None or changes else None)
 
@@ -147,10 +148,10 @@ def daily(
             raise InputError("--log keeps a game that you play; --out saves a strategy's")
         return game.daily(date, named_or_loaded(strategy), salt=salt)
 
-    from ..core.dates import read_date
-    from ..yahtzee.day import Day
-    from ..yahtzee.review import review
-    from ..yahtzee.terminal import log_name, play_day
+    from farkle_sim.core.parsing.dates import read_date
+    from farkle_sim.games.yahtzee.logs.daily import Day
+    from farkle_sim.games.yahtzee.logs.terminal import log_name, play_day
+    from farkle_sim.games.yahtzee.results.review import review
 
     day = Day(game._solver.card, read_date(date), salt)
     return review(play_day(day, log or log_name(day), ask, say))

@@ -9,9 +9,9 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from .config.model import Model, Name, Real, Whole
 from .errors import InputError, shown
 from .limits import whole
-from .model import Model, Name, Real, Whole
 from .multisets import SIDES
 
 MAX_DICE = 20

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from os import PathLike
 from typing import Any, ClassVar, Generic, Self
 
-from .rulefile import M, RuleBook
+from .config.rulefile import M, RuleBook
 
 
 class Game(Generic[M]):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, Ints, starts
+from .jit.arrays import Array, Ints, starts
 
 SIDES = 6
 

@@ -6,10 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..core.batch import choose_workers
-from ..core.estimate import Z95
-from ..core.result import Method, Plot
-from ..core.view import Grid, View, listed, number
+from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.runtime.batch import choose_workers
+from farkle_sim.core.stats.estimate import Z95
+from farkle_sim.core.text import listed, number
+
 from .audits.boxes import audit_boxes
 from .audits.items import Findings, Item, Loop
 from .audits.proposal import LEAST, MOST, Proposal
@@ -17,8 +19,8 @@ from .audits.relics import audit_match, audit_turn
 from .audits.rewards import audit_rewards
 from .audits.shop import audit_shop
 from .games import AnyGame, effort_of, probe_of
-from .measures import Effort
-from .result import LabResult, setting_text
+from .measures.base import Effort
+from .results.base import LabResult, setting_text
 
 AUDITS: dict[str, Callable[[Any, Effort], Findings]] = {
     "farkle": audit_turn,
@@ -80,7 +82,7 @@ class Audit(LabResult):
         return {"proposal.toml": self.proposal.rules.to_toml() if self.proposal else None}
 
     def _plots(self) -> dict[str, Plot]:
-        from .plots import choices, worths
+        from .results.plots import choices, worths
 
         plots: dict[str, Plot] = {}
         if any(not math.isnan(item.taken) for item in self.items):

@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from ..core.batch import as_they_finish, choose_workers
-from ..core.errors import InputError
-from ..core.model import Labelled
-from ..core.progress import progress
-from ..core.result import Method, Plot
-from ..core.view import Grid, View, number
-from .bench import Bench
+from farkle_sim.core.config.model import Labelled
+from farkle_sim.core.errors import InputError
+from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.runtime.batch import as_they_finish, choose_workers
+from farkle_sim.core.runtime.progress import progress
+from farkle_sim.core.text import number
+
 from .games import AnyGame, Names, effort_of, measures_of, probe_of
-from .grid import settings_of
-from .measures import Effort, Figure, Measure
-from .result import LabResult, file_name, method_of, setting_text
+from .measures.base import Effort, Figure, Measure
+from .points.grid import settings_of
+from .points.measurer import Bench
+from .results.base import LabResult, file_name, method_of, setting_text
 
 SHOWN = 40
 
@@ -59,7 +61,7 @@ class Comparison(LabResult):
         return {"comparison": self.rows, "changes": changes}
 
     def _plots(self) -> dict[str, Plot]:
-        from ..core.plotting import ranking
+        from farkle_sim.core.plots.bars import ranking
 
         plots: dict[str, Plot] = {}
         for place, (measure, *figures) in enumerate(zip(self._measures, *self._sides, strict=True)):

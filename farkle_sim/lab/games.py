@@ -3,15 +3,19 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from ..core.batch import MAX_SAMPLES, choose_seed
-from ..core.errors import InputError, shown
-from ..core.game import Game
-from ..core.limits import whole
-from ..core.model import one_of
-from .farkle import MatchProbe, ShopProbe, TurnProbe
-from .lux import LuxProbe
-from .measures import Effort, Measure, Probe
-from .reroll import CombatProbe, YahtzeeProbe
+from farkle_sim.core.config.model import one_of
+from farkle_sim.core.errors import InputError, shown
+from farkle_sim.core.game import Game
+from farkle_sim.core.limits import whole
+from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed
+
+from .measures.base import Effort, Measure, Probe
+from .measures.combat import CombatProbe
+from .measures.farkle import TurnProbe
+from .measures.lux import LuxProbe
+from .measures.match import MatchProbe
+from .measures.ten_bank import ShopProbe
+from .measures.yahtzee import YahtzeeProbe
 
 AnyGame = Game[Any]
 Names = str | Iterable[str] | None

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..core.view import Grid, View
+from farkle_sim.core.output.view import Grid, View
+
 from .games import AnyGame, probe_of
-from .grid import settings_of
-from .measures import Effort
-from .result import LabResult, setting_text
+from .measures.base import Effort
+from .points.grid import settings_of
+from .results.base import LabResult, setting_text
 
 
 @dataclass(frozen=True, eq=False, repr=False)

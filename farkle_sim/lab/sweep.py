@@ -9,22 +9,23 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..core.batch import as_they_finish, choose_workers
-from ..core.cache import cache_folder, release_hash
-from ..core.cluster import current
-from ..core.errors import InputError, TooLargeError
-from ..core.limits import duration
-from ..core.model import tidy
-from ..core.names import name_of
-from ..core.output import OutputFolder
-from ..core.progress import progress
-from ..core.view import counted
-from .bench import Bench
+from farkle_sim.core.config.model import tidy
+from farkle_sim.core.errors import InputError, TooLargeError
+from farkle_sim.core.jit.cache import cache_folder, release_hash
+from farkle_sim.core.limits import duration
+from farkle_sim.core.output.folder import OutputFolder
+from farkle_sim.core.parsing.names import name_of
+from farkle_sim.core.runtime.batch import as_they_finish, choose_workers
+from farkle_sim.core.runtime.cluster import current
+from farkle_sim.core.runtime.progress import progress
+from farkle_sim.core.text import counted
+
 from .games import AnyGame, Names, effort_of, measures_of, probe_of
-from .grid import Grid
-from .journal import SOURCE, Journal
-from .measures import Effort, Figure, Measure, Probe
-from .swept import Sweep
+from .measures.base import Effort, Figure, Measure, Probe
+from .points.grid import Grid
+from .points.journal import SOURCE, Journal
+from .points.measurer import Bench
+from .results.sweep import Sweep
 
 MOST_SECONDS = 100 * 86400  # of CPU time
 JOURNAL = "sweep.jsonl"
@@ -147,7 +148,7 @@ def _first_release_erred(probe: Probe[Any], grid: Grid, number: int, found: list
 
 def _spare(plan: dict[str, Any], seed: int | None, effort: Effort, restart: bool) -> Journal:
     """A journal in the cache. A function has none, since it may read anything at all."""
-    folder = None if effort.has_function else cache_folder("sweeps", __package__)
+    folder = None if effort.has_function else cache_folder("sweeps", __name__)
     key = hashlib.sha256(json.dumps([plan, seed, release_hash()]).encode()).hexdigest()[:32]
     path = folder and folder / f"{key}.jsonl"
     try:

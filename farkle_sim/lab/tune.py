@@ -6,17 +6,18 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from ..core.batch import choose_workers, seed_for
-from ..core.errors import InputError, prefixed, shown
-from ..core.progress import progress
-from ..core.result import Method, Plot
-from ..core.view import Grid, View
-from .bench import Bench
+from farkle_sim.core.errors import InputError, prefixed, shown
+from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.runtime.batch import choose_workers, seed_for
+from farkle_sim.core.runtime.progress import progress
+
 from .games import AnyGame, effort_of, probe_of
-from .grid import check_setting, dotted, exact_number, plain, read_range
-from .measures import Figure, Measure, Probe
-from .result import LabResult, method_of, setting_text
-from .root_search import RootSearch
+from .measures.base import Figure, Measure, Probe
+from .points.grid import check_setting, dotted, exact_number, plain, read_range
+from .points.measurer import Bench
+from .points.root_search import RootSearch
+from .results.base import LabResult, method_of, setting_text
 
 FINEST = 10_000  # about so many steps in the range of a setting that need not be whole
 AGREES = 3  # standard errors
@@ -94,7 +95,7 @@ class Tuning(LabResult):
         return {"tuned.toml": tuned.to_toml() if self.reached else None}
 
     def _plots(self) -> dict[str, Plot]:
-        from .plots import search
+        from .results.plots import search
 
         picture = self.setting, self._tried, self._measure, self.target, self.value
         return {"tried": lambda ax: search(ax, *picture, self._title(f"Tuning {self.setting}"))}

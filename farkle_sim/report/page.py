@@ -8,13 +8,14 @@ from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 
-from ..core.batch import choose_seed, choose_workers
-from ..core.errors import ClusterError, InputError
-from ..core.files import is_input, noting_inputs
-from ..core.model import Labelled
-from ..core.output import OutputFolder
-from ..core.progress import progress
-from ..core.view import card_page, templates
+from farkle_sim.core.config.model import Labelled
+from farkle_sim.core.errors import ClusterError, InputError
+from farkle_sim.core.output.folder import OutputFolder
+from farkle_sim.core.output.view import card_page, templates
+from farkle_sim.core.parsing.files import is_input, noting_inputs
+from farkle_sim.core.runtime.batch import choose_seed, choose_workers
+from farkle_sim.core.runtime.progress import progress
+
 from .section import Section, Settings
 from .sources import SECTIONS, Source, chosen
 

@@ -5,14 +5,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from ..core.errors import ClusterError, InputError
-from ..core.estimate import Estimate
-from ..core.game import Game
-from ..core.model import Labelled
-from ..core.progress import still_working
-from ..core.result import Plot, Result
-from ..core.view import Grid, View, counted, listed
-from ..lab.compare import compare, differences
+from farkle_sim.core.config.model import Labelled
+from farkle_sim.core.errors import ClusterError, InputError
+from farkle_sim.core.game import Game
+from farkle_sim.core.output.result import Plot, Result
+from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.runtime.progress import still_working
+from farkle_sim.core.stats.estimate import Estimate
+from farkle_sim.core.text import counted, listed
+from farkle_sim.lab.compare import compare, differences
 
 HEADLINES = 3
 MOST_CHANGES = 25  # past which a user's rules are not a variant of a preset

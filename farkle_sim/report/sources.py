@@ -6,13 +6,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import InputError, shown
-from ..core.game import Game
-from ..core.model import Labelled, one_of, spelling
-from ..core.rulefile import RuleBook, read_toml
-from ..lab.games import PROBES
-from . import combat, farkle, lux, shop, tavern, yahtzee
+from farkle_sim.core.config.model import Labelled, one_of, spelling
+from farkle_sim.core.config.rulefile import RuleBook, read_toml
+from farkle_sim.core.errors import InputError, shown
+from farkle_sim.core.game import Game
+from farkle_sim.lab.games import PROBES
+
 from .section import Section, Settings
+from .sections import combat, farkle, lux, yahtzee
+from .sections import match as tavern
+from .sections import ten_bank as shop
 
 MOST_SOURCES = 20
 

@@ -73,7 +73,9 @@ def test_rules_that_are_asked_for_must_be_those_of_the_log(cli, tmp_path):
 
 
 def test_out_never_writes_over_a_log(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("farkle_sim.yahtzee.review.Review._plots", lambda _: {})  # they are slow
+    monkeypatch.setattr(
+        "farkle_sim.games.yahtzee.results.review.Review._plots", lambda _: {}
+    )  # they are slow
     own, text = tmp_path / "log-2026-03-14.txt", "daily 2026-03-14\n41316 ones # mine\n"
     own.write_text(text)
     for _ in range(2):

@@ -2,8 +2,8 @@ import operator
 
 import pytest
 
-from farkle_sim.core.batch import run_batch
-from farkle_sim.core.streams import stream
+from farkle_sim.core.jit.streams import stream
+from farkle_sim.core.runtime.batch import run_batch
 
 
 @pytest.mark.parametrize("workers", [1, 4])

@@ -17,7 +17,7 @@ import pytest
 from distributed import Client
 
 import farkle_sim as fs
-from farkle_sim.core import cluster as core
+from farkle_sim.core.runtime import cluster as core
 
 GAME = fs.Farkle()
 PATIENCE = 120
@@ -149,7 +149,7 @@ def test_a_sweep_is_identical_though_a_worker_is_killed_midway(cluster, tmp_path
 
 
 def test_an_unreachable_scheduler_gets_a_clear_error(cli, monkeypatch):
-    monkeypatch.setattr("farkle_sim.core.cluster.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("farkle_sim.core.runtime.cluster.CONNECT_SECONDS", 0.2)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         address = "tcp://{}:{}".format(*ours.getsockname())

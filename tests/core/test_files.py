@@ -2,12 +2,13 @@ import os
 import time
 import zipfile
 
+import grimp
 import numpy as np
 import pytest
 
 from farkle_sim import InputError
-from farkle_sim.core import cache
-from farkle_sim.core.files import read_text
+from farkle_sim.core.jit import cache
+from farkle_sim.core.parsing.files import read_text
 
 
 @pytest.fixture
@@ -20,7 +21,9 @@ def remembered(tmp_path, monkeypatch):
         return {"a": np.arange(5000.0)}
 
     def ask(key="key"):
-        assert np.array_equal(cache.stored("farkle_sim.farkle", key, compute)["a"], range(5000))
+        assert np.array_equal(
+            cache.stored("farkle_sim.core.errors", key, compute)["a"], range(5000)
+        )
         return len(calls)
 
     return ask
@@ -45,14 +48,30 @@ def test_no_cache_folder_is_no_error(remembered, tmp_path):
     assert [remembered(), remembered()] == [1, 2]
 
 
-def test_the_hash_follows_the_layers_below(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "PACKAGE", tmp_path)
-    hashes = []
-    for folder in ("game/part", "game", "core", "other"):
-        (tmp_path / folder).mkdir(parents=True, exist_ok=True)
-        (tmp_path / folder / "a.py").write_text("pass")
-        hashes.append(cache.code_hash.__wrapped__("farkle_sim.game.part"))
-    assert len(set(hashes[:3])) == 3 and hashes[3] == hashes[2]
+def test_a_modules_hash_covers_just_what_it_imports(monkeypatch):
+    graph, read = grimp.build_graph("farkle_sim", cache_dir=None), []
+    monkeypatch.setattr(cache, "_digest", lambda file: read.append(file) or b"")
+    for module in graph.modules - {"farkle_sim.__main__"}:
+        read.clear()
+        cache.code_hash.__wrapped__(module)
+        paths = (file.relative_to(cache.PACKAGE.parent).with_suffix("") for file in read)
+        hashed = {".".join(path.parts).removesuffix(".__init__") for path in paths}
+        imported = {module}
+        while (
+            more := {m for i in imported for m in graph.find_modules_directly_imported_by(i)}
+            - imported
+        ):
+            imported |= more
+        assert imported <= hashed
+        assert not any(not graph.find_children(extra) for extra in hashed - imported), module
+
+
+def test_an_edit_to_an_engine_changes_the_hash_of_a_game_that_uses_it(monkeypatch):
+    users = "farkle_sim.games.match.exact.fixed_point", "farkle_sim.games.lux.tables.moves"
+    before, digest = list(map(cache.code_hash, users)), cache._digest
+    monkeypatch.setattr(cache, "_digest", lambda file: digest(file) * (1 + (file.stem == "mdp")))
+    after = list(map(cache.code_hash.__wrapped__, users))
+    assert after[0] != before[0] and after[1] == before[1]
 
 
 def test_kernels_and_tables_of_old_versions_go(tmp_path, monkeypatch):
@@ -61,7 +80,7 @@ def test_kernels_and_tables_of_old_versions_go(tmp_path, monkeypatch):
     for folder, days in ((old, 30), (recent, 1), (other, 30)):
         folder.mkdir(parents=True)
         os.utime(folder, (time.time() - days * 86400,) * 2)
-    own = cache.cache_folder("kernels", "farkle_sim.farkle")
+    own = cache.cache_folder("kernels", "farkle_sim.core.errors")
     assert set(own.parent.iterdir()) == {own, recent, other}
 
 
@@ -69,7 +88,9 @@ def test_a_stored_table_holds_only_its_own_arrays(tmp_path, monkeypatch):
     """NumPy 2.0 and 2.1 take any keyword of `savez` for one more array."""
     monkeypatch.setenv("FARKLE_SIM_CACHE", str(tmp_path))
     for _ in range(2):
-        assert list(cache.stored("farkle_sim.farkle", "key", lambda: {"a": np.ones(3)})) == ["a"]
+        assert list(cache.stored("farkle_sim.core.errors", "key", lambda: {"a": np.ones(3)})) == [
+            "a"
+        ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

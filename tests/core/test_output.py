@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from farkle_sim import InputError
-from farkle_sim.core.files import noting_inputs, read_text
-from farkle_sim.core.output import OutputFolder, Saved
+from farkle_sim.core.output.folder import OutputFolder, Saved
+from farkle_sim.core.parsing.files import noting_inputs, read_text
 
 
 def write(folder, files, main="a.csv"):

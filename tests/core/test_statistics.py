@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from farkle_sim import Distribution
-from farkle_sim.core.estimate import Estimate, cycle_moments, student_t
-from farkle_sim.core.view import percent
+from farkle_sim.core.stats.estimate import Estimate, cycle_moments, student_t
+from farkle_sim.core.text import percent
 
 SAMPLES = st.lists(st.integers(-5, 9) | st.integers(0, 10**9), min_size=2, max_size=50)
 

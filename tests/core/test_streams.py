@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from farkle_sim.core.arrays import starts
-from farkle_sim.core.streams import dice_urns, next_word, roll_dice, stream, urns
+from farkle_sim.core.jit.alias_tables import dice_urns, roll_dice, urns
+from farkle_sim.core.jit.arrays import starts
+from farkle_sim.core.jit.streams import next_word, stream
 
 
 def test_words_are_those_of_numpy():

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 import farkle_sim as fs
-from farkle_sim.core.dates import read_date
-from farkle_sim.yahtzee.day import Day
-from farkle_sim.yahtzee.terminal import play_day
+from farkle_sim.core.parsing.dates import read_date
+from farkle_sim.games.yahtzee.logs.daily import Day
+from farkle_sim.games.yahtzee.logs.terminal import play_day
 
 from . import FILES
 

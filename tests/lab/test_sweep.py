@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import farkle_sim as fs
-from farkle_sim.lab import bench
 from farkle_sim.lab.games import probe_of
-from farkle_sim.lab.grid import Grid
-from farkle_sim.lab.measures import Effort
+from farkle_sim.lab.measures.base import Effort
+from farkle_sim.lab.points import measurer as bench
+from farkle_sim.lab.points.grid import Grid
 
 TURN = fs.Farkle().set({"dice": 3})
 VARY = {"scoring.singles.1": "50:300:50"}

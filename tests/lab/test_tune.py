@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import farkle_sim as fs
-from farkle_sim.lab.root_search import RootSearch
+from farkle_sim.lab.points.root_search import RootSearch
 
 TURN = fs.Farkle().set({"dice": 3})
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import farkle_sim as fs
-from farkle_sim.report.shop import QUICK
+from farkle_sim.report.sections.ten_bank import QUICK
 
 from .pages import check_in_browser, check_links
 

@@ -1,7 +1,8 @@
 """The audit of a Yahtzee scorecard."""
 
-from ...yahtzee.game import Yahtzee
-from ..measures import Effort
+from farkle_sim.games.yahtzee.game import Yahtzee
+
+from ..measures.base import Effort
 from .items import Findings, Item, with_betters
 
 RARE = 0.01

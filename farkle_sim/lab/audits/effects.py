@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ...farkle.effects import Effect
+from farkle_sim.games.farkle.rules.effects import Effect
 
 USES = "uses_per_turn", "uses_per_game"  # with none given, there is no end to them
 AMOUNTS = "head_start", "banks", "points", "add_dice", "reroll", "add", "times", "keep_share"

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ...core.result import Method
+from farkle_sim.core.output.result import Method
 
 RARELY, NEARLY_ALWAYS = 0.05, 0.9
 

@@ -3,12 +3,13 @@
 import itertools
 from collections.abc import Iterator
 
-from ...core.view import number
-from ...farkle.result import EndlessError
-from ...farkle.rules import Rules
-from ...farkle.shop.economy import Economy, Holding, Ware
-from ...farkle.shop.optimal import NO_LIMIT, Optimal, reaches_hot_dice
-from ...farkle.shop.stages import dice_table
+from farkle_sim.core.text import number
+from farkle_sim.engines.push_your_luck.asymptote import EndlessError
+from farkle_sim.games.farkle.rules.schema import Rules
+from farkle_sim.games.ten_bank.exact.optimal import NO_LIMIT, Optimal, reaches_hot_dice
+from farkle_sim.games.ten_bank.rules import Economy, Holding, Ware
+from farkle_sim.games.ten_bank.tables.shared_turns import dice_table
+
 from .items import Loop, smallest
 
 MOST_TOGETHER = 2  # perks that are tried for an endless turn, before all of them are blamed

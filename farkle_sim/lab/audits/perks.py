@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
-from ...core.errors import TooLargeError
-from ...core.streams import stream
-from ...farkle.rules import Rules
-from ...farkle.shop.economy import Economy
-from ...farkle.shop.games import BANKS, TOTAL, play_games
-from ...farkle.shop.optimal import Optimal, solve_seconds
-from ...farkle.valuation.break_even import break_even
-from ..measures import Effort
+from farkle_sim.core.errors import TooLargeError
+from farkle_sim.core.jit.arrays import Floats, Ints
+from farkle_sim.core.jit.streams import stream
+from farkle_sim.games.farkle.rules.schema import Rules
+from farkle_sim.games.ten_bank.exact.optimal import Optimal, solve_seconds
+from farkle_sim.games.ten_bank.rules import Economy
+from farkle_sim.games.ten_bank.simulate.break_even import break_even
+from farkle_sim.games.ten_bank.simulate.games import BANKS, TOTAL, play_games
+
+from ..measures.base import Effort
 from .effects import outdoes
 from .items import NEARLY_ALWAYS, RARELY, Item, with_betters
 

@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats
-from ...core.model import Labelled
-from ...farkle.rules import Rules
-from ...farkle.shop.economy import Economy
-from ...farkle.shop.optimal import solve_seconds
-from ...farkle.shop.stages import dice_table
-from ..measures import Effort
+from farkle_sim.core.config.model import Labelled
+from farkle_sim.core.jit.arrays import Floats
+from farkle_sim.games.farkle.rules.schema import Rules
+from farkle_sim.games.ten_bank.exact.optimal import solve_seconds
+from farkle_sim.games.ten_bank.rules import Economy
+from farkle_sim.games.ten_bank.tables.shared_turns import dice_table
+
+from ..measures.base import Effort
 from .items import Item
 from .perks import Shopping, shopping
 

@@ -5,17 +5,18 @@ import itertools
 import math
 from collections.abc import Sequence
 
-from ...core.batch import in_order
-from ...core.errors import InputError
-from ...core.estimate import Z95
-from ...core.progress import progress
-from ...farkle.game import Farkle
-from ...farkle.match.game import Match
-from ...farkle.relics import Relic, collection
-from ...farkle.rules import Rules
-from ...farkle.solver import solver_for
-from ...farkle.valuation.relics import points_gain, value_relics
-from ..measures import Effort
+from farkle_sim.core.errors import InputError
+from farkle_sim.core.runtime.batch import in_order
+from farkle_sim.core.runtime.progress import progress
+from farkle_sim.core.stats.estimate import Z95
+from farkle_sim.games.farkle.game import Farkle
+from farkle_sim.games.farkle.rules.relics import Relic, collection
+from farkle_sim.games.farkle.rules.schema import Rules
+from farkle_sim.games.farkle.solver import solver_for
+from farkle_sim.games.loadouts.relics import points_gain, value_relics
+from farkle_sim.games.match.game import Match
+
+from ..measures.base import Effort
 from .effects import outdoes
 from .items import Findings, Item, Loop, smallest, with_betters
 

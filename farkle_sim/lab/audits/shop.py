@@ -1,10 +1,11 @@
 """The audit of the ten-bank game."""
 
-from ...core.progress import progress
-from ...farkle.result import EndlessError
-from ...farkle.shop.result import limits
-from ...farkle.shop_game import ShopGame
-from ..measures import Effort
+from farkle_sim.core.runtime.progress import progress
+from farkle_sim.engines.push_your_luck.asymptote import EndlessError
+from farkle_sim.games.ten_bank.game import ShopGame
+from farkle_sim.games.ten_bank.results.base import limits
+
+from ..measures.base import Effort
 from .items import Findings
 from .loops import endless_games, endless_turns, one_turn
 from .perks import MEANING, fitted, shopping

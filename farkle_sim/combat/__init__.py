@@ -1,1 +1,0 @@
-"""Hold-and-reroll dice combat: fights and runs."""

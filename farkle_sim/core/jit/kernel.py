@@ -1,0 +1,99 @@
+"""The decorators that compile kernels."""
+
+import contextlib
+import pickle
+import zlib
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.serialize import dumps
+from numba.extending import register_jitable
+
+from .cache import cache_folder
+
+F = TypeVar("F", bound=Callable[..., object])
+
+# An entry from Python or C unpacks every table, and takes longer to compile than most steps do.
+_KERNEL = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_STEP = _KERNEL | {"no_cpython_wrapper": True, "_nrt": False}
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    return _cached(function)
+
+
+def lean_kernel(function: F) -> F:
+    """A kernel that, like a step, allocates nothing and so need count no references."""
+    return _cached(function, _nrt=False)
+
+
+def _cached(function: F, **options: object) -> F:
+    """Compile and cache.
+
+    numba's own cache misses changes to a callee in another file, and wants to write beside the
+    source. So each kernel is pointed at a folder named after all the code that it could call.
+    """
+    compiled = numba.njit(nogil=True, **_KERNEL, **options)(function)
+    folder = cache_folder("kernels", function.__module__)
+    if folder is not None and not numba.config.DISABLE_JIT:
+        users_choice = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(folder)
+        try:
+            compiled.enable_caching()
+            compiled._cache._cache_file = _Checked(compiled._cache._cache_file)
+        except RuntimeError:  # numba found nowhere to write
+            pass
+        finally:
+            numba.config.CACHE_DIR = users_choice
+        if not str(compiled.stats.cache_path).startswith(str(folder)):
+            compiled._cache.disable()
+    return cast(F, compiled)
+
+
+class _Checked:
+    """numba's files of one kernel, made safe to share and to run out of room for.
+
+    Damaged machine code would crash the process, so it carries a checksum. Two processes that
+    compile a kernel for different types may give their code the same file name, so it carries its
+    key too. Code that fails either check is compiled again.
+    """
+
+    def __init__(self, files: Any) -> None:
+        self._files, self.flush = files, files.flush
+
+    def save(self, key: object, code: object) -> None:
+        packed = dumps(code)
+        entry = key, zlib.crc32(packed), packed
+        with contextlib.suppress(OSError):
+            try:
+                self._files.save(key, entry)
+            except Exception:  # a damaged index can fail to unpickle in any way
+                self.flush()
+                self._files.save(key, entry)
+
+    def load(self, key: object) -> object:
+        with contextlib.suppress(Exception):  # as above, or there is no such code yet
+            own_key, checksum, packed = self._files.load(key)
+            if own_key == key and zlib.crc32(packed) == checksum:
+                return pickle.loads(packed)
+        return None
+
+
+def inlined(function: F) -> F:
+    """Compile a step of a kernel. It may not allocate or return an array: it counts no references.
+
+    Counting a reference to each array of a table costs more than playing a roll does.
+    """
+    return cast(F, numba.njit(forceinline=True, **_STEP)(function))
+
+
+def outlined(function: F) -> F:
+    """Like `inlined`, for a hot loop that runs faster with the registers to itself."""
+    return cast(F, numba.njit(**_STEP)(function))
+
+
+def shared(function: F) -> F:
+    """Let kernels call a small function that stays plain Python for everyone else."""
+    return cast(F, register_jitable(forceinline=True, no_cfunc_wrapper=True)(function))

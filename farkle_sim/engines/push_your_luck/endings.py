@@ -1,0 +1,75 @@
+"""The terminal payoffs of a turn: the points that each way of ending it brings."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uintp
+
+from farkle_sim.core.errors import TooLargeError
+from farkle_sim.core.jit.arrays import Floats, Ints
+from farkle_sim.core.jit.kernel import inlined
+
+MAX_POINTS = 2**62
+
+
+class Endings(NamedTuple):
+    """Each option of an ending is worth `(turn score + add) * times // over` points."""
+
+    step: int
+    cut: Ints  # [span] the turn score from which it holds
+    after: Ints  # [ending, span, option] what the player then holds; -1 past the last option
+    add: Ints  # [ending, span, option]
+    times: Ints
+    over: Ints
+
+    def require_small(self, score: int) -> None:
+        if (score + int(self.add.max())) * int(self.times.max()) > MAX_POINTS:
+            raise TooLargeError("a turn's points overflow 64 bits; use smaller points or times")
+
+    def options(self, ending: Ints, rows: Ints) -> tuple[Ints, Ints]:
+        """[..., option] points, and what is held after. Past the last option both are -1."""
+        scores = rows * self.step
+        self.require_small(int(np.max(scores, initial=0)))
+        place = ending, np.searchsorted(self.cut, scores, side="right") - 1
+        points = (scores[..., None] + self.add[place]) * self.times[place] // self.over[place]
+        return np.where(self.after[place] < 0, -1, points), self.after[place]
+
+    def by_row(self, rows: int) -> tuple[Ints, Ints]:
+        """`options` as [ending, row, option]."""
+        return self.options(np.arange(len(self.after))[:, None], np.arange(rows))
+
+    @property
+    def slopes(self) -> Floats:
+        """[ending] the most that a point in hand can add, at a high score."""
+        slopes: Floats = (self.times / self.over * (self.after >= 0))[:, -1].max(axis=-1)
+        return slopes
+
+    @property
+    def grain(self) -> int:
+        """The greatest number that divides the points of every ending."""
+        real = self.after >= 0
+        found = set(zip(*(field[real].tolist() for field in self[3:]), strict=True))
+        # Rounding down repeats after `over` rows.
+        amounts = [
+            (row * self.step + add) * times // over if over <= 1000 else 1
+            for add, times, over in found
+            for row in range(min(over, 1000) + 1)
+        ]
+        return math.gcd(*amounts) or 1
+
+
+PLAIN = Endings(
+    1, np.zeros(1, np.int64), *np.array([[0, 0], [0, 0], [1, 0], [1, 1]]).reshape(4, 2, 1, 1)
+)  # of a turn with no effects, but for its step
+
+
+@inlined
+def end(ends: Endings, ending: int, score: int, option: int) -> tuple[int, int]:
+    """The points that an option brings, and what is held after it, or -1 if there is none such."""
+    span = len(ends.cut) - 1
+    while span and score < ends.cut[span]:
+        span -= 1
+    place = uintp(ending), uintp(span), uintp(option)
+    points = (score + ends.add[place]) * ends.times[place]
+    return points // ends.over[place] if ends.over[place] > 1 else points, ends.after[place]

@@ -1,1 +1,0 @@
-"""Farkle: rules, scoring, odds, and one turn solved and simulated."""

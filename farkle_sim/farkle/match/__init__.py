@@ -1,1 +1,0 @@
-"""Matches: players take turns in a race to a target."""

@@ -1,1 +1,0 @@
-"""The ten-bank game: Farkle for one player, with a shop of perks."""

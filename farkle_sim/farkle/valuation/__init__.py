@@ -1,1 +1,0 @@
-"""What things are worth in the games made of turns."""

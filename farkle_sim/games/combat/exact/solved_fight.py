@@ -1,0 +1,149 @@
+"""A fight solved from one state."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Self
+
+import numpy as np
+
+from farkle_sim.core.errors import TooLargeError
+from farkle_sim.core.jit.arrays import Floats, Ints, sums
+from farkle_sim.core.jit.lanes import LANES
+from farkle_sim.core.limits import duration
+from farkle_sim.core.runtime.batch import interruptible
+from farkle_sim.core.runtime.progress import progress
+from farkle_sim.engines.reroll.backward import new_flow
+from farkle_sim.engines.reroll.turn import Plan
+
+from ..state import FightState
+from ..tables.attacks import DAMAGE, POISON, Arms
+from ..tables.state_space import (
+    MAX_CELLS,
+    SEEN,
+    Phases,
+    build_field,
+    cell_of,
+    explore,
+    layer_size,
+    state_in,
+)
+from .backward import NUDGE, Course, States, go_forward, new_bench, solve, weigh_one
+
+USUAL_SECONDS = 60
+MAX_STATES = 2**24
+MAX_LANE_BYTES = 2**29
+SWEEPS = 8  # the usual number, of a layer that leads to itself
+
+
+class Solver:
+    """Raises `TooLargeError`, before any long work, if it would take more than so many seconds."""
+
+    def __init__(self, arms: Arms, start: FightState, seconds: float = USUAL_SECONDS) -> None:
+        self.arms, self.start, self._seconds = arms, start, seconds
+        if arms.pool.holds * (2 * arms.rolls + 3) * LANES * 8 > MAX_LANE_BYTES:
+            raise TooLargeError(f"its dice can be held in {arms.pool.holds:,} ways")
+        self.phases = Phases(arms, start)
+        self.field = field = build_field(arms, self.phases, start)
+        cells = (start.enemy_health + 1) * layer_size(field)
+        if cells > MAX_CELLS:
+            raise TooLargeError(f"it could have {cells:,} states")
+        self._stalls = not field.strikes[:, [DAMAGE, POISON]].any(axis=1).all()
+        # A turn is settled once going back, and at about twice the cost going forward.
+        steps = len(field.strikes) / len(arms.tools) * len(field.attack) / len(field.tool)
+        self._a_turn = 6e-9 * steps + arms.pool.holds * (arms.rolls - 0.5) * 2e-9
+        room = min(int(seconds / self._a_turn / (3 * SWEEPS if self._stalls else 3)), MAX_STATES)
+        self._number, self._cells = (
+            np.zeros(cells, np.int32),
+            np.empty(min(room, cells) + 1, np.int32),
+        )
+        self._number[list(map(self._cell, self.phases.opening))] = SEEN
+        stop = np.zeros(1, np.int64)
+        self.count, self.can_lose = interruptible(
+            lambda: explore(field, self._number, self._cells, stop), lambda: stop.fill(1)
+        )
+        if self.count > room:
+            raise TooLargeError(
+                f"it has over {room:,} states, and would take over {duration(seconds)}"
+            )
+        self._cells = self._cells[: self.count].copy()
+        # From 1, to last for ever would pass for a win. Only a harmless hero can last so long.
+        wins = np.full(self.count, float(arms.can_harm))
+        self.states = States(self._cells, self._number, wins, self._stalls)
+
+    def _cell(self, phase: int) -> int:
+        start = self.start
+        poison = min(start.poison, start.enemy_health)
+        return cell_of(self.field, start.enemy_health, poison, phase, start.health)
+
+    @functools.cached_property
+    def opening(self) -> dict[int, float]:
+        """The chance of each state that the fight can begin in."""
+        return {int(self._number[self._cell(p)]) - 1: c for p, c in self.phases.opening.items()}
+
+    def solve(self) -> Self:
+        """Find the win chance of every state. Everything below needs this first."""
+
+        def work(budget: Ints) -> None:
+            bench = new_bench(self.arms, self.field, budget)
+            solve(self.field, self.arms.pool.lattice, self.states, bench)
+
+        self._run("Solving", work)
+        return self
+
+    @property
+    def win(self) -> float:
+        return min(math.fsum(p * self.states.wins[state] for state, p in self.opening.items()), 1.0)
+
+    def course(self, strategy: str) -> Course:
+        field, states, pool = self.field, self.states, self.arms.pool
+        lengths = self.count, self.count, self.count, len(field.strikes), len(field.healths)
+        course, fixed = Course(*map(np.zeros, lengths)), strategy != "optimal"
+        course.waiting[list(self.opening)] = list(self.opening.values())
+        chances: Floats = np.zeros(len(field.strikes))
+        if fixed:
+            rolls = np.concatenate([plan.chances for plan in self.arms.plans(strategy)])
+            chances = sums(field.outcome.ravel(), rolls)
+
+        def work(budget: Ints) -> None:
+            bench = new_bench(self.arms, field, budget)
+            go_forward(field, pool.lattice, states, bench, new_flow(pool), fixed, chances, course)
+
+        self._run("Following every fight", work)
+        return course
+
+    def _run(self, label: str, work: Callable[[Ints], None]) -> None:
+        budget = np.array([2 * self._seconds / self._a_turn], np.int64)
+        with progress(label, None):
+            interruptible(lambda: work(budget), lambda: budget.fill(-1))
+        if budget[0] <= 0:
+            raise TooLargeError(f"it did not settle in about {duration(2 * self._seconds)}")
+
+    def find(self, state: FightState) -> int | None:
+        """The number of a state whose tool is drawn, if this fight can reach it."""
+        (phase,), field = self.phases.of(state), self.field
+        poison = min(state.poison, state.enemy_health)
+        inside = state.enemy_health <= self.start.enemy_health and poison < field.poisons
+        if not (inside and phase in self.phases.numbers and state.health in field.healths):
+            return None
+        cell = cell_of(field, state.enemy_health, poison, self.phases.numbers[phase], state.health)
+        return int(self._number[cell]) - 1 if self._number[cell] else None
+
+    def situation(self, state: int) -> tuple[int, int, int, int]:
+        """The enemy's health and poison, the tool, and the hero's health."""
+        enemy, poison, phase, health = state_in(self.field, int(self._cells[state]))
+        return enemy, poison, int(self.field.tool[phase]), int(health)
+
+    def worth(self, state: int, nudge: float = 0.0) -> Floats:
+        """The win chance after each final roll."""
+        after = np.zeros(len(self.field.strikes))
+        weigh_one(self.field, self.states, state, nudge, after)
+        worth: Floats = after[self.field.outcome[self.situation(state)[2]]]
+        return worth
+
+    def plans(self, state: int) -> tuple[Plan, Plan]:
+        """One with the win chances of holds, and one that also breaks their ties as play does."""
+        pool, rolls = self.arms.pool, self.arms.rolls
+        return Plan(pool, rolls, self.worth(state)), Plan(
+            pool, rolls, self.worth(state, NUDGE), 0.0
+        )

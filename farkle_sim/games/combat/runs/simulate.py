@@ -1,0 +1,76 @@
+"""The simulator of whole runs."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from farkle_sim.core.jit.arrays import Ints, Words
+from farkle_sim.core.jit.streams import generator
+
+from ..simulate.fights import UNFINISHED, Fixed
+from ..simulate.length import MAX_TURNS, cut_off, turns_to_kill
+from ..tables.attacks import Arms
+from .choosers import Chooser, Pick
+from .rewards import Build, Rewards
+
+LONGEST = 10_000  # turns of one fight, unless the hero is on course to win it
+TOOK_NOTHING, TOOK_IT, TOOK_ANOTHER = range(3)
+
+
+class RunTally(NamedTuple):
+    runs: int
+    deaths: Ints  # [fight]
+    unfinished: Ints  # [fight]
+    healths: Ints  # [fight] the sum of its winners'
+    offers: Ints  # [fight, reward, what was taken, whether the run was won]
+
+    def merged(self, other: "RunTally") -> "RunTally":
+        return RunTally(*(a + b for a, b in zip(self, other, strict=True)))  # type: ignore[operator]
+
+    @property
+    def wins(self) -> int:
+        return self.runs - int(self.deaths.sum() + self.unfinished.sum())
+
+
+def _fought(arms: Arms, healths: Ints, rng: Words) -> Ints:
+    """The healths at the end. Few fights are long, so only then is their length worked out."""
+    steady, left, before = Fixed(arms, "steady", LONGEST), healths.copy(), rng.copy()
+    steady.fight(left, rng)
+    if UNFINISHED in left:
+        length = turns_to_kill(arms, arms.plans("steady"), arms.enemy.health)
+        if (
+            length <= MAX_TURNS
+        ):  # with the same dice again, since new ones would favour short fights
+            left[:], rng[:] = healths, before
+            steady.fight(left, rng, cut_off(length))
+    return left
+
+
+def play_runs(rewards: Rewards, choose: Chooser, rng: Words, runs: int) -> RunTally:
+    """Fight by fight, so that heroes with the same build share their tables."""
+    enemies, chance = rewards.run.enemies, generator(rng)
+    deaths, unfinished, healths = np.zeros((3, len(enemies)), np.int64)
+    health = np.full(runs, rewards.hero.health, np.int64)
+    alive, offered = {Build(): list(range(runs))}, []
+    for fight, enemy in enumerate(enemies):
+        builds, alive = alive, defaultdict(list)
+        for build, some in builds.items():
+            left = _fought(rewards.arms(build, enemy), health[some], rng)
+            for run, own in zip(some, left.tolist(), strict=True):
+                deaths[fight] += own == 0
+                unfinished[fight] += own == UNFINISHED
+                healths[fight] += max(own, 0)
+                grown, going_on = build, own > 0 and fight + 1 < len(enemies)
+                if going_on and (offers := rewards.offers(build, chance)):
+                    taken = choose(Pick(rewards, offers, build, own, fight + 1, chance))
+                    other = TOOK_NOTHING if taken is None else TOOK_ANOTHER
+                    offered += [(fight, n, TOOK_IT if n == taken else other, run) for n in offers]
+                    grown, own = (build, own) if taken is None else rewards.take(build, own, taken)
+                health[run] = own
+                if going_on:
+                    alive[grown].append(run)
+    counts = np.zeros((len(enemies), len(rewards.all), 3, 2), np.int64)
+    *places, by_run = np.array(offered, np.int64).reshape(-1, 4).T
+    np.add.at(counts, (*places, (health[by_run] > 0).astype(np.int64)), 1)
+    return RunTally(runs, deaths, unfinished, healths, counts)

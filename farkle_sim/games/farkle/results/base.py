@@ -1,0 +1,41 @@
+"""What the results of this game share."""
+
+from dataclasses import dataclass
+
+from farkle_sim.core.output.result import Result
+
+from ..rules.describe import describe_player
+from ..rules.idle import never_acting
+from ..rules.relics import idle
+from ..rules.schema import Rules
+from ..scoring.effect_set import Kit
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TurnResult(Result):
+    rules: Rules
+
+    def _rules(self) -> Rules:
+        return self.rules
+
+    def _title(self, subject: str) -> str:
+        return f"{subject} ({self.rules.label}, {describe_player(self.rules)})"
+
+    def _notes(self) -> list[str]:
+        return idle(self.rules.relics, "turn") + never_acting(self.rules)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RollResult(TurnResult):
+    """About one roll on its own."""
+
+    def _notes(self) -> list[str]:
+        kit = Kit.of(self.rules.relics)
+        apart = (
+            name
+            for name, e in zip(kit.owners, kit.effects, strict=True)
+            if e not in kit.on_every_keep
+        )
+        names = ", ".join(dict.fromkeys(apart))
+        notes = [f"Effects that depend on the turn do not count here: {names}."] if names else []
+        return notes + never_acting(self.rules)

@@ -1,0 +1,102 @@
+"""A player's card: scoring, odds, what to keep and when to bank, on one page."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+from farkle_sim.core.output.result import Method
+from farkle_sim.core.output.view import Grid, View, card_page
+
+from ..rules.groups import ALIKE_KINDS, FACES, spaced
+from ..rules.schema import Rules
+from .base import TurnResult
+from .odds import Odds
+from .solution import Solution, bounds_text
+from .tips import Tip, tips
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Card(TurnResult):
+    _solution: Solution
+    _odds: Odds
+
+    @property
+    def method(self) -> Method:
+        return self._solution.method
+
+    @functools.cached_property
+    def _tips(self) -> list[Tip]:
+        return [] if self.method == "unbounded" else tips(self._solution._solver)
+
+    def _data(self) -> dict[str, Any]:
+        return {
+            "scoring": [group._asdict() for group in self.rules._tariff.groups],
+            "odds": self._odds._data()["table"],
+            "keep": list(map(vars, self._tips)),
+        } | self._solution._data()
+
+    def _scoring_grids(self) -> list[Grid]:
+        in_play, nothing = self.rules._tariff.groups, self.rules._tariff.nothing_scores
+        alike = {g.faces: f"{g.points:,}" for g in in_play if g.kind in ALIKE_KINDS}
+        sizes = sorted(set(map(len, alike)))
+        by_face = [[str(f), *(alike.get((f,) * size, "") for size in sizes)] for f in FACES]
+        # The groups of one kind are all worth the same, except for like dice.
+        others = {g.kind: f"{g.points:,}" for g in in_play if g.kind not in ALIKE_KINDS}
+        others |= {"six dice with no group": f"{nothing:,}"} if nothing else {}
+        grids = [
+            Grid("Scoring, by dice alike", ["Face", *map(str, sizes)], by_face if alike else []),
+            Grid("Other groups", ["Group", "Points"], list(others.items())),
+        ]
+        return [grid for grid in grids if grid.rows]
+
+    def _tables(self) -> dict[str, Any]:
+        rows = [
+            vars(tip) | {"scoring": spaced(tip.scoring), "keep": spaced(tip.keep)}
+            for tip in self._tips
+        ]
+        return {"keeps": rows or dict.fromkeys(Tip.__annotations__, ())}
+
+    def _files(self) -> dict[str, str | None]:
+        return {"card.html": card_page(self._shown())}
+
+    def _view(self) -> View:
+        grids = [*self._scoring_grids(), self._odds._dice_grid()]
+        facts = [("Rules", " ".join(_turn_rules(self.rules)))]
+        facts += [(relic.name, relic.about or "a relic") for relic in self.rules.relics]
+        if self._solution.bounds is None:
+            facts.insert(0, ("Best play", f"unbounded: {self._solution._solver.why_unbounded}"))
+            return View(self._title("Farkle card"), facts, grids)
+        facts.insert(0, ("Best play", f"{bounds_text(self._solution.bounds)} points a turn"))
+        grids.append(self._solution._banking_grid())
+        rows = [
+            [str(tip.dice), spaced(tip.scoring), spaced(tip.keep), _span(tip.low, tip.high)]
+            for tip in self._tips
+        ]
+        notes = ["'Bank from' counts the dice just kept. The card plays for points, not to win."]
+        if self.rules.turn.third_farkle_penalty:
+            notes.append("Bank by the column for your farkles in a row. The keeps are for none.")
+        if rows:
+            columns = ["Dice rolled", "Scoring dice", "Keep", "If you held"]
+            grids.append(Grid("What to keep: the most points, except", columns, rows, labels=3))
+            notes.append("Only the exceptions that gain most are listed; `advise` knows them all.")
+        else:
+            notes.append("This card has no table of keeps for these dice and relics; ask `advise`.")
+        return View(self._title("Farkle card"), facts, grids, notes)
+
+
+def _span(low: int, high: int) -> str:
+    return f"{low:,}" if low == high else f"{low:,} to {high:,}"
+
+
+def _turn_rules(rules: Rules) -> list[str]:
+    turn, match = rules.turn, rules.match
+    ending = ", and the rival then has one more turn" if match.ending == "final-round" else ""
+    sentences = {
+        f"Banking needs {turn.minimum:,} points.": turn.minimum,
+        "Every scoring die must be kept.": turn.must_keep_all,
+        "Hot dice must be rolled.": turn.must_roll_hot_dice,
+        f"A third farkle in a row costs {turn.third_farkle_penalty:,}.": turn.third_farkle_penalty,
+        f"A player's first bank needs {match.opening:,} points.": match.opening,
+        f"A match goes to {match.target:,}{ending}.": True,
+    }
+    return [sentence for sentence, applies in sentences.items() if applies]

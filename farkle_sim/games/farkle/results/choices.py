@@ -1,0 +1,138 @@
+"""Every way to play a roll, ranked by what it is worth."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from farkle_sim.core.text import counted
+from farkle_sim.engines.push_your_luck.policy import TIE
+
+from ..rules.groups import spaced, written
+from ..state.legal_moves import Action, Change, Use
+from ..state.turn_state import State, Step, lines
+
+Then = Literal["roll", "bank", "reroll", "farkle"]
+
+
+class Dice(NamedTuple):
+    faces: tuple[int, ...]
+    names: tuple[str, ...] | None  # where the dice are unlike
+
+    def __str__(self) -> str:
+        if self.names is None:
+            return spaced(self.faces)
+        between = ", " if " " in "".join(self.names) else " "
+        return between.join(map("{}:{}".format, self.names, written(self.faces)))
+
+
+class Changed(NamedTuple):
+    """Dice that a relic turns `to` a face, or else rerolls."""
+
+    relic: str
+    dice: Dice
+    to: int | None
+
+    def __str__(self) -> str:
+        does = f"reroll {self.dice}" if self.to is None else f"turn {self.dice} to {self.to}"
+        return f"{does} with {self.relic}"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One way to play a roll. An unbounded `value` is infinite."""
+
+    keep: tuple[int, ...]
+    action: Then
+    points: int
+    dice_left: int
+    value: float
+    cost: float  # how far `value` falls short of the best choice's
+    dice_names: tuple[str, ...] | None  # of the kept faces, where the dice are unlike
+    use: tuple[str, ...] | None  # relics spent by choice, where the player has any
+    changes: tuple[Changed, ...]  # made before the keep
+
+    def _row(self) -> dict[str, Any]:
+        row = vars(self) | {"keep": written(self.keep)}
+        row["changes"] = None if self.use is None else list(map(_change_row, self.changes))
+        return {name: value for name, value in row.items() if value is not None}
+
+    @property
+    def _kept(self) -> str:
+        return str(Dice(self.keep, self.dice_names))
+
+    @property
+    def _uses(self) -> str:
+        later = list(self.use or ())[len(self.changes) :]
+        return ", ".join([*map(str, self.changes), *(f"use {name}" for name in later)])
+
+    @property
+    def _then(self) -> str:
+        if self.action == "roll":
+            return f"roll {counted(self.dice_left, 'die', 'dice')}"
+        return "take the farkle" if self.action == "farkle" else self.action
+
+    def __str__(self) -> str:
+        return self._words(str)
+
+    def _words(self, title: Callable[[str], str]) -> str:
+        later = map(title, list(self.use or ())[len(self.changes) :])
+        kept = [f"keep {self._kept}"] if self.keep else []
+        steps = [*map(str, self.changes), *kept, *(f"use {name}" for name in later)]
+        then = [] if self.action == "reroll" else [f"then {self._then}" if steps else self._then]
+        return ", ".join([*steps, *then])
+
+
+def _change_row(change: Changed) -> dict[str, Any]:
+    named = {"dice_names": change.dice.names} if change.dice.names else {}
+    return {"relic": change.relic, "faces": written(change.dice.faces), "to": change.to} | named
+
+
+def ranked_choices(
+    state: State,
+    worth: Callable[[State], float],
+    risky: Callable[[State], bool] = lambda state: False,
+) -> tuple[Choice, ...]:
+    """`worth` is asked where the dice decide next or the turn is over.
+
+    Among equal choices: risk nothing, spend least, bank, and keep the fewest dice.
+    """
+    found = [(steps, after, worth(after)) for steps, after in lines(state)]
+    top = max(value for _, _, value in found)
+    made = [(_choice(steps, after, value, top), after) for steps, after, value in found]
+
+    def rank(pair: tuple[Choice, State]) -> tuple[object, ...]:
+        choice, after = pair
+        worse = -choice.value if choice.cost else -math.inf
+        spent, size = len(choice.use or ()), len(choice.keep)
+        return worse, risky(after), choice.action != "bank", spent, size, -choice.points
+
+    return tuple(choice for choice, _ in sorted(made, key=rank))
+
+
+def _choice(steps: tuple[Step, ...], after: State, value: float, top: float) -> Choice:
+    kept, points = _dice(after, ()), 0
+    changes, use = [], []
+    for state, action in steps:
+        if isinstance(action, Action):
+            kept, points = _dice(state, action.keep.places), action.keep.points
+        elif isinstance(action, Change):
+            changes.append(Changed(action.relic, _dice(state, action.places), action.to))
+            use.append(action.relic)
+        elif isinstance(action, Use) and state._asking:
+            kit, fired = state._referee.kit, state._firings[action.option].fired
+            use += dict.fromkeys(kit.owners[i] for i in fired if kit.optional(i))
+    then: Then = "bank" if after.banked else "farkle" if after.done else "roll"
+    then = "reroll" if after._rerolling else then
+    cost = 0.0 if math.isclose(value, top, rel_tol=TIE) else top - value
+    relics = tuple(use) if after._stock else None
+    return Choice(
+        kept.faces, then, points, after.dice, value, cost, kept.names, relics, tuple(changes)
+    )
+
+
+def _dice(state: State, places: tuple[int, ...]) -> Dice:
+    by_face = sorted(places, key=state.roll.__getitem__)
+    unlike = len(state._referee.hands.kinds) > 1
+    names = tuple(state.dice_names[place] for place in by_face) if unlike else None
+    return Dice(tuple(state.roll[place] for place in by_face), names)

@@ -1,0 +1,219 @@
+"""The exact odds of one roll, and the same odds sampled through the scoring core."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from farkle_sim.core.config.model import FrozenDict
+from farkle_sim.core.jit.alias_tables import Urns, dice_urns, roll_dice
+from farkle_sim.core.jit.arrays import Array, Ints, Words
+from farkle_sim.core.multisets import multisets, ways
+from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.runtime.batch import choose_seed, run_batch
+from farkle_sim.core.stats.distribution import Distribution
+from farkle_sim.core.stats.estimate import Estimate
+from farkle_sim.core.text import number, percent
+
+from ..rules.groups import NOTHING_SCORES, NOTHING_SCORES_DICE
+from ..rules.schema import Rules
+from ..scoring.effect_set import Kit
+from ..scoring.keeps import BestKeeps, best_keeps, score_rolls
+from ..scoring.roll_odds import RollOdds
+from .base import RollResult
+
+ROLLS_A_CHUNK = 2**17
+LONGEST_FRACTION_SHOWN = 24
+
+
+@dataclass(frozen=True, eq=False)
+class SampledOdds:
+    seed: int
+    samples: int
+    farkle: Estimate
+    mean_score: Estimate
+    distribution: Distribution
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Odds(RollResult):
+    """One roll of the whole set, with a `table` for its first 1, 2, ... dice."""
+
+    table: tuple[RollOdds, ...]
+    distribution: Distribution
+    groups: Mapping[str, Fraction]  # the chance that the roll holds each kind of group
+    sampled: SampledOdds | None
+
+    @property
+    def method(self) -> Method:
+        return "exact"
+
+    @property
+    def farkle(self) -> Fraction:
+        return self.table[-1].farkle
+
+    @property
+    def hot_dice(self) -> Fraction:
+        return self.table[-1].hot_dice
+
+    @property
+    def mean_score(self) -> float:
+        return self.table[-1].mean_score
+
+    def _data(self) -> dict[str, Any]:
+        table = [
+            vars(row) | {"farkle": str(row.farkle), "hot_dice": str(row.hot_dice)}
+            for row in self.table
+        ]
+        total, scores = self.distribution.weights.sum(), self.distribution
+        data = table[-1] | {
+            "table": table,
+            "groups": {kind: str(chance) for kind, chance in self.groups.items()},
+            "distribution": [
+                {"points": points, "chance": str(Fraction(weight, total))}
+                for points, weight in zip(scores.values.tolist(), scores.weights, strict=True)
+            ],
+        }
+        if sampled := self.sampled:
+            data |= {
+                "sampled_farkle": sampled.farkle.value,
+                "stderr": sampled.farkle.stderr,
+                "interval": (sampled.farkle.low, sampled.farkle.high),
+                "sampled_mean_score": sampled.mean_score.value,
+                "mean_score_stderr": sampled.mean_score.stderr,
+                "samples": sampled.samples,
+                "seed": sampled.seed,
+            }
+        return data
+
+    def _tables(self) -> dict[str, Any]:
+        scores = self.distribution.to_frame()
+        if self.sampled:
+            scores["sampled"] = scores["points"].map(self.sampled.distribution.chance)
+        return {
+            "odds": [
+                vars(row) | {"farkle": float(row.farkle), "hot_dice": float(row.hot_dice)}
+                for row in self.table
+            ],
+            "groups": {
+                "group": list(self.groups),
+                "chance": list(map(float, self.groups.values())),
+            },
+            "roll-scores": scores,
+        }
+
+    def _plots(self) -> dict[str, Plot]:
+        from farkle_sim.core.plots.histogram import histogram
+
+        from .plots import odds_plot
+
+        seen = self.sampled.distribution if self.sampled else None
+        title = self._title("The richest keep of one roll")
+        return {
+            "odds": lambda ax: odds_plot(ax, self.table, self._title("Farkles and hot dice")),
+            "roll-scores": lambda ax: histogram(ax, self.distribution, seen, title=title),
+        }
+
+    def _dice_grid(self) -> Grid:
+        return Grid(
+            "By number of dice",
+            ["Dice", "Farkle", "Hot dice", "Mean score"],
+            [
+                [
+                    str(r.dice),
+                    percent(float(r.farkle)),
+                    percent(float(r.hot_dice)),
+                    number(r.mean_score),
+                ]
+                for r in self.table
+            ],
+        )
+
+    def _view(self) -> View:
+        facts = [
+            ("Farkle", _both_ways(self.farkle)),
+            ("Hot dice", _both_ways(self.hot_dice)),
+            ("Mean score", number(self.mean_score)),
+            ("Method", "exact"),
+        ]
+        kinds = [[kind, _both_ways(chance)] for kind, chance in self.groups.items()]
+        grids = [self._dice_grid(), Grid("The roll holds", ["Group", "Chance"], kinds)]
+        if sampled := self.sampled:
+            farkle, mean = sampled.farkle, sampled.mean_score
+            shares = float(self.farkle), farkle.value, farkle.stderr, farkle.low, farkle.high
+            points = self.mean_score, mean.value, mean.stderr, mean.low, mean.high
+            grids.append(
+                Grid(
+                    f"Beside {sampled.samples:,} sampled rolls (seed {sampled.seed})",
+                    ["", "Exact", "Sampled", "Std. error", "95% from", "to"],
+                    [
+                        ["Farkle", *(f"{share:.4%}" for share in shares)],
+                        ["Mean score", *(number(figure, 3) for figure in points)],
+                    ],
+                )
+            )
+        unlike = len({die.sides for die in self.rules.dice_set}) > 1
+        notes = ["A row of fewer dice uses the first dice of the set."] if unlike else []
+        return View(self._title("One roll"), facts, grids, notes)
+
+
+def _both_ways(chance: Fraction) -> str:
+    short = len(str(chance)) <= LONGEST_FRACTION_SHOWN and 0 < chance < 1
+    return percent(float(chance)) + (f" ({chance})" if short else "")
+
+
+def _best_keeps(rules: Rules) -> BestKeeps:
+    return best_keeps(rules._tariff, rules.dice_count, Kit.of(rules.relics).on_every_keep)
+
+
+def odds(rules: Rules, sampled: SampledOdds | None = None) -> Odds:
+    sets, best = multisets(rules.dice_count, rules._tariff.sides), _best_keeps(rules)
+    table = []
+    for dice, weights in enumerate(ways(sets, (d.sides for d in rules.dice_set)), 1):
+        rolls, total = sets.of_size(dice), weights.sum()
+        scores = Distribution.of(best.points[rolls], weights)
+        mean = (scores.values.astype(object) * scores.weights).sum() / total
+        hot = Fraction(weights[best.hot[rolls]].sum(), total)
+        table.append(RollOdds(dice, scores.fraction(0), hot, mean))
+    kinds = _group_chances(rules, sets.counts[rolls], weights)
+    return Odds(rules, tuple(table), scores, FrozenDict(kinds), sampled)
+
+
+def _group_chances(rules: Rules, counts: Ints, weights: Array) -> dict[str, Fraction]:
+    holds: dict[str, Array] = {}
+    by_side, tariff = np.ascontiguousarray(counts.T), rules._tariff
+    for group in tariff.groups:
+        for faces in tariff.spellings(group.faces):
+            enough = [by_side[face - 1] >= faces.count(face) for face in set(faces)]
+            holds[group.kind] = holds.get(group.kind, False) | np.all(enough, axis=0)
+    if tariff.nothing_scores and rules.dice_count == NOTHING_SCORES_DICE:
+        holds[NOTHING_SCORES] = ~np.any([np.zeros(len(counts)), *holds.values()], axis=0)
+    total = weights.sum()
+    return {kind: Fraction(weights[rolls].sum(), total) for kind, rolls in holds.items()}
+
+
+def sample_odds(rules: Rules, samples: int, seed: int | None, workers: int | None) -> SampledOdds:
+    """Roll each die on its own, so that the figures share nothing with `odds` but the scores."""
+    dice = dice_urns([die.sides for die in rules.dice_set])
+    seed = choose_seed(seed)
+    counts = run_batch(
+        functools.partial(_roll_and_score, _best_keeps(rules), dice),
+        Distribution.pooled,
+        samples=samples,
+        chunk=ROLLS_A_CHUNK,
+        seed=seed,
+        workers=workers,
+    )
+    farkle = Estimate.of_share(int(counts.weights[counts.values == 0].sum()), samples)
+    mean = Estimate.of_known(counts, odds(rules).distribution)
+    return SampledOdds(seed, samples, farkle, mean, counts)
+
+
+def _roll_and_score(best: BestKeeps, dice: Urns, rng: Words, count: int) -> Distribution:
+    points = np.empty(count, np.int64)
+    score_rolls(best, roll_dice(dice, count, rng), points)
+    return Distribution.tally(points)

@@ -1,0 +1,72 @@
+"""Notes on rules that cannot act as they are written."""
+
+import itertools
+from collections.abc import Sequence
+
+from farkle_sim.core.dice import Die
+from farkle_sim.core.text import counted, listed
+
+from .groups import NOTHING_SCORES, NOTHING_SCORES_DICE, Faces
+from .relics import ordinary
+from .schema import Rules
+from .scoring_table import Tariff
+
+MOST_LISTED = 8
+
+
+def never_acting(rules: Rules, extra_dice: int = 0) -> list[str]:
+    """A sentence for each group and effect that these dice, with so many more, can never meet."""
+    effects = [(relic.name, effect) for relic in rules.relics for effect in relic.effects]
+    added = sum((e.add_dice or 0) * (e.uses or 1) for _, e in effects if e.on == "before_roll")
+    dice = rules.dice_set + (ordinary(rules.dice_set),) * (added + extra_dice)
+    turned = {effect.turn_to for _, effect in effects if effect.turn_to}
+    notes = _idle_groups(rules._tariff, dice, turned)
+    for name, effect in effects:
+        if not any(map(effect.fits, range(1, len(dice) + 1))):
+            notes.append(f"{name}: an effect needs more dice than there are, so it never acts.")
+        elif effect.on == "keep" and effect.targeted and effect.group != "nothing_scores":
+            groups = rules._tariff.groups
+            if not any(effect.targets(g) and len(g.faces) <= len(dice) for g in groups):
+                notes.append(f"{name}: an effect is on a group that never scores.")
+    return notes
+
+
+def _idle_groups(tariff: Tariff, dice: Sequence[Die], turned: set[int]) -> list[str]:
+    """`turned` are the faces that a relic can turn a die to."""
+    shows = [{face for face, weight in enumerate(d.sides, 1) if weight} | turned for d in dice]
+    possible = dict.fromkeys((group.kind for group in tariff.groups), False)
+    for group in tariff.groups:
+        if not possible[group.kind] and len(group.faces) <= len(dice):
+            possible[group.kind] = any(_can_show(f, shows) for f in tariff.spellings(group.faces))
+    if tariff.nothing_scores:
+        possible[NOTHING_SCORES] = len(dice) >= NOTHING_SCORES_DICE and _can_miss(tariff, shows)
+    idle = [f"'{kind}'" for kind, can in possible.items() if not can]
+    if not idle:
+        return []
+    more = [f"{len(idle) - MOST_LISTED} more"] if len(idle) > MOST_LISTED else []
+    names, these = listed(idle[:MOST_LISTED] + more), counted(len(dice), "die", "dice")
+    note = f"With {'this' if len(dice) == 1 else 'these'} {these}, {names} can never score."
+    if possible.get(NOTHING_SCORES) is False:
+        note += " The rule nothing_scores needs a roll of just six dice with no group."
+    return [note]
+
+
+def _can_show(faces: Faces, shows: list[set[int]]) -> bool:
+    """Whether each face can have a die of its own, by Hall's marriage theorem."""
+    kinds = set(faces)
+    subsets = (s for n in range(len(kinds)) for s in itertools.combinations(kinds, n + 1))
+    return all(
+        sum(map(faces.count, some)) <= sum(not die.isdisjoint(some) for die in shows)
+        for some in subsets
+    )
+
+
+def _can_miss(tariff: Tariff, shows: list[set[int]]) -> bool:
+    """Whether six of the dice can hold no group."""
+    groups = {faces for group in tariff.groups for faces in tariff.spellings(group.faces)}
+    harmless = sorted(set().union(*shows) - {faces[0] for faces in groups if len(faces) == 1})
+    return any(
+        not any(all(roll.count(f) >= faces.count(f) for f in faces) for faces in groups)
+        and _can_show(roll, shows)
+        for roll in itertools.combinations_with_replacement(harmless, NOTHING_SCORES_DICE)
+    )

@@ -1,0 +1,174 @@
+"""Relics: named sets of effects, the ones that are shipped, and what they do to the rules."""
+
+import functools
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from farkle_sim.core.config.model import Model, Name, Points, tidy
+from farkle_sim.core.config.rulefile import read_toml
+from farkle_sim.core.dice import Die
+from farkle_sim.core.errors import InputError, shown
+from farkle_sim.core.parsing.names import look_up, plain_name
+
+from .catalog import DATA
+from .effects import Effect
+from .groups import NOTHING_SCORES, Faces, spaced
+
+MAX_RELICS, MAX_EFFECTS = 100, 8
+COLLECTIONS = {"own": "relics.toml", "kcd2": "kcd2-badges.toml"}
+
+_HINT = "`farkle-sim relics list` shows them, and a relic of your own needs effects"
+
+
+class Relic(Model):
+    """Effects that a player owns from the start. `tier` is for a rival's `switch_off` to name."""
+
+    name: Name
+    about: Name | None = None
+    tier: Name | None = None
+    price: Points | None = None
+    effects: Annotated[tuple[Effect, ...], Field(min_length=1, max_length=MAX_EFFECTS)]
+
+
+@functools.cache
+def collection(key: str) -> tuple[Relic, ...]:
+    return tuple(map(read_relic, read_toml(DATA / COLLECTIONS[key])["relics"]))
+
+
+def shipped_relics() -> dict[str, Relic]:
+    """farkle-sim's own, and then the badges of Kingdom Come: Deliverance II, by name."""
+    return {relic.name: relic for key in COLLECTIONS for relic in collection(key)}
+
+
+def read_relic(given: Any) -> Relic:
+    """From a table, or the name of a shipped relic. A table with no effects is such a name too."""
+    if isinstance(given, Relic):
+        return given
+    data = {"name": given} if isinstance(given, str) else tidy(given)
+    if not isinstance(data, Mapping):
+        raise InputError(f"a relic is a name, or a table with a name and effects: {shown(given)}")
+    name = data.get("name")
+    if isinstance(name, str) and data.keys() <= {"name", "price", "tier", "about"}:
+        known = shipped_relics()[look_up("relic", name, shipped_relics(), _HINT)]
+        data = known.to_dict() | {**data, "name": known.name}
+    try:
+        return Relic.read(data)
+    except InputError as error:
+        who = "a relic" if name is None else f"the relic {shown(name)}"
+        raise InputError(f"{who}: {error}") from None
+
+
+def _items(given: Any) -> list[Any]:
+    """One relic or several. Commas part the names in a piece of text."""
+    several = isinstance(given, Iterable) and not isinstance(given, str | Mapping | Relic)
+    items: list[Any] = []
+    for item in given if several else [given]:
+        items += filter(str.strip, item.strip("[]").split(",")) if isinstance(item, str) else [item]
+        if len(items) > MAX_RELICS:
+            raise InputError(f"give at most {MAX_RELICS} relics")
+    return items
+
+
+def read_relics(given: Any) -> tuple[Relic, ...]:
+    return tuple(map(read_relic, _items(given)))
+
+
+def chosen(given: Any, own: Sequence[Relic]) -> list[Relic]:
+    """Each relic once. A name may be that of a shipped relic, one of `own`, or a collection."""
+    known, found = shipped_relics() | {relic.name: relic for relic in own}, dict[str, Relic]()
+    for item in _items(given):
+        if isinstance(item, str) and plain_name(item) in COLLECTIONS:
+            relics = collection(plain_name(item))
+        else:
+            relics = (
+                known[look_up("relic", item, known, _HINT)]
+                if isinstance(item, str)
+                else read_relic(item),
+            )
+        for relic in relics:
+            if found.setdefault(plain_name(relic.name), relic) != relic:
+                raise InputError(f"two different relics are both named {shown(relic.name)}")
+    if not found:
+        raise InputError("name at least one relic")
+    return list(found.values())
+
+
+Relics = Annotated[tuple[Relic, ...], BeforeValidator(read_relics)]
+
+
+def prices(relics: Iterable[Relic]) -> dict[Faces, int]:
+    """The groups that these relics add, remove or reprice."""
+    found: dict[Faces, int] = {}
+    priced_by: dict[Faces, str] = {}
+    for relic in relics:
+        for faces, points in (pair for effect in relic.effects for pair in effect.prices.items()):
+            if faces in found:
+                raise InputError(
+                    f"the relics {shown(priced_by[faces])} and {shown(relic.name)} both price "
+                    f"the group {spaced(faces) or NOTHING_SCORES}"
+                )
+            found[faces], priced_by[faces] = points, relic.name
+    return found
+
+
+def ordinary(dice: Sequence[Die]) -> Die:
+    """The die that an effect adds: one more of the set's if they are all alike, else a fair one."""
+    if len({die.sides for die in dice}) == 1:
+        return dice[0]
+    fair = Die(name="extra")
+    return next((die for die in dice if die.sides == fair.sides), fair)
+
+
+def dice_with(dice: tuple[Die, ...], relics: Iterable[Relic]) -> tuple[Die, ...]:
+    """A swap takes the place of the set's last die, the next swap of the one before, and so on."""
+    swapped, added = [], []
+    for relic in relics:
+        for effect in (effect for effect in relic.effects if effect.on == "rules"):
+            swapped += [_named(effect.swap_die, relic)] if effect.swap_die else []
+            die = _named(effect.die, relic) if effect.die else ordinary(dice)
+            added += [die] * (effect.add_dice or 0)
+    if len(swapped) > len(dice):
+        raise InputError(f"these relics swap {len(swapped)} dice, but the set has {len(dice)}")
+    return *dice[: len(dice) - len(swapped)], *sorted(swapped + added, key=repr)
+
+
+def _named(die: Die, relic: Relic) -> Die:
+    return die if die.name else die.model_copy(update={"name": relic.name})
+
+
+def still_on(relics: Iterable[Relic], rivals: Iterable[Relic]) -> tuple[Relic, ...]:
+    """Those that the rivals' relics do not switch off. All switch-offs act at once."""
+    off = {effect.switch_off for relic in rivals for effect in relic.effects}
+    names = {plain_name(name) for name in off if isinstance(name, str)}
+    return tuple(
+        relic
+        for relic in relics
+        if True not in off and not names & {plain_name(relic.name), plain_name(relic.tier or "")}
+    )
+
+
+_NEEDS = {
+    "head_start": ("match", "shop"),
+    "banks": ("shop",),
+    "switch_off": ("match",),
+    "behind": ("match",),
+    "ahead": ("match",),
+}
+_GAMES = {"turn": "a single turn", "match": "a match", "shop": "the ten-bank game"}
+
+
+def idle(relics: Iterable[Relic], game: str) -> list[str]:
+    """A sentence for each effect that cannot act as written in a turn, a match or the shop."""
+    notes = []
+    for relic in relics:
+        for effect in relic.effects:
+            notes += [
+                f"{relic.name}: an effect with {key} does nothing in {_GAMES[game]}."
+                for key, games in _NEEDS.items()
+                if getattr(effect, key) and game not in games
+            ]
+            if effect.uses_per_game and game == "turn":
+                notes.append(f"{relic.name}: a whole game's uses may be spent in this one turn.")
+    return list(dict.fromkeys(notes))

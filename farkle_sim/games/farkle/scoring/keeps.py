@@ -1,0 +1,235 @@
+"""The scoring core: what a keep is worth, which keeps a roll offers, and the best of them."""
+
+import functools
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from farkle_sim.core.dice import JOKER
+from farkle_sim.core.errors import TooLargeError
+from farkle_sim.core.jit.arrays import Bools, Ints, starts
+from farkle_sim.core.jit.kernel import inlined, kernel
+from farkle_sim.core.multisets import multisets
+
+from ..rules.effects import Effect
+from ..rules.groups import NOTHING_SCORES, NOTHING_SCORES_DICE, Faces
+from ..rules.scoring_table import ScoringGroup, Tariff
+
+MAX_KEEP = 2**38
+
+
+class Scorer(NamedTuple):
+    """Scoring rules compiled for rolls of up to some number of dice."""
+
+    plus: Ints  # [multiset, side] as in `Multisets`
+    worth: Ints  # [multiset] its best split into groups; 0 where a die would be left over
+    nothing_scores: int
+    must_keep_all: bool
+
+
+class Keeps(NamedTuple):
+    """Room for the keeps of one roll."""
+
+    dice: Ints  # [keep] a bit for each place in the roll
+    multiset: Ints  # [keep]
+    taken: Ints  # [keep] the sum of its dice's strides
+    points: Ints  # [keep]
+
+
+class BestKeeps(NamedTuple):
+    """What every possible roll is worth."""
+
+    plus: Ints
+    points: Ints  # [multiset] of its best keep; 0 is a farkle
+    hot: Bools  # [multiset] whether every die can be kept
+
+
+@functools.lru_cache(maxsize=32)
+def scorer(tariff: Tariff, dice: int, acting: tuple[Effect, ...] = ()) -> Scorer:
+    """`acting` are effects on every keep."""
+    worth = _splits(tariff, dice, ((group.faces, group.points) for group in tariff.groups))
+    plus, nothing = multisets(dice, tariff.sides).plus, tariff.nothing_scores
+    if acting:
+        points = paid(tariff, dice, acting)
+        worth, nothing = points * (worth > 0), int(points[worth == 0].max())
+    return Scorer(plus, worth, nothing, tariff.must_keep_all)
+
+
+@functools.lru_cache(maxsize=64)
+def paid(tariff: Tariff, dice: int, acting: tuple[Effect, ...]) -> Ints:
+    """[multiset] Effects on a group act first, and then those on the whole keep.
+
+    Groups are priced in fractions of a point, so that points round down only once.
+    """
+    groups = [*tariff.groups, ScoringGroup(NOTHING_SCORES, (), tariff.nothing_scores)]
+    prices = [
+        _bent(group.points, [e for e in acting if e.targeted and e.targets(group)])
+        for group in groups
+    ]
+    scale = math.lcm(*(price.denominator for price in prices))
+    whole = [effect for effect in acting if not effect.targeted]
+    add, times = sum(e.add or 0 for e in whole), math.prod(e.factor for e in whole) * Fraction(1)
+    most = max(prices) * dice + add
+    if most * times > MAX_KEEP or most * scale * times.numerator * times.denominator > 2**62:
+        raise TooLargeError("these effects multiply a keep past 64 bits; use fewer or rounder ones")
+    scaled = [int(price * scale) for price in prices]
+    worth = _splits(tariff, dice, zip((g.faces for g in tariff.groups), scaled, strict=False))
+    if tariff.nothing_scores and dice >= NOTHING_SCORES_DICE:  # a keep only if nothing else is
+        six = worth[multisets(dice, tariff.sides).of_size(NOTHING_SCORES_DICE)]
+        six[six == 0] = scaled[-1]
+    points = (worth + add * scale) * times.numerator // (scale * times.denominator)
+    return np.where(worth > 0, np.maximum(points, 1), 0)
+
+
+def _bent(points: int, effects: list[Effect]) -> Fraction:
+    added = Fraction(points + sum(effect.add or 0 for effect in effects))
+    return math.prod((effect.factor for effect in effects), start=added)
+
+
+def _splits(tariff: Tariff, dice: int, priced: Iterable[tuple[Faces, int]]) -> Ints:
+    """[multiset] its worth with the groups at these prices; 0 where a die would be left over."""
+    most: dict[Faces, int] = {}
+    for group, points in priced:
+        for spelt in tariff.spellings(group) if len(group) <= dice else ():
+            most[spelt] = max(most.get(spelt, 0), points)
+    sets = multisets(dice, tariff.sides)
+    worth = np.zeros(len(sets.counts), np.int64)
+    faces = np.array([face for group in most for face in group], np.int64)
+    prices = np.array(list(most.values()), np.int64)
+    _best_splits(sets.plus, faces, starts(list(map(len, most))), prices, worth)
+    return worth
+
+
+@kernel
+def _best_splits(plus: Ints, faces: Ints, first_face: Ints, points: Ints, worth: Ints) -> None:
+    """worth[keep + group] = max(worth[keep] + points[group]), from small keeps to large."""
+    for keep in range(len(plus)):
+        if keep > 0 and worth[keep] == 0:
+            continue
+        for group in range(len(points)):
+            larger, i = keep, first_face[group]
+            while i < first_face[group + 1] and larger < len(plus):
+                larger = plus[larger, faces[i] - 1]
+                i += 1
+            if i == first_face[group + 1]:
+                worth[larger] = max(worth[larger], worth[keep] + points[group])
+
+
+def room_for_keeps(strides: Sequence[int] | Ints) -> Keeps:
+    """Enough room for any roll of these dice."""
+    room = 1
+    for alike in np.unique(strides, return_counts=True)[1]:
+        # Like dice have the most subsets when they are spread evenly over the sides.
+        each, spare = divmod(int(alike), JOKER)
+        room *= (each + 2) ** spare * (each + 1) ** (JOKER - spare)
+    return Keeps(*np.zeros((4, room), np.int64))
+
+
+@inlined
+def find_keeps(scorer: Scorer, faces: Ints, strides: Ints, keeps: Keeps) -> int:
+    """Write the legal keeps of a roll into `keeps`, and return how many there are.
+
+    Dice of one kind share a stride, and come together with their faces rising. Of dice that agree
+    in kind and face, a keep takes the first ones, so that no keep is listed twice.
+    """
+    keeps.dice[0] = keeps.multiset[0] = keeps.taken[0] = 0
+    subsets = block = 1
+    for die in range(len(faces)):
+        if die == 0 or faces[die] != faces[die - 1] or strides[die] != strides[die - 1]:
+            block = subsets
+        for old in range(subsets - block, subsets):
+            keeps.dice[old + block] = keeps.dice[old] | (1 << die)
+            keeps.multiset[old + block] = scorer.plus[keeps.multiset[old], faces[die] - 1]
+            keeps.taken[old + block] = keeps.taken[old] + strides[die]
+        subsets += block
+
+    found = 0
+    for subset in range(1, subsets):
+        points = scorer.worth[keeps.multiset[subset]]
+        if subset == subsets - 1 and found == points == 0 and len(faces) == NOTHING_SCORES_DICE:
+            points = scorer.nothing_scores
+        _put(keeps, found, subset, points)
+        found += points > 0
+    return _only_largest(keeps, found) if scorer.must_keep_all else found
+
+
+@inlined
+def _put(keeps: Keeps, place: int, source: int, points: int) -> None:
+    keeps.dice[place] = keeps.dice[source]
+    keeps.multiset[place] = keeps.multiset[source]
+    keeps.taken[place] = keeps.taken[source]
+    keeps.points[place] = points
+
+
+@inlined
+def _only_largest(keeps: Keeps, found: int) -> int:
+    """Drop each keep that is part of another. A keep is always listed after its parts."""
+    first = found
+    for keep in range(found - 1, -1, -1):
+        other = first
+        while other < found and keeps.dice[keep] & ~keeps.dice[other]:
+            other += 1
+        if other == found:
+            first -= 1
+            _put(keeps, first, keep, keeps.points[keep])
+    for keep in range(first, found):
+        _put(keeps, keep - first, keep, keeps.points[keep])
+    return found - first
+
+
+@kernel
+def _find_keeps(scorer: Scorer, faces: Ints, strides: Ints, keeps: Keeps) -> int:
+    return find_keeps(scorer, faces, strides, keeps)
+
+
+def legal_keeps(
+    scorer: Scorer, faces: Sequence[int], strides: Sequence[int]
+) -> list[tuple[tuple[int, ...], int]]:
+    """Each keep of one roll, as its places in the roll and its points. See `find_keeps`."""
+    keeps = room_for_keeps(strides)
+    found = _find_keeps(scorer, np.array(faces, np.int8), np.array(strides, np.int64), keeps)
+    return [
+        (tuple(place for place in range(len(faces)) if dice >> place & 1), points)
+        for dice, points in zip(keeps.dice[:found].tolist(), keeps.points.tolist(), strict=False)
+    ]
+
+
+@functools.lru_cache(maxsize=16)
+def best_keeps(tariff: Tariff, dice: int, acting: tuple[Effect, ...] = ()) -> BestKeeps:
+    """Score every roll of up to `dice` dice."""
+    sets, compiled = multisets(dice, tariff.sides), scorer(tariff, dice, acting)
+    points, hot = compiled.worth.copy(), compiled.worth > 0
+    for size in range(1, dice + 1):
+        smaller, rolls = sets.of_size(size - 1), sets.of_size(size)
+        # A best keep takes every die, or is the best keep of a roll with one die fewer.
+        for larger in sets.plus[smaller].T:
+            points[larger] = np.maximum(points[larger], points[smaller])
+        if compiled.must_keep_all:
+            strides = np.ones(size, np.int64)
+            _best_legal(compiled, sets.faces(size), strides, room_for_keeps(strides), points[rolls])
+    if dice >= NOTHING_SCORES_DICE and compiled.nothing_scores:
+        rolls = sets.of_size(NOTHING_SCORES_DICE)
+        hot[rolls] |= points[rolls] == 0
+        points[rolls][points[rolls] == 0] = compiled.nothing_scores
+    return BestKeeps(sets.plus, points, hot)
+
+
+@kernel
+def _best_legal(scorer: Scorer, rolls: Ints, strides: Ints, keeps: Keeps, best: Ints) -> None:
+    for roll in range(len(rolls)):
+        best[roll] = 0
+        for keep in range(find_keeps(scorer, rolls[roll], strides, keeps)):
+            best[roll] = max(best[roll], keeps.points[keep])
+
+
+@kernel
+def score_rolls(best: BestKeeps, rolls: Ints, points: Ints) -> None:
+    """The points of each row of faces: one table step a die, with no sorting or counting."""
+    for roll in range(rolls.shape[0]):
+        multiset = np.uint32(0)
+        for die in range(rolls.shape[1]):
+            multiset = np.uint32(best.plus[multiset, np.uint8(rolls[roll, die] - 1)])
+        points[roll] = best.points[multiset]

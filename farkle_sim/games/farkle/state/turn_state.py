@@ -1,0 +1,323 @@
+"""One turn in plain Python, as the rule sheet tells it. Users' strategies are functions of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from farkle_sim.core.dice import as_faces, parse_roll
+from farkle_sim.core.errors import InputError, shown
+
+from ..rules.effects import Trigger
+from ..rules.groups import spaced
+from ..rules.schema import Rules
+from ..scoring.effect_set import Firing, Stock
+from ..scoring.turn_config import Moment
+from ..tables.turn import Turn
+from .legal_moves import Action, Change, Keep, Referee, Roll, Use
+
+TurnAction = Action | Use | Change
+Phase = Literal["roll", "keep", "use", "over"]
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    """A moment in a turn: dice to roll (`outcomes`), a choice to make (`actions`), or `done`."""
+
+    _referee: Referee = field(repr=False)
+    _hand: int
+    turn_score: int = 0
+    roll: tuple[int, ...] = ()
+    banked: bool = False
+    rescued: bool = False  # the roll was a farkle, and the only keep is of no dice
+    _stock: Stock = ()
+    _changed: tuple[int, ...] = ()  # effects with no limit that have acted on this roll
+    _rerolling: tuple[int, ...] = ()  # places
+    _asking: Trigger | None = None
+    _taken: Action | None = None  # while its effects are settled
+    _insured: bool = False  # the rescue lets the player bank
+    _gain: int | None = None  # what the turn brought, once effects have ended it
+    _acted: tuple[str, ...] = field(default=(), compare=False)  # since the last whole roll
+    _names: tuple[str, ...] = field(default=(), compare=False)  # as the roll was typed
+    _keeps: tuple[Keep, ...] | None = field(default=None, compare=False, init=False)  # once asked
+
+    @property
+    def rules(self) -> Rules:
+        return self._referee.rules
+
+    @property
+    def phase(self) -> Phase:
+        """`use` arises only with relics, where there is a choice and it is not one of keeps."""
+        if self.banked or self._gain is not None:
+            return "over"
+        if self._asking:
+            return "use"
+        if self._rerolling or not self.roll:
+            return "roll"
+        return "keep" if self.keeps else "use" if self._changes else "over"
+
+    @property
+    def done(self) -> bool:
+        return self.phase == "over"
+
+    @property
+    def farkled(self) -> bool:
+        return self.done and not self.banked
+
+    @property
+    def score(self) -> int:
+        """The points that the turn has brought: 0 until it ends, and as a rule after a farkle."""
+        return self._gain or 0
+
+    @property
+    def dice(self) -> int:
+        """How many dice are about to be rolled, or have just been."""
+        return len(self._kinds)
+
+    @property
+    def dice_names(self) -> tuple[str, ...]:
+        """The name of each of those dice, in the order of `roll`."""
+        kinds = self._referee.hands.kinds
+        return self._names or tuple(str(kinds[kind].name) for kind in self._kinds)
+
+    @property
+    def uses(self) -> dict[str, int]:
+        """The uses that each relic with a limit has left, over all its effects."""
+        kit, left = self._referee.kit, dict[str, int]()
+        for owner, effect, count in zip(kit.owners, kit.effects, self._stock, strict=True):
+            left |= {owner: left.get(owner, 0) + count} if effect.uses else {}
+        return left
+
+    @property
+    def keeps(self) -> tuple[Keep, ...]:
+        """Every legal keep of the roll: most points first, and then fewest dice."""
+        keeps = self._keeps
+        if keeps is None:
+            keeps = self._legal_keeps()
+            object.__setattr__(self, "_keeps", keeps)  # `replace` leaves it behind
+        return keeps
+
+    def _legal_keeps(self) -> tuple[Keep, ...]:
+        if not self.roll or self._asking or self._rerolling or self._gain is not None:
+            return ()
+        if self.rescued:
+            return (Keep((), 0, len(self.roll), False, ()),)
+        return () if self._must_change else self._referee.keeps(self._moment, self.roll)
+
+    def can_bank(self, keep: Keep) -> bool:
+        if keep.hot and self.rules.turn.must_roll_hot_dice:
+            return False
+        if self.rescued and not self._insured:
+            return False
+        if self.turn_score + keep.points >= self.rules.turn.minimum:
+            return True
+        payments = self._referee.payments(self._moment, keep)
+        return any(self._reaches_minimum(payment, keep.hot) for payment in payments)
+
+    @property
+    def actions(self) -> tuple[TurnAction, ...]:
+        """Among uses, the first spends least."""
+        if self._asking:
+            owners = self._referee.kit.owners
+            return tuple(
+                Use(tuple(dict.fromkeys(owners[effect] for effect in firing.fired)), option)
+                for option, firing in enumerate(self._firings)
+            )
+        keeps = [
+            Action(keep, bank)
+            for keep in self.keeps
+            for bank in ((True, False) if self.can_bank(keep) else (False,))
+        ]
+        stand = [Use(())] if self._changes and not (keeps or self._must_change) else []
+        return *keeps, *stand, *self._changes
+
+    @property
+    def outcomes(self) -> tuple[tuple[tuple[int, ...], float], ...]:
+        """Each way that the dice about to be rolled can fall, with its chance."""
+        if self.phase != "roll":
+            return ()
+        hands = self._referee.hands
+        rolls, chances = hands.rolls(sum(hands.strides[kind] for kind in self._kinds))
+        return tuple(zip(map(as_faces, rolls.tolist()), chances.tolist(), strict=True))
+
+    def step(self, event: TurnAction | Roll) -> "State":
+        """The state after a roll or an action."""
+        phase = self.phase
+        if phase == "over":
+            raise InputError("the turn is over")
+        if phase == "roll":
+            if isinstance(event, TurnAction):
+                raise InputError("roll the dice first")
+            return self._rolled(event)
+        action = self._checked(event)
+        if isinstance(action, Action):
+            return replace(self, _taken=action)._triggered("keep")
+        if isinstance(action, Change):
+            return self._changing(action)
+        if self._asking:
+            return self._fired(self._firings[action.option])
+        return self._triggered("farkle")
+
+    def _checked(self, action: object) -> TurnAction:
+        if isinstance(action, Use | Change) and action in self.actions:
+            return action
+        if not (isinstance(action, Action) and action.keep in self.keeps):
+            keep = "keep.roll() or keep.bank() for a keep from state.keeps"
+            raise InputError(
+                f"at {self}: {shown(action)} is not a legal action; "
+                f"give {keep if self.keeps else 'one of state.actions'}"
+            )
+        if action.bank and not self.can_bank(action.keep):
+            minimum = self.rules.turn.minimum
+            if self.turn_score + action.keep.points < minimum:
+                rule = f"banking needs {minimum:,} points"
+            else:
+                rule = f"{'rescued' if self.rescued else 'hot'} dice must be rolled"
+            raise InputError(f"at {self}: cannot {action}, since {rule}; see state.can_bank")
+        return action
+
+    @property
+    def _kinds(self) -> list[int]:
+        kinds = self._referee.kinds(self._hand)
+        return [kinds[place] for place in self._rerolling] or kinds
+
+    @property
+    def _moment(self) -> Moment:
+        return Moment(self._stock, self._referee.cut(self.turn_score), self._hand, self._changed)
+
+    def _node(self, turn: Turn) -> int:
+        """Where the dice are about to decide."""
+        return turn.node(self._moment, self.roll, self._rerolling)
+
+    @property
+    def _changes(self) -> tuple[Change, ...]:
+        idle = self._asking or self._rerolling or self.rescued or self._gain is not None
+        if idle or not self.roll or "rolled" not in self._referee.triggers:
+            return ()
+        return self._referee.changes(self._moment, self.roll)
+
+    @property
+    def _must_change(self) -> bool:
+        return any(not self._referee.kit.optional(change.effect) for change in self._changes)
+
+    def _rolled(self, roll: Roll) -> "State":
+        judge, rolled = self._referee, parse_roll(roll)
+        faces = [die.face for die in rolled]
+        if any(die.name for die in rolled):
+            hand, named, _ = judge.read_roll(roll, self._stock)
+            if judge.kinds(hand) != self._kinds:
+                raise InputError(f"the dice to roll are {', '.join(self.dice_names)}")
+            faces = list(named)
+        judge.check(self._kinds, faces)
+        if not self._rerolling:
+            return replace(self, roll=judge.in_order(self._hand, faces), _acted=())._seen()
+        return self._showing(dict(zip(self._rerolling, faces, strict=True)))
+
+    def _showing(self, faces: dict[int, int]) -> "State":
+        """With new faces at these places of the roll."""
+        roll = [faces.get(place, face) for place, face in enumerate(self.roll)]
+        kinds = self._referee.kinds(self._hand)
+        names = sorted(zip(kinds, roll, self._names, strict=False))
+        roll_in_order = self._referee.in_order(self._hand, roll)
+        named = tuple(name for _, _, name in names)
+        return replace(self, roll=roll_in_order, _rerolling=(), _names=named)._seen()
+
+    def _seen(self) -> "State":
+        """Changes come before the test for a farkle."""
+        return self if self.keeps or self._changes else self._triggered("farkle")
+
+    def _changing(self, change: Change) -> "State":
+        kit, changed = self._referee.kit, self._changed
+        if not kit.effects[change.effect].uses:
+            changed = tuple(sorted((*changed, change.effect)))
+        stock, acted = kit.spend(self._stock, [change.effect]), (*self._acted, change.relic)
+        spent = replace(self, _stock=stock, _changed=changed, _acted=acted)
+        if change.to is None:
+            return replace(spent, _rerolling=change.places, _names=())
+        return spent._showing({change.places[0]: change.to})
+
+    def _reaches_minimum(self, firing: Firing, hot_dice_follow: bool) -> bool:
+        score = firing.points(self.turn_score)
+        later = self._referee.firings("hot_dice", firing.stock, score, self.dice)
+        most = max(hot.points(score) for hot in later) if hot_dice_follow else score
+        return most >= self.rules.turn.minimum
+
+    @property
+    def _firings(self) -> list[Firing]:
+        judge, trigger, taken = self._referee, self._asking, self._taken
+        assert trigger
+        if trigger == "keep" and taken:
+            firings = judge.payments(self._moment, taken.keep)
+        else:
+            firings = judge.firings(trigger, self._stock, self.turn_score, self.dice)
+        if trigger == "farkle":
+            scores = not judge.outfit.endless_rescue or judge.can_score(self._hand)
+            saves, stands = judge.kit.rescues(self._stock, self.turn_score, self.dice, scores)
+            return firings * stands + saves
+        if taken and taken.bank and trigger != "bank" and len(firings) > 1:
+            follow = trigger == "keep" and taken.keep.hot
+            return [firing for firing in firings if self._reaches_minimum(firing, follow)]
+        return firings
+
+    def _triggered(self, trigger: Trigger) -> "State":
+        waiting = replace(self, _asking=trigger)
+        firings = waiting._firings
+        return waiting._fired(firings[0]) if len(firings) == 1 else waiting
+
+    def _fired(self, firing: Firing) -> "State":
+        judge, trigger, taken = self._referee, self._asking, self._taken
+        acted = *self._acted, *dict.fromkeys(judge.kit.owners[i] for i in firing.fired)
+        hand, points, stock = self._hand, firing.points(self.turn_score), firing.stock
+        if trigger == "before_roll":
+            hand = judge.outfit.joined(hand, firing.add, stock)
+            return State(judge, hand, self.turn_score, _stock=stock, _acted=acted)
+        if trigger in ("farkle", "bank"):
+            ended = replace(self, _stock=stock, _acted=acted, _asking=None, _taken=None)
+            if firing.rescued:
+                insured = firing.fired[0] in judge.outfit.bank_after
+                return replace(ended, rescued=True, _insured=insured, _changed=())
+            return replace(ended, banked=trigger == "bank", _gain=points, _changed=())
+        assert taken
+        hand = judge.hand_after(hand, taken.keep) if trigger == "keep" else hand
+        kept = State(judge, hand, points, _stock=stock, _acted=acted)
+        if trigger == "keep" and taken.keep.hot and "hot_dice" in judge.triggers:
+            return replace(kept, _taken=taken)._triggered("hot_dice")
+        return kept._triggered("bank") if taken.bank else kept._readied()
+
+    def _readied(self) -> "State":
+        return self._triggered("before_roll") if "before_roll" in self._referee.triggers else self
+
+    def __repr__(self) -> str:
+        if self.banked:
+            return f"<banked {self.score:,}>"
+        now = f"rolled {spaced(self.roll)}" if self.roll else f"{self.dice} to roll"
+        now += f", {self.dice} to reroll" if self._rerolling else ""
+        now += f", asked on {self._asking}" if self._asking else ""
+        return f"<turn score {self.turn_score:,}, {now}{', farkle' if self.farkled else ''}>"
+
+
+def new_turn(judge: Referee, stock: Stock, roll: Roll | None = None, turn_score: int = 0) -> State:
+    """Its start, or the moment after `roll` with `turn_score` already in hand."""
+    if roll is None:
+        return State(judge, judge.outfit.full, turn_score, _stock=stock)._readied()
+    hand, faces, names = judge.read_roll(roll, stock)
+    return State(judge, hand, turn_score, faces, _stock=stock, _names=names)._seen()
+
+
+Step = tuple[State, TurnAction]  # and the state that it is taken in
+
+
+def lines(state: State) -> Iterator[tuple[tuple[Step, ...], State]]:
+    """Each way to go on until the dice decide or the turn ends, shortest first, and where it leads.
+
+    Changes that come to the same roll in another order are left out.
+    """
+    seen = {state}
+    waiting: list[tuple[tuple[Step, ...], State]] = [((), state)]
+    for taken, now in waiting:
+        if now.phase in ("roll", "over"):
+            yield taken, now
+        for action in now.actions:
+            after = now.step(action)
+            if not isinstance(action, Change) or after not in seen:
+                seen.add(after)
+                waiting.append(((*taken, (now, action)), after))

@@ -1,0 +1,56 @@
+"""What a compiled policy does in a `State`, if it spends each use at the first chance."""
+
+import math
+
+from farkle_sim.core.jit.kernel import kernel
+from farkle_sim.engines.push_your_luck.mdp import Table
+from farkle_sim.engines.push_your_luck.policy import TIE, Policy, worth_at
+
+from ..state.legal_moves import Action, Change, Keep
+from ..state.turn_state import State, TurnAction
+from ..tables.turn import Turn
+
+
+def follow(turn: Turn, policy: Policy, lane: int, state: State) -> TurnAction:
+    """`turn` is the eager one."""
+    if state._asking:
+        saves, _ = turn.outfit.kit.rescues(state._stock, state.turn_score, state.dice, True)
+        offered = [firing for firing in saves if firing in state._firings]
+        return state.actions[state._firings.index(offered[0]) if offered else -1]
+    return _best(turn, policy, lane, state)[1]
+
+
+def _best(turn: Turn, policy: Policy, lane: int, state: State) -> tuple[float, TurnAction]:
+    def worth(node: int, score: int, may_bank: bool) -> tuple[float, bool]:
+        return _worth(turn.table, policy, score // turn.table.step, node, lane, may_bank)
+
+    def kept(keep: Keep) -> tuple[float, TurnAction]:
+        judge = state._referee
+        firing, hand = judge.payments(state._moment, keep)[-1], judge.hand_after(state._hand, keep)
+        score = firing.points(state.turn_score)
+        if keep.hot:
+            firing = judge.firings("hot_dice", firing.stock, score, keep.dice_left)[-1]
+            score = firing.points(score)
+        node = turn.ready[turn.stocks[firing.stock], hand]
+        value, banks = worth(node, score, state.can_bank(keep))
+        return value, Action(keep, banks)
+
+    def changed(change: Change) -> tuple[float, TurnAction]:
+        after = state.step(change)
+        if after._rerolling:
+            return worth(after._node(turn), after.turn_score, False)[0], change
+        lost = after.done or after._asking or after.rescued
+        return -math.inf if lost else _best(turn, policy, lane, after)[0], change
+
+    found = [*map(kept, sorted(state.keeps, key=lambda keep: len(keep.faces)))]
+    found += map(changed, state._changes)
+    top = max(value for value, _ in found)
+    tied = [pair for pair in found if pair[0] >= top - TIE * abs(top)] or found
+    return next((pair for pair in tied if isinstance(pair[1], Action) and pair[1].bank), tied[0])
+
+
+@kernel
+def _worth(
+    table: Table, policy: Policy, row: int, hand: int, lane: int, may_bank: bool
+) -> tuple[float, bool]:
+    return worth_at(table, policy, 0, row, hand, lane, may_bank)

@@ -1,0 +1,157 @@
+"""Ways to play a turn, and how each becomes a policy that the kernels can run."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from farkle_sim.core.config.model import spelling
+from farkle_sim.core.errors import InputError, shown, unknown
+from farkle_sim.core.jit.arrays import Ints
+from farkle_sim.core.limits import whole
+from farkle_sim.core.runtime.user_code import UserFunction
+from farkle_sim.engines.push_your_luck.asymptote import (
+    ENDLESS,
+    MAX_TURN_SCORE,
+    EndlessError,
+    unbounded_hands,
+)
+from farkle_sim.engines.push_your_luck.mdp import NEVER, Table
+from farkle_sim.engines.push_your_luck.optimal import optimum
+from farkle_sim.engines.push_your_luck.policy import greedy_policy, one_lane
+from farkle_sim.engines.push_your_luck.target import chase
+
+from ..exact.plan import Plan, greedy_with_effects
+from ..exact.target import goal_policy
+from ..exact.truncated import horizon
+from ..rules.schema import Rules
+from ..scoring.hands import Hands
+from ..solver import RelicSolver, Solver
+from ..tables.endings import endings
+from .tabulate import Function, tabulate
+
+EXAMPLES = ("optimal", "keep-everything", "bank-at-300", "bank-at-300+best-keep", "reach-2000")
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """Bank from a fixed turn score: one number, or one for each of 1, 2, ... dice left to roll.
+
+    None is never. `keep` is `"everything"` for the most points of each roll, or `"best"` for the
+    keep worth most: its points if it is then banked, and otherwise what perfect play makes of it.
+    """
+
+    bank_at: int | Sequence[int | None] | None
+    keep: Literal["everything", "best"] = "everything"
+
+    def __post_init__(self) -> None:
+        if self.keep not in ("everything", "best"):
+            raise InputError(unknown("way to keep", str(self.keep), ("everything", "best")))
+        if isinstance(self.bank_at, Mapping):
+            raise InputError("give thresholds as a list, for 1, 2, ... dice left")
+        given = np.array(self.bank_at, object)
+        scores = tuple(
+            None
+            if str(score) in ("None", "<NA>")
+            else whole("a threshold", score, 0, MAX_TURN_SCORE)
+            for score in given.ravel()
+        )
+        if not scores:
+            raise InputError("give at least one threshold")
+        object.__setattr__(self, "bank_at", scores if given.ndim else scores[0])
+
+    def __str__(self) -> str:
+        scores = self.bank_at if isinstance(self.bank_at, Sequence) else [self.bank_at]
+        listed = ",".join("never" if score is None else str(score) for score in scores)
+        return f"bank-at-{listed}" + ("+best-keep" if self.keep == "best" else "")
+
+    def _by_dice(self, dice: int) -> Sequence[int | None]:
+        if not isinstance(self.bank_at, Sequence):
+            return [self.bank_at] * dice
+        if len(self.bank_at) != dice:
+            raise InputError(
+                f"{dice} dice need one threshold or {dice}, for 1 to {dice} dice left; "
+                f"{shown(str(self))} has {len(self.bank_at)}"
+            )
+        return self.bank_at
+
+
+Strategy = str | Thresholds | Function
+
+
+def normalised(strategy: Strategy) -> Strategy:
+    """Read a strategy's name. `optimal`, `keep-everything` and `reach-N` stay text."""
+    if isinstance(strategy, Thresholds):
+        return strategy
+    if callable(strategy):
+        return UserFunction.of(strategy)
+    if not isinstance(strategy, str):
+        raise InputError(f"a strategy is a name, Thresholds or a function, not {shown(strategy)}")
+    name = str(spelling(re.sub(r"(?<=\d)_(?=\d)|(?<=,)\s+", "", strategy)))
+    if name in ("optimal", "keep-everything") or re.fullmatch(r"reach-[1-9]\d{0,14}", name):
+        return name
+    if re.search(r",0\d", name):
+        raise InputError(f"{shown(strategy)}: commas part the thresholds, so write 1,000 as 1000")
+    one = r"(?:\d{1,15}|never)"
+    if match := re.fullmatch(rf"bank-at-({one}(?:,{one})*)(\+best-keep)?", name):
+        scores = [None if score == "never" else int(score) for score in match[1].split(",")]
+        keep: Literal["everything", "best"] = "best" if match[2] else "everything"
+        return Thresholds(scores if len(scores) > 1 else scores[0], keep)
+    raise InputError(unknown("strategy", strategy, EXAMPLES))
+
+
+def compile_strategy(solver: Solver, strategy: Strategy) -> Plan:
+    """`strategy` has been `normalised`."""
+    rules = solver.rules
+    if strategy == "optimal":
+        return solver.best_plan
+    if isinstance(solver, RelicSolver):
+        return _with_relics(solver, strategy)
+    if callable(strategy):
+        return Plan(*tabulate(rules, strategy))
+    if isinstance(strategy, Thresholds):
+        hands = Hands.of(rules.dice_set)
+        dice = np.array([hands.size(hand) for hand in range(hands.full + 1)])
+        bank_row = _bank_rows(rules, strategy, solver.table, dice)
+        bank_row[~solver.table.can_bank] = NEVER
+        if strategy.keep == "best":
+            return Plan(solver.best_plan.table, solver.best.policy(bank_row))
+        return Plan(solver.greedy_table, greedy_policy(solver.greedy_table, bank_row))
+    if strategy == "keep-everything":
+        table = solver.greedy_table
+        if unbounded_hands(table)[-1]:
+            raise EndlessError(ENDLESS)
+        return Plan(table, optimum(table, rules.turn.minimum).policy())
+    goal = max(int(strategy.removeprefix("reach-")), rules.turn.minimum)
+    return Plan(solver.table, chase(solver.table, goal).policy())
+
+
+def _with_relics(solver: RelicSolver, strategy: Strategy) -> Plan:
+    """A player who keeps everything also spends each use at the first chance."""
+    rules = solver.rules
+    if callable(strategy):
+        raise InputError("with relics that act in a turn, a function can only be simulated")
+    if strategy == "keep-everything":
+        best = horizon(solver.eager_turn, solver.greedy_table)
+        return Plan(best.table, best.policy(), best.turn)
+    if isinstance(strategy, Thresholds):
+        turn = solver.turn if strategy.keep == "best" else solver.eager_turn
+        bank_row = _bank_rows(rules, strategy, turn.table, turn.dice)
+        if strategy.keep == "best":
+            return Plan(solver.best.table, solver.best.policy(bank_row), turn)
+        return Plan(turn.table, greedy_with_effects(turn, bank_row), turn)
+    turn, goal = solver.turn, np.array([int(strategy.removeprefix("reach-"))])
+    policy = goal_policy(turn, endings(turn), rules.turn.minimum, goal)
+    return Plan(turn.table, one_lane(turn.table, policy, 0), turn)
+
+
+def _bank_rows(rules: Rules, thresholds: Thresholds, table: Table, dice: Ints) -> Ints:
+    """For hands of so many `dice`. The rules' minimum comes before the player's thresholds."""
+    least = (
+        NEVER if score is None else -(-max(score, rules.turn.minimum) // table.step)
+        for score in thresholds._by_dice(rules.dice_count)
+    )
+    rows: Ints = np.array([NEVER, *least])[np.minimum(dice, rules.dice_count)]
+    return rows

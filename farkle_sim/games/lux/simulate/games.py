@@ -1,0 +1,199 @@
+"""Playing many games, and counting how they went."""
+
+import functools
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from farkle_sim.core.errors import InputError, TooLargeError
+from farkle_sim.core.jit.arrays import Ints, Words, starts
+from farkle_sim.core.limits import duration
+from farkle_sim.core.parsing.names import name_of
+from farkle_sim.core.runtime.batch import interruptible, run_batch
+from farkle_sim.core.runtime.progress import still_working
+from farkle_sim.core.stats.distribution import Distribution
+
+from ..rules.notation import ROLLS, write_turn
+from ..rules.schema import LuxRules
+from ..search.expectiminimax import Mind
+from ..state.position import Position, desk_for
+from ..strategies import NO_LIMIT, Function, Player, Search, seconds_a_turn
+from ..tables.moves import ENDINGS, MOST_TURNS, NO_LEGAL_MOVE, UNFINISHED, Desk
+from .rollout import (
+    ENDING,
+    FIRST_ROLL,
+    FIRST_TURN,
+    GREEDY,
+    RANDOM,
+    SEARCH,
+    TURNS,
+    Engine,
+    Log,
+    choose,
+    play_games,
+    roll_dice,
+)
+
+TURNS_A_GAME = 20  # for estimates only
+SECONDS_A_CHUNK, SECONDS_BY_DEFAULT, MOST_SECONDS_A_GAME = 0.15, 20, 600
+MOST_SECONDS_A_RUN = 12 * 3600
+
+Moves = list[tuple[int, int]]  # of a game: each turn's roll and code
+
+
+class Tally(NamedTuple):
+    counts: Ints  # [first roll, winner, ending]
+    lengths: Distribution  # of finished games
+    openings: Counter[tuple[int, int]]  # first roll and turn
+    records: list[Moves]  # of the first games
+
+    def merged(self, other: "Tally", kept: int) -> "Tally":
+        self.openings.update(other.openings)
+        records = self.records + other.records[: kept - len(self.records)]
+        return Tally(
+            self.counts + other.counts, self.lengths.pooled(other.lengths), self.openings, records
+        )
+
+
+def winners(games: Ints) -> Ints:
+    """0 for the side that began. A roll with no move counts as a turn, and loses."""
+    found: Ints = (games[:, TURNS] + (games[:, ENDING] != NO_LEGAL_MOVE)) & 1
+    return found
+
+
+def seconds_a_game(players: Sequence[Player]) -> float:
+    seconds = TURNS_A_GAME * sum(map(seconds_a_turn, players)) / len(players)
+    if seconds > MOST_SECONDS_A_GAME:
+        raise TooLargeError(
+            f"a game between these players would take about {duration(seconds)} "
+            f"(limit {duration(MOST_SECONDS_A_GAME)}); lower the depth or the width, or give nodes"
+        )
+    return seconds
+
+
+def chunk_for(players: Sequence[Player]) -> int:
+    return 1 << int(np.clip(np.log2(SECONDS_A_CHUNK / seconds_a_game(players)), 0, 14))
+
+
+def usual_games(players: Sequence[Player]) -> int:
+    """A round number that takes some seconds."""
+    return int(np.clip(float(f"{SECONDS_BY_DEFAULT / seconds_a_game(players):.0e}"), 2, 100_000))
+
+
+def play(
+    rules: LuxRules,
+    players: Sequence[Player],
+    games: int,
+    seed: int,
+    workers: int | None,
+    kept: int = 0,
+) -> Tally:
+    """`players` are `resolved`, and in the order in which they move."""
+    if (seconds := games * seconds_a_game(players)) > MOST_SECONDS_A_RUN:
+        raise TooLargeError(
+            f"these games would take about {duration(seconds)} of CPU time "
+            f"(limit {duration(MOST_SECONDS_A_RUN)}); play fewer, or lower the depth"
+        )
+    stop, asked = np.zeros(1, np.int64), any(map(callable, players))
+    return run_batch(
+        functools.partial(_chunk, rules, players, kept, stop),
+        lambda tally, more: tally.merged(more, kept),
+        samples=games,
+        chunk=chunk_for(players),
+        seed=seed,
+        workers=1 if asked else workers,
+        cancel=None if asked else lambda: stop.fill(1),
+    )
+
+
+def _chunk(
+    rules: LuxRules, players: Sequence[Player], kept: int, stop: Ints, rng: Words, count: int
+) -> Tally:
+    start, desk = Position(rules=rules), desk_for(rules)
+    engines = [engine(player, desk, stop) for player in players]
+    if any(map(callable, players)):
+        seats = [
+            p if callable(p) else asking(e, rng) for p, e in zip(players, engines, strict=True)
+        ]
+        played = [_by_position(start, seats, rng) for _ in range(count)]
+        games = np.array([(ending, len(moves), *moves[0]) for ending, moves in played])
+        records = [moves for _, moves in played[:kept]]
+    else:
+        boards = np.tile(np.array(start._board), (count, 1))
+        games, log = logged_games(engines, boards, rules.max_turns, rng, min(kept, count))
+        ends = starts(games[:kept, TURNS])
+        turns = list(zip(*(field[: ends[-1]].tolist() for field in log), strict=True))
+        records = [turns[first:past] for first, past in itertools.pairwise(ends)]
+    counts = np.zeros((len(ROLLS), 2, len(ENDINGS)), np.int64)
+    np.add.at(counts, (games[:, FIRST_ROLL], winners(games), games[:, ENDING]), 1)
+    firsts, times = np.unique(
+        games[:, FIRST_TURN] * len(ROLLS) + games[:, FIRST_ROLL], return_counts=True
+    )
+    openings = {
+        divmod(first, len(ROLLS))[::-1]: n
+        for first, n in zip(firsts.tolist(), times.tolist(), strict=True)
+    }
+    lengths = Distribution.tally(games[games[:, ENDING] != UNFINISHED, TURNS])
+    return Tally(counts, lengths, Counter(openings), records)
+
+
+def logged_games(
+    engines: Sequence[Engine], boards: Ints, most_turns: int, rng: Words, logged: int
+) -> tuple[Ints, Log]:
+    log = Log(np.empty(logged * most_turns, np.int8), np.empty(logged * most_turns, np.int32))
+    return play_games(engines[0], engines[1], boards, most_turns, rng, log), log
+
+
+def asking(compiled: Engine, rng: Words) -> Function:
+    """An engine as a function."""
+
+    def turn(position: Position) -> str:
+        think = functools.partial(choose, compiled, position._board, position._roll or 0, rng)
+        slow, stop = compiled.depth > 2, compiled.mind.stop
+        return write_turn(
+            interruptible(think, lambda: stop.fill(1)) if slow else think(), position.side
+        )
+
+    return turn
+
+
+def legal_turn(player: Function, position: Position) -> int:
+    """The code of the player's turn."""
+    turn = player(position)
+    try:
+        return position._checked(turn)[0]
+    except InputError as error:
+        raise InputError(f"{name_of(player)} at {position!r}: {error}") from None
+
+
+def _by_position(position: Position, seats: Sequence[Function], rng: Words) -> tuple[int, Moves]:
+    moves: Moves = []
+    desk = desk_for(position.rules)
+    while not position.done and len(moves) < position.rules.max_turns:
+        roll, seat = roll_dice(desk, rng), seats[len(moves) % 2]
+        position, code = position._rolled(roll), 0
+        if not position.done:
+            code = legal_turn(seat, position)
+            position = position.step(write_turn(code, position.side))
+        moves.append((roll, code))
+        still_working()
+    return UNFINISHED if position._ending is None else position._ending, moves
+
+
+def engine(player: Player, desk: Desk, stop: Ints) -> Engine:
+    """For one thread, and any `resolved` player but a function."""
+    if isinstance(player, Search):
+        mind = Mind.of(desk, player._weights.whole, player._depth, player._later_width, stop)
+        return Engine(
+            SEARCH,
+            player._depth,
+            player.width,
+            player.nodes or NO_LIMIT,
+            mind,
+            np.zeros(0, np.int64),
+        )
+    idle, turns = Mind.of(desk, np.zeros(0, np.int64), 0, 1, stop), np.empty(MOST_TURNS, np.int64)
+    return Engine(GREEDY if player == "greedy" else RANDOM, 0, 0, 0, idle, turns)

@@ -1,0 +1,141 @@
+"""The kernel that plays whole games."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uintp
+
+from farkle_sim.core.jit.arrays import Ints, Words
+from farkle_sim.core.jit.bits import count
+from farkle_sim.core.jit.kernel import inlined, kernel, outlined
+from farkle_sim.core.jit.streams import uniform
+
+from ..search.expectiminimax import Mind, best_turn
+from ..tables.board import NO_MOVE, Board, is_won, kings, passed
+from ..tables.moves import (
+    BARE_KING,
+    KING_TAKEN,
+    LL,
+    LS,
+    NO_LEGAL_MOVE,
+    UNFINISHED,
+    Desk,
+    below,
+    list_turns,
+    played,
+    random_turn,
+    read,
+    write,
+)
+
+RANDOM, GREEDY, SEARCH = range(3)
+
+ENDING, TURNS, FIRST_ROLL, FIRST_TURN = range(4)  # of a game
+
+
+class Engine(NamedTuple):
+    kind: int
+    depth: int
+    width: int
+    nodes: int
+    mind: Mind
+    turns: Ints  # room to list them
+
+
+class Log(NamedTuple):
+    """Each turn of the first games, end to end. It has room for whole games only."""
+
+    rolls: Ints
+    turns: Ints
+
+
+@kernel
+def roll_dice(desk: Desk, rng: Words) -> int:
+    return _rolled(desk, rng)
+
+
+@inlined
+def _rolled(desk: Desk, rng: Words) -> int:
+    draw = uniform(rng)
+    return int(draw >= desk.chance[LL]) + int(draw >= desk.chance[LL] + desk.chance[LS])
+
+
+@inlined
+def _material(board: Board, pieces: int) -> int:
+    """Pawns 1, knights and bishops 3, rooks 5 and queens 9."""
+    minor, straight = pieces & (board.knights | board.diagonal), pieces & board.straight
+    return count(pieces & board.pawns | minor & straight) + 3 * count(minor) + 5 * count(straight)
+
+
+@outlined
+def _greedy_turn(board: Board, roll: int, desk: Desk, turns: Ints, rng: Words) -> int:
+    most, tied = -1, 0
+    for i in range(list_turns(board, roll, desk, turns)):
+        turn = turns[uintp(i)]
+        after = played(board, turn)
+        gain = 1000 if is_won(after) else _material(board, board.foe & ~after.foe)
+        most, tied = max(most, gain), tied * (gain <= most)
+        turns[uintp(tied)] = turn
+        tied += gain == most
+    return int(turns[below(tied, rng)]) if tied else NO_MOVE
+
+
+@outlined
+def _thought_out(engine: Engine, board: Board, roll: int, rng: Words) -> int:
+    if engine.kind == GREEDY:
+        return _greedy_turn(board, roll, engine.mind.desk, engine.turns, rng)
+    return best_turn(engine.mind, board, roll, engine.depth, engine.width, engine.nodes)
+
+
+@kernel
+def play_games(
+    first: Engine, second: Engine, starts: Ints, most_turns: int, rng: Words, log: Log
+) -> Ints:
+    """[game, ENDING, TURNS, FIRST_ROLL or FIRST_TURN] for a game from each of [game, field] boards.
+
+    A last roll with no move counts as a turn.
+    """
+    games, logged, desk = np.zeros((len(starts), 4), np.int64), 0, first.mind.desk
+    for game in range(len(starts)):
+        board, ending, turns = read(starts[game]), UNFINISHED, 0
+        logs = logged + most_turns <= len(log.rolls)
+        while ending == UNFINISHED and turns < most_turns and not first.mind.stop[0]:
+            roll = _rolled(desk, rng)
+            if (second.kind if turns & 1 else first.kind) == RANDOM:
+                turn = random_turn(board, roll, desk, rng)
+            elif turns & 1:
+                turn = _thought_out(second, board, roll, rng)
+            else:
+                turn = _thought_out(first, board, roll, rng)
+            if turns == 0:
+                games[game, FIRST_ROLL], games[game, FIRST_TURN] = roll, turn
+            if logs:
+                log.rolls[logged], log.turns[logged] = roll, turn
+                logged += 1
+            turns, board = turns + 1, played(board, turn)
+            if turn == NO_MOVE:
+                ending = NO_LEGAL_MOVE
+            elif is_won(board):
+                ending = BARE_KING if board.foe & kings(board) else KING_TAKEN
+            board = passed(board)
+        games[game, ENDING], games[game, TURNS] = ending, turns
+    return games
+
+
+@kernel
+def choose(engine: Engine, board: Board, roll: int, rng: Words) -> int:
+    if engine.kind == RANDOM:
+        return random_turn(board, roll, engine.mind.desk, rng)
+    return _thought_out(engine, board, roll, rng)
+
+
+@kernel
+def boards_before(starts: Ints, lengths: Ints, turns: Ints) -> Ints:
+    """[turn, field] for games that are logged end to end."""
+    boards, place = np.empty((lengths.sum(), starts.shape[1]), np.int64), 0
+    for game, length in enumerate(lengths):
+        board = read(starts[game])
+        for _ in range(length):
+            write(boards[place], board)
+            board, place = passed(played(board, turns[place])), place + 1
+    return boards

@@ -1,0 +1,240 @@
+"""Simulated matches, and the exact result of two strategies."""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from farkle_sim.core.errors import InputError, TooLargeError
+from farkle_sim.core.limits import whole
+from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.parsing.names import name_of
+from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed, run_batch
+from farkle_sim.core.runtime.cluster import Rebuilt
+from farkle_sim.core.stats.estimate import Estimate, Sampled, share
+from farkle_sim.core.text import counted, number, percent
+from farkle_sim.games.farkle.strategies.named import Strategy
+from farkle_sim.games.farkle.strategies.tabulate import MemoryNoticedError
+
+from ..exact.state_space import why_not_exact
+from ..simulate.tally import Tally
+from ..solver import MatchSolver, Play
+from ..state.match_state import Position
+from ..strategies.turn_strategy import MatchStrategy, ReadsTotals, resolved
+from .base import MatchResult
+
+DEFAULT_GAMES, DEFAULT_GAMES_BY_STATE = 100_000, 500
+USUAL_ROUNDS = 10
+NEVER_ENDS = 1e-6  # a larger chance of no end is more than the rounding of a forward pass
+
+Strategies = MatchStrategy | Sequence[MatchStrategy]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MatchSimulation(MatchResult, Sampled):
+    """Shares of the wins go by seat, of all the matches. An unfinished one is nobody's."""
+
+    strategies: tuple[str, ...]
+    seed: int
+    exact: float | None  # what `first_player` estimates, where that is known
+    _tally: Tally
+    _remarks: tuple[str, ...]
+
+    @property
+    def method(self) -> Method:
+        return "simulated"
+
+    @property
+    def games(self) -> int:
+        return self._tally.games
+
+    @property
+    def unfinished(self) -> int:
+        return self.games - self._tally.finished
+
+    @functools.cached_property
+    def _shares(self) -> list[Estimate]:
+        return [
+            Estimate.of_share(w, self.games, self.unfinished) for w in self._tally.wins.tolist()
+        ]
+
+    @property
+    def wins(self) -> tuple[float, ...]:
+        return tuple(estimate.value for estimate in self._shares)
+
+    @property
+    def first_player(self) -> float:
+        return self.wins[0]
+
+    @property
+    def _estimate(self) -> Estimate:
+        return self._shares[0]
+
+    @property
+    def turns(self) -> float:
+        """In a match, by all players together. It is unknown if any match is unfinished."""
+        return math.nan if self.unfinished else self._tally.turns / self.games
+
+    @property
+    def _how_played(self) -> list[str]:
+        cut_off = (
+            f"{counted(self.unfinished, 'match', 'matches')} had not ended when play was cut off, "
+            "and count as nobody's win. Each interval allows for either result."
+        )
+        return [*self._remarks, *([cut_off] if self.unfinished else [])]
+
+    def _notes(self) -> list[str]:
+        return [*self._how_played, *super()._notes()]
+
+    def _data(self) -> dict[str, Any]:
+        figures = "first_player stderr interval exact wins strategies turns games unfinished seed"
+        return {figure: getattr(self, figure) for figure in figures.split()} | self._players()
+
+    def _tables(self) -> dict[str, Any]:
+        seats = zip(self._lineup.players, self.strategies, self._shares, strict=True)
+        rows = [
+            {"player": player.name, "strategy": strategy} | found.row("wins")
+            for player, strategy, found in seats
+        ]
+        return {"wins": rows}
+
+    def _heading(self) -> str:
+        return self._title(counted(self.games, "match", "matches"))
+
+    def _plots(self) -> dict[str, Plot]:
+        from farkle_sim.core.plots.bars import share_plot
+
+        names = [f"{row['player']}: {row['strategy']}" for row in self._tables()["wins"]]
+        picture = names, self._shares, 1 / len(names), self._heading()
+        return {"wins": lambda ax: share_plot(ax, *picture)} if self._tally.finished else {}
+
+    def _view(self) -> View:
+        facts = [*self._lineup.facts, ("First player wins", share(self._shares[0]))]
+        facts += [] if self.exact is None else [("Exact", percent(self.exact))]
+        facts += [("Turns a match", number(self.turns, 1))]
+        facts += [("Unfinished", f"{self.unfinished:,}")] * bool(self.unfinished)
+        facts += [("Method", f"simulated with 95% intervals, seed {self.seed}")]
+        seats = zip(self._lineup.players, self.strategies, self._shares, strict=True)
+        rows = [[player.name, strategy, share(found)] for player, strategy, found in seats]
+        grid = Grid("By seat", ["Player", "Strategy", "Wins"], rows, labels=2)
+        return View(self._heading(), facts, [grid])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MatchEvaluation(MatchResult):
+    strategies: tuple[str, ...]
+    wins: tuple[float, ...]
+    turns: float  # in a match, by both players together; NaN if it may never end
+
+    @property
+    def method(self) -> Method:
+        return "exact"
+
+    @property
+    def first_player(self) -> float:
+        return self.wins[0]
+
+    @property
+    def unfinished(self) -> float:
+        """The chance that was not followed to an end. It bounds the error."""
+        return max(1 - sum(self.wins), 0)
+
+    def _data(self) -> dict[str, Any]:
+        figures = "first_player wins strategies turns unfinished"
+        return {figure: getattr(self, figure) for figure in figures.split()} | self._players()
+
+    def _tables(self) -> dict[str, Any]:
+        names = [player.name for player in self._lineup.players]
+        return {"wins": {"player": names, "strategy": self.strategies, "wins": self.wins}}
+
+    def _view(self) -> View:
+        facts = [*self._lineup.facts, ("First player wins", percent(self.first_player))]
+        facts += [("Turns a match", number(self.turns, 1))]
+        facts += [("Never ends", percent(self.unfinished))] * (self.unfinished > NEVER_ENDS)
+        title = self._title(" against ".join(self.strategies))
+        return View(title, [*facts, ("Method", "exact")])
+
+
+def seated(solver: MatchSolver, strategies: Strategies) -> list[Strategy]:
+    """One for each seat."""
+    seats = len(solver.lineup.players)
+    given: list[Any] = list(strategies) if isinstance(strategies, list | tuple) else [strategies]
+    if len(given) not in (1, seats):
+        raise InputError(f"{seats} players need one strategy or {seats}, not {len(given)}")
+    read = {id(strategy): resolved(strategy) for strategy in given}  # a function is wrapped once
+    return [read[id(strategy)] for strategy in given] * (seats // len(given))
+
+
+def simulate(
+    solver: MatchSolver,
+    strategies: Strategies,
+    games: float | None,
+    seed: int | None,
+    workers: int | None,
+    pure: bool = True,
+    start: Position | None = None,
+) -> MatchSimulation:
+    count = None if games is None else whole("games", games, 1, MAX_SAMPLES)
+    asked, seed = seated(solver, strategies), choose_seed(seed)
+    actual = solver.actual(asked)
+    start = start or solver.start
+    how = actual, start, count or 0, pure, workers
+    play, chunk, by_state = solver.player(*how)
+    tally = run_batch(
+        Rebuilt(_player, solver, *how).made(play),
+        Tally.merged,
+        samples=count or _usual(solver, DEFAULT_GAMES_BY_STATE if by_state else DEFAULT_GAMES),
+        chunk=chunk,
+        seed=seed,
+        workers=1 if by_state else workers,
+    )
+    best = all(strategy == "optimal" for strategy in actual)
+    exact = solver.duel(start).chance(start) if best else None
+    names = tuple(map(name_of, actual))
+    return MatchSimulation(solver.lineup, names, seed, exact, tally, solver.remarks(asked))
+
+
+def _player(solver: MatchSolver, *how: Any) -> Play:
+    return solver.player(*how)[0]
+
+
+def _usual(solver: MatchSolver, games: int) -> int:
+    """Fewer where matches are very long."""
+    return max(games // 10 ** int(math.log10(max(solver.rounds / USUAL_ROUNDS, 1))), 10)
+
+
+def evaluate(
+    solver: MatchSolver,
+    strategies: Strategies,
+    games: float | None,
+    seed: int | None,
+    workers: int | None,
+) -> MatchEvaluation | MatchSimulation:
+    """`games` and `seed` serve only a function that must be simulated."""
+    chosen = seated(solver, strategies)
+    try:
+        return evaluate_exactly(solver, chosen, workers)
+    except MemoryNoticedError:
+        return simulate(solver, chosen, games, seed, workers)
+
+
+def evaluate_exactly(
+    solver: MatchSolver, strategies: Strategies, workers: int | None
+) -> MatchEvaluation:
+    chosen, instead = seated(solver, strategies), "simulate it instead"
+    reason = solver.why_not_exact if "optimal" in chosen else why_not_exact(solver.lineup)
+    if reason:
+        raise TooLargeError(f"this match has no exact result, since {reason}; {instead}")
+    if "strong" in chosen:
+        raise InputError(f"the strategy strong has no exact result; {instead}")
+    try:
+        tally = solver.walker(chosen, solver.start, workers).exact()
+    except ReadsTotals:
+        raise InputError(
+            f"a function that reads the totals has no exact result; {instead}"
+        ) from None
+    names = tuple(map(name_of, chosen))
+    turns = tally.turns if tally.wins.sum() > 1 - NEVER_ENDS else math.nan
+    return MatchEvaluation(solver.lineup, names, tuple(tally.wins.tolist()), turns)

@@ -1,0 +1,163 @@
+"""Who plays a match, with what, and from which totals."""
+
+import functools
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from farkle_sim.core.errors import InputError, shown
+from farkle_sim.core.jit.arrays import Ints
+from farkle_sim.core.limits import whole
+from farkle_sim.games.farkle.rules.describe import describe_player, describe_relics, list_dice
+from farkle_sim.games.farkle.rules.idle import never_acting
+from farkle_sim.games.farkle.rules.relics import idle, still_on
+from farkle_sim.games.farkle.rules.schema import MAX_PLAYERS, RULE_BOOK, Rules
+from farkle_sim.games.farkle.scoring.effect_set import Kit, Stock
+from farkle_sim.games.farkle.scoring.turn_config import Outfit
+
+BEHIND, LEVEL, AHEAD = -1, 0, 1
+SEATS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+
+Source = str | PathLike[str] | Rules | Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str
+    rules: Rules  # of their turns, less the relics that are switched off
+    head_start: int
+    minimum: int  # of any bank
+    opening: int  # of their first bank
+
+    @functools.cached_property
+    def kit(self) -> Kit:
+        return Kit.of(self.rules.relics)
+
+    @functools.cached_property
+    def game_uses(self) -> Stock:
+        """Of the effects that have uses a game, which come first in a stock."""
+        return tuple(effect.uses_per_game for effect in self.kit.effects if effect.uses_per_game)
+
+    @property
+    def must_open(self) -> bool:
+        return self.opening > self.minimum
+
+    def least(self, closed: bool) -> int:
+        """The least turn score that they may bank."""
+        return self.opening if closed else self.minimum
+
+    def turn_rules(self, closed: bool) -> Rules:
+        turn = self.rules.turn.model_copy(update={"minimum": self.least(closed)})
+        return self.rules.model_copy(update={"turn": turn})
+
+    def outfit(self, standing: int, closed: bool = False) -> Outfit:
+        return Outfit.of(self.turn_rules(closed), standing=standing)
+
+    def felt(self, standing: int) -> int:
+        """That standing, or `LEVEL` if no effect of theirs tells them apart."""
+        return standing * any(effect.standing == standing for effect in self.kit.effects)
+
+    @property
+    def standings(self) -> list[int]:
+        return sorted(set(map(self.felt, (BEHIND, LEVEL, AHEAD))))
+
+    def _data(self) -> dict[str, Any]:
+        own = self.rules.to_dict()
+        data = {"name": self.name, "dice": own["dice"], "relics": own["relics"]}
+        return data | {"head_start": self.head_start}
+
+    def __str__(self) -> str:
+        named = not isinstance(self.rules.dice, int) and any(die.name for die in self.rules.dice)
+        told = describe_player(self.rules)
+        if named:
+            told = list_dice(str(die.name) for die in self.rules.dice_set) + describe_relics(
+                self.rules
+            )
+        return told + f", a head start of {self.head_start:,}" * (self.head_start > 0)
+
+
+@dataclass(frozen=True)
+class Lineup:
+    rules: Rules
+    seated: tuple[Rules, ...]  # as they were given
+    players: tuple[Player, ...]
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, rules: Rules, players: int | Iterable[Source]) -> "Lineup":
+        if isinstance(players, str | PathLike | Mapping | Rules):
+            raise InputError(f"players are a number, or a list with one each: {shown(players)}")
+        if isinstance(players, Iterable):
+            seated = [RULE_BOOK.over(rules, source) for source in players]
+        else:
+            seated = [rules] * whole("players", players, 2, MAX_PLAYERS)
+        whole("the number of players", len(seated), 2, MAX_PLAYERS)
+        names = [own.name for own in seated]
+        unique = [name != rules.name and names.count(name) == 1 for name in names]
+        names = [
+            name if own else seat for name, own, seat in zip(names, unique, SEATS, strict=False)
+        ]
+        notes: list[str] = []
+        found = [_player(rules, seated, seat, name, notes) for seat, name in enumerate(names)]
+        return cls(rules, tuple(seated), tuple(found), tuple(dict.fromkeys(notes)))
+
+    @property
+    def target(self) -> int:
+        return self.rules.match.target
+
+    @property
+    def final_round(self) -> bool:
+        return self.rules.match.ending == "final-round"
+
+    @property
+    def head_starts(self) -> tuple[int, ...]:
+        return tuple(player.head_start for player in self.players)
+
+    @property
+    def facts(self) -> list[tuple[str, str]]:
+        told = [(player.name, str(player)) for player in self.players]
+        alike = len({player.rules for player in self.players}) == len({t for _, t in told}) == 1
+        return [(f"{len(told)} players", f"each has {told[0][1]}")] if alike else told
+
+    def __str__(self) -> str:
+        match = self.rules.match
+        opening = f", opening {match.opening:,}" * (match.opening > 0)
+        return (
+            f"{self.rules.label} to {match.target:,}{', final round' * self.final_round}{opening}"
+        )
+
+
+def _player(rules: Rules, seated: list[Rules], seat: int, name: str, notes: list[str]) -> Player:
+    own, match = seated[seat], rules.match
+    rivals = [
+        relic for other, rival in enumerate(seated) if other != seat for relic in rival.relics
+    ]
+    relics = still_on(own.relics, rivals)
+    notes += [f"{name}: {r.name} is switched off." for r in own.relics if r not in relics]
+    notes += idle(relics, "match") + never_acting(own)
+    notes += [
+        f"{name}: {relic.name} finds nothing to switch off."
+        for relic in relics
+        if any(e.switch_off for e in relic.effects) and list(still_on(rivals, [relic])) == rivals
+    ]
+    if own.match not in (match, RULE_BOOK.load(RULE_BOOK.default).match):
+        notes.append(f"{name}: the match's own [match] table holds, not this player's.")
+    if (own.scoring, own.turn) != (rules.scoring, rules.turn):
+        notes.append(f"{name} plays turns by rules of their own.")
+    start = sum(effect.head_start or 0 for relic in relics for effect in relic.effects)
+    start += max(match.head_start if seat else -match.head_start, 0)
+    if start >= match.target:
+        raise InputError(
+            f"a head start of {start:,} already reaches the target of {match.target:,}"
+        )
+    turn = own.turn_rules().model_copy(update={"relics": relics})
+    return Player(name, turn, start, own.turn.minimum, max(own.turn.minimum, match.opening))
+
+
+def standings(own: Ints, best_rival: Ints) -> Ints:
+    """Totals as the turn begins decide who is behind or ahead."""
+    sign: Ints = np.sign(own - best_rival)
+    return sign

@@ -1,0 +1,93 @@
+"""A player's last turn in a final round, which every compiled strategy plays to beat the leader."""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+
+from farkle_sim.core.jit.arrays import Array, Bools, Floats, Ints, Words, groups
+from farkle_sim.core.jit.lanes import LANES
+from farkle_sim.engines.push_your_luck.backward import capped, sweep
+from farkle_sim.engines.push_your_luck.endings import Endings
+from farkle_sim.engines.push_your_luck.mdp import BANK
+from farkle_sim.engines.push_your_luck.policy import Policy, capped_policy
+from farkle_sim.games.farkle.exact.target import goal_payoffs, goal_policy
+from farkle_sim.games.farkle.tables.turn import Turn
+
+from ..rules import Player
+from ..strategies.race_model import Pace
+from .matches import Played
+from .turns import Batch, Board, play_batch
+
+FURTHEST = 64  # times the richest keep: a larger gap is played like one of this size
+FURTHEST_LEAD = 2  # the same, for a lead
+DANGERS = np.append(0, 2.0 ** np.arange(-4, 5))
+
+Lasts = Callable[[Array], Floats]
+
+
+def hazard(pace: Pace, leads: Array) -> Floats:
+    """Minus the logarithm of the chance that these leads last that player's turn. They add up."""
+    found: Floats = -np.log1p(-np.minimum(pace.catches(leads), 1 - 1e-9))
+    return found
+
+
+def chase(
+    turn: Turn, ends: Endings, least: int, gaps: Ints, tie: float, lasts: Lasts | None
+) -> Policy:
+    """With a lane for each gap. `lasts` is the chance that a lead holds against later players."""
+    if lasts is None:
+        return goal_policy(turn, ends, least, gaps, tie)
+    further = gaps.max() + FURTHEST_LEAD * turn.table.step * int(
+        turn.table.move_rows.max(initial=1)
+    )
+    rows = goal_payoffs(turn, ends, least, np.array([further])).shape[1]
+    leads = ends.by_row(rows)[0].max(axis=-1)[..., None] - gaps
+    ending = np.where(leads == 0, tie, leads > 0) * lasts(np.maximum(leads, 0))
+    ending[BANK::2, : -(-least // turn.table.step)] = -np.inf
+    return capped_policy(
+        sweep(turn.table, capped(ending if len(gaps) > 1 else ending[..., 0])), ending
+    )
+
+
+class LastTurn:
+    """A turn's *danger* is the `hazard` to the leader's total from all who play after it.
+
+    It is taken to fall with the lead as that of the `later` player would.
+    """
+
+    def __init__(self, player: Player, turn: Turn, later: Pace | None = None) -> None:
+        self._player, self._turn, self._next, table = player, turn, later, turn.table
+        self._board = Board.of(table, turn, len(player.game_uses))
+        self._furthest = FURTHEST * table.step * int(table.move_rows.max(initial=1))
+        kept = max(2**24 // len(table.can_bank) // 400, 1)
+        self._policy = functools.lru_cache(maxsize=kept)(self._solve)
+
+    def _solve(self, block: int, danger: int, closed: int) -> Policy:
+        whole, between = np.divmod(np.arange(LANES) + block * LANES, 2)
+        ends, least, pace = self._board.ends, self._player.least(bool(closed)), self._next
+
+        def lasts(leads: Array) -> Floats:
+            assert pace
+            fall = hazard(pace, leads) / max(float(hazard(pace, np.zeros(1))[0]), 1e-9)
+            chance: Floats = np.exp(-DANGERS[danger] * fall)
+            return chance
+
+        gaps = whole * ends.grain + between
+        return chase(self._turn, ends, least, gaps, 0.5, lasts if danger else None)
+
+    def points(
+        self, gaps: Ints, uses: Ints, closed: Bools, rng: Words, danger: Floats | float = 0
+    ) -> Ints:
+        """[turn] what each brings, when it trails by that gap and has [effect, turn] uses left."""
+        grain = self._board.ends.grain
+        # A gap between two multiples of the grain cannot be tied, and is played like its middle.
+        places = np.minimum(gaps, self._furthest) // grain * 2 + (gaps % grain > 0)
+        blocks, lanes = np.divmod(places, LANES)
+        nearest = np.searchsorted((DANGERS[1:] + DANGERS[:-1]) / 2, danger)
+        played = Played(np.zeros_like(gaps), closed.copy(), uses.astype(np.int8, order="C"))
+        for key, chosen in groups((blocks * len(DANGERS) + nearest) * 2 + closed):
+            policy = self._policy(*divmod(key // 2, len(DANGERS)), key % 2)
+            batch = Batch(chosen, policy, lanes[chosen].astype(np.int8))
+            play_batch(self._board, batch, played, rng)
+        return played.points

@@ -1,0 +1,133 @@
+"""The simulator for any rules and any number of players. All matches take their turns together."""
+
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from farkle_sim.core.jit.arrays import Array, Bools, Floats, Ints, Words
+from farkle_sim.core.jit.kernel import inlined, kernel
+from farkle_sim.core.runtime.progress import still_working
+from farkle_sim.games.farkle.exact.long_run import STREAKS
+
+from ..rules import Lineup, standings
+from ..state.match_state import Position
+from .tally import Tally
+
+MOST_ROUNDS = 10_000
+NOBODY = -1
+
+
+class Matches(NamedTuple):
+    """Like `Position`, with the matches along the last axis."""
+
+    totals: Ints  # [seat, match]
+    opened: Bools
+    farkles: Ints
+    uses: Ints  # [effect, match] uses a game that are left: the first seat's, the second's, ...
+    closer: Ints  # [match] or NOBODY
+
+    def only(self, places: Ints) -> "Matches":
+        return Matches._make(field.take(places, axis=-1) for field in self)
+
+    def best_rival(self, seat: int) -> Ints:
+        best: Ints = np.delete(self.totals, seat, axis=0).max(axis=0)
+        return best
+
+    def standing(self, seat: int) -> Ints:
+        return standings(self.totals[seat], self.best_rival(seat))
+
+
+class Played(NamedTuple):
+    points: Ints  # [match] below 0 where the turn never ended
+    banked: Bools
+    uses: Ints  # [effect, match] the player's own
+
+    @classmethod
+    def blank(cls, lineup: Lineup, seat: int, matches: Matches) -> "Played":
+        count, uses = len(matches.closer), matches.uses[uses_of(lineup, seat)]
+        return cls(np.full(count, -1), np.zeros(count, np.bool_), uses.copy())
+
+
+class Seat(Protocol):
+    def play(self, matches: Matches, round_number: int, rng: Words) -> Played:
+        """One turn in each."""
+
+
+def uses_of(lineup: Lineup, seat: int) -> slice:
+    """The rows of `Matches.uses` that are that seat's."""
+    first = sum(len(player.game_uses) for player in lineup.players[:seat])
+    return slice(first, first + len(lineup.players[seat].game_uses))
+
+
+def copies(lineup: Lineup, position: Position, count: int) -> Matches:
+    owned = zip(lineup.players, position.stocks, strict=True)
+    uses = [left for player, stock in owned for left in stock[: len(player.game_uses)]]
+    fields = position.totals, position.opened, position.farkles, uses
+    kinds = np.int64, np.bool_, np.int8, np.int8
+    by_seat: list[Array] = [np.array(*pair)[:, None] for pair in zip(fields, kinds, strict=True)]
+    closer = np.array([NOBODY if position.closer is None else position.closer], np.int8)
+    return Matches._make(np.repeat(field, count, axis=-1) for field in (*by_seat, closer))
+
+
+def play_matches(
+    lineup: Lineup, seats: Sequence[Seat], start: Position, rng: Words, count: int
+) -> Tally:
+    matches, wins, turns = copies(lineup, start, count), np.zeros(len(seats)), 0
+    for turn in range(start.mover, MOST_ROUNDS * len(seats)):
+        round_number, seat = divmod(turn, len(seats))
+        played = seats[seat].play(matches, round_number, rng)
+        turns += len(played.points)
+        matches.uses[uses_of(lineup, seat)] = played.uses
+        penalty = lineup.players[seat].rules.turn.third_farkle_penalty
+        last = (seat + lineup.final_round) % len(seats)
+        staying = _settle(matches, seat, played, lineup.target, penalty, last, wins)
+        if not len(staying):
+            break
+        matches = matches.only(staying) if len(staying) < len(played.points) else matches
+        still_working()
+    return Tally(count, wins, turns)
+
+
+def one_by_one(
+    lineup: Lineup, seats: Sequence[Seat], start: Position, rng: Words, count: int
+) -> Tally:
+    """For a user's function, which may remember the earlier turns of its own match."""
+    matches = (play_matches(lineup, seats, start, rng, 1) for _ in range(count))
+    return functools.reduce(Tally.merged, matches)
+
+
+@kernel
+def _settle(
+    matches: Matches, seat: int, played: Played, target: int, penalty: int, last: int, wins: Floats
+) -> Ints:
+    """A match is over if the seat `last` was first to the target. Returns those that go on."""
+    totals, opened, farkles = matches.totals[seat], matches.opened[seat], matches.farkles[seat]
+    for match in range(len(totals)):
+        streak = (farkles[match] + 1) * (not played.banked[match])
+        totals[match] += played.points[match] - penalty * (streak == STREAKS)
+        opened[match] |= played.banked[match]
+        farkles[match] = streak * (streak < STREAKS)
+    staying, still = np.empty(len(totals), np.int64), 0
+    for match in range(len(totals)):
+        if totals[match] >= target and matches.closer[match] == NOBODY:
+            matches.closer[match] = seat
+        if played.points[match] < 0:
+            continue
+        if matches.closer[match] == last:
+            _share_out(matches.totals, match, wins)
+        else:
+            staying[still] = match
+            still += 1
+    return staying[:still]
+
+
+@inlined
+def _share_out(totals: Ints, match: int, wins: Floats) -> None:
+    best, sharing = totals[0, match], 0
+    for seat in range(len(wins)):
+        sharing = sharing * (totals[seat, match] <= best) + (totals[seat, match] >= best)
+        best = max(best, totals[seat, match])
+    for seat in range(len(wins)):
+        wins[seat] += (totals[seat, match] == best) / sharing

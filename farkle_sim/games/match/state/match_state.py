@@ -1,0 +1,172 @@
+"""A match in plain Python, as the rule sheet tells it, for advice and users' strategies."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from farkle_sim.core.errors import InputError
+from farkle_sim.games.farkle.exact.long_run import STREAKS
+from farkle_sim.games.farkle.rules.schema import Rules
+from farkle_sim.games.farkle.scoring.effect_set import Stock
+from farkle_sim.games.farkle.state.legal_moves import Keep, Roll, referee
+from farkle_sim.games.farkle.state.turn_state import Phase, State, TurnAction, new_turn
+
+from ..rules import Lineup
+
+
+class Position(NamedTuple):
+    """A match between turns. Each tuple goes by seat."""
+
+    mover: int
+    totals: tuple[int, ...]
+    opened: tuple[bool, ...]
+    farkles: tuple[int, ...]  # in a row
+    stocks: tuple[Stock, ...]
+    closer: int | None = None  # who reached the target first
+
+    @classmethod
+    def start(cls, lineup: Lineup, mover: int = 0) -> "Position":
+        stocks, seats = tuple(player.kit.full for player in lineup.players), len(lineup.players)
+        return cls(mover, lineup.head_starts, (False,) * seats, (0,) * seats, stocks)
+
+    @property
+    def best_rival(self) -> int:
+        return max(total for seat, total in enumerate(self.totals) if seat != self.mover)
+
+    @property
+    def standing(self) -> int:
+        lead = self.totals[self.mover] - self.best_rival
+        return (lead > 0) - (lead < 0)
+
+    def is_over(self, lineup: Lineup) -> bool:
+        return self.closer is not None and (self.closer == self.mover or not lineup.final_round)
+
+    def turn(self, lineup: Lineup, roll: Roll | None = None, turn_score: int = 0) -> State:
+        player, seat = lineup.players[self.mover], self.mover
+        judge = referee(player.outfit(self.standing, not self.opened[seat]))
+        return new_turn(judge, self.stocks[seat], roll, turn_score)
+
+    def after(self, lineup: Lineup, turn: State) -> "Position":
+        """Once the mover's turn has ended like this."""
+        player, seat = lineup.players[self.mover], self.mover
+        farkles = (self.farkles[seat] + 1) * turn.farkled
+        penalty = player.rules.turn.third_farkle_penalty * (farkles == STREAKS)
+        total = self.totals[seat] + turn.score - penalty
+        stock = player.kit.refilled(turn._stock, player.kit.full)
+        before, behind = slice(seat), slice(seat + 1, None)
+        return Position(
+            (seat + 1) % len(self.totals),
+            (*self.totals[before], total, *self.totals[behind]),
+            (*self.opened[before], self.opened[seat] or turn.banked, *self.opened[behind]),
+            (*self.farkles[before], farkles % STREAKS, *self.farkles[behind]),
+            (*self.stocks[before], stock, *self.stocks[behind]),
+            seat if self.closer is None and total >= lineup.target else self.closer,
+        )
+
+    @property
+    def shares(self) -> tuple[float, ...]:
+        """Of the win, if the match is over."""
+        best = max(self.totals)
+        return tuple((total == best) / self.totals.count(best) for total in self.totals)
+
+
+@dataclass(frozen=True, slots=True)
+class MatchState:
+    """A moment in a match. It reads like a turn's `State`, and knows the totals too."""
+
+    _lineup: Lineup = field(repr=False, hash=False)
+    _position: Position
+    turn: State
+
+    @property
+    def rules(self) -> Rules:
+        return self._lineup.rules
+
+    @property
+    def seat(self) -> int:
+        """Of the player whose turn it is, from 0."""
+        return self._position.mover
+
+    @property
+    def totals(self) -> tuple[int, ...]:
+        return self._position.totals
+
+    @property
+    def me(self) -> int:
+        return self.totals[self.seat]
+
+    @property
+    def rival(self) -> int:
+        """The highest of the other totals."""
+        return self._position.best_rival
+
+    @property
+    def opened(self) -> bool:
+        return self._position.opened[self.seat]
+
+    @property
+    def farkles(self) -> int:
+        """This player's, in a row."""
+        return self._position.farkles[self.seat]
+
+    @property
+    def last_turn(self) -> bool:
+        """Whether a rival has reached the target, so that this turn is the player's last."""
+        return self._position.closer is not None
+
+    @property
+    def done(self) -> bool:
+        return self._position.is_over(self._lineup)
+
+    @property
+    def wins(self) -> tuple[float, ...]:
+        """Each seat's share of the win: all 0 until the match is done."""
+        return self._position.shares if self.done else (0.0,) * len(self.totals)
+
+    @property
+    def phase(self) -> Phase:
+        return "over" if self.done else self.turn.phase
+
+    @property
+    def turn_score(self) -> int:
+        return self.turn.turn_score
+
+    @property
+    def roll(self) -> tuple[int, ...]:
+        return self.turn.roll
+
+    @property
+    def dice(self) -> int:
+        return self.turn.dice
+
+    @property
+    def keeps(self) -> tuple[Keep, ...]:
+        return self.turn.keeps
+
+    def can_bank(self, keep: Keep) -> bool:
+        return self.turn.can_bank(keep)
+
+    @property
+    def actions(self) -> tuple[TurnAction, ...]:
+        return () if self.done else self.turn.actions
+
+    @property
+    def outcomes(self) -> tuple[tuple[tuple[int, ...], float], ...]:
+        return () if self.done else self.turn.outcomes
+
+    def step(self, event: TurnAction | Roll) -> "MatchState":
+        """The state after a roll or an action. Once a turn ends, it is the next player's."""
+        if self.done:
+            raise InputError("the match is over")
+        return self._at(self._lineup, self._position, self.turn.step(event))
+
+    @classmethod
+    def _at(cls, lineup: Lineup, position: Position, turn: State) -> "MatchState":
+        if turn.done:
+            position = position.after(lineup, turn)
+            turn = position.turn(lineup)
+        return cls(lineup, position, turn)
+
+    def __repr__(self) -> str:
+        totals = ", ".join(f"{total:,}" for total in self.totals)
+        name = self._lineup.players[self.seat].name
+        return f"<totals {totals}; {'over' if self.done else f'{name}: {repr(self.turn)[1:-1]}'}>"

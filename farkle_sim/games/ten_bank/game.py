@@ -1,0 +1,178 @@
+"""`ShopGame`: every question about the ten-bank game, under one set of rules."""
+
+import dataclasses
+import functools
+from collections.abc import Iterable, Mapping
+from os import PathLike
+
+from farkle_sim.core.dice import parse_roll
+from farkle_sim.core.errors import InputError
+from farkle_sim.core.game import Game
+from farkle_sim.core.jit.streams import stream
+from farkle_sim.core.limits import whole
+from farkle_sim.core.parsing.names import name_of
+from farkle_sim.core.runtime.batch import choose_seed
+from farkle_sim.engines.push_your_luck.asymptote import MAX_TURN_SCORE
+from farkle_sim.games.farkle.rules.schema import RULE_BOOK, Rules
+from farkle_sim.games.farkle.rules.shop import MAX_TURNS
+from farkle_sim.games.farkle.state.legal_moves import Roll
+from farkle_sim.games.farkle.state.turn_state import new_turn
+
+from .results.advice import ShopAdvice, advise
+from .results.base import limits
+from .results.caps import Caps, by_cap
+from .results.perks import PerkValues, value_perks
+from .results.replay import Replay
+from .results.simulation import ShopSimulation, simulate
+from .results.solution import ShopSolution, solution
+from .results.tables import ShopTables, purchases, thresholds
+from .rules import perk_names
+from .simulate.by_state import events
+from .solver import ShopSolver, ShopStrategy
+from .state import Phase, ShopState, between_turns
+from .strategies.choices import act
+
+Perks = str | Iterable[str]
+
+
+class ShopGame(Game[Rules]):
+    """The ten-bank game, from a preset's name, a rule file, `Rules`, or a dict like a rule file.
+
+    A game never changes. It remembers what it has solved, so keep it to ask more.
+    """
+
+    _book = RULE_BOOK
+
+    def __init__(
+        self, rules: str | PathLike[str] | Rules | Mapping[str, object] | None = None
+    ) -> None:
+        super().__init__(rules)
+        self._solver = ShopSolver(self.rules)
+
+    def solve(self, *, workers: int | None = None) -> ShopSolution:
+        """The expected final total under best keeps, banking and purchases together."""
+        return solution(self._solver, "optimal", workers)
+
+    def evaluate(self, strategy: ShopStrategy) -> ShopSolution:
+        """The exact worth of a `Shopper`, or of `"casual"`."""
+        return solution(self._solver, strategy, None)
+
+    def simulate(
+        self,
+        strategy: ShopStrategy = "best",
+        games: float | None = None,
+        *,
+        seed: int | None = None,
+        workers: int | None = None,
+        precision: float | None = None,
+    ) -> ShopSimulation:
+        """Play whole games: by a name, a `Shopper`, or a function of `ShopState`."""
+        return simulate(self._solver, strategy, games, seed, workers, precision)
+
+    def replay(self, strategy: ShopStrategy = "best", *, seed: int | None = None) -> Replay:
+        """One game with real dice, as a readable log."""
+        solver, seed = self._solver, choose_seed(seed)
+        chosen = solver.resolve(strategy)
+        player = chosen if callable(chosen) else functools.partial(act, solver.planner(chosen))
+        log = tuple(events(solver.economy, player, stream(seed, 0)))
+        return Replay(self.rules, name_of(chosen), seed, log)
+
+    def state(
+        self,
+        *,
+        total: int = 0,
+        banks: int | None = None,
+        turns_left: int | None = None,
+        held: Perks = (),
+        used: Perks = (),
+        in_shop: bool = False,
+    ) -> ShopState:
+        """The start of a turn, by default the first; or else a visit to the shop.
+
+        `held` names each copy of each perk. `used` names each use that a held perk has spent.
+        """
+        economy, shop = self._solver.economy, self.rules.shop
+        most_banks = MAX_TURNS if any(ware.banks for ware in economy.wares) else economy.banks
+        banks = whole("banks left", economy.banks if banks is None else banks, 1, most_banks)
+        if turns_left is None or shop.turns is None:
+            if turns_left is not None:
+                raise InputError("turns left make sense only under a turn limit")
+            turns_left = shop.turns
+        else:
+            turns_left = whole("turns left (see shop.turn_limit)", turns_left, 1, shop.turns)
+        holding = economy.holding_of(perk_names(held))
+        uses = economy.after_using(holding.stock, perk_names(used))
+        holding = economy.after_turn(holding, uses, banked=False)._replace(
+            extra_dice=holding.extra_dice
+        )
+        phase: Phase = "shop" if in_shop else "roll"
+        total = whole("the total", total, 0, MAX_TURN_SCORE)
+        return between_turns(
+            economy, total, banks, turns_left, holding, phase, None if in_shop else uses
+        )
+
+    def advise(
+        self,
+        roll: Roll | None = None,
+        turn_score: int = 0,
+        *,
+        total: int = 0,
+        banks: int | None = None,
+        turns_left: int | None = None,
+        held: Perks = (),
+        used: Perks = (),
+        workers: int | None = None,
+    ) -> ShopAdvice:
+        """What to do with a roll, or with no roll what to buy, for the highest final total."""
+        held, used = perk_names(held), perk_names(used)
+        state = self.state(
+            total=total,
+            banks=banks,
+            turns_left=turns_left,
+            held=held,
+            used=used,
+            in_shop=roll is None,
+        )
+        turn_score = whole("the turn score", turn_score, 0, MAX_TURN_SCORE)
+        if roll is None:
+            if turn_score:
+                raise InputError("there is no turn score in the shop; give the roll as well")
+            return advise(self._solver, state, workers)
+        economy, judge = self._solver.economy, state._turn._referee
+        uses = economy.after_using(economy.holding_of(held).stock, used)
+        if len(parse_roll(roll)) > len(judge.outfit.every_die):
+            raise InputError(
+                f"that roll has {len(parse_roll(roll))} dice, but the set has {state.dice}; "
+                "name each extra die among the perks held"
+            )
+        turn = new_turn(judge, uses, roll, turn_score)
+        return advise(self._solver, dataclasses.replace(state, _turn=turn), workers)
+
+    def tables(self, held: Perks = (), total: int = 0, *, workers: int | None = None) -> ShopTables:
+        """When to bank with that total, and what to buy with any."""
+        holding = self._solver.economy.holding_of(perk_names(held))
+        total = whole("the total", total, 0, MAX_TURN_SCORE)
+        best = self._solver.optimal(workers)
+        return ShopTables(
+            self.rules, total, best, holding, thresholds(best, total), purchases(best)
+        )
+
+    def value(
+        self, *, games: float = 20_000, seed: int | None = None, workers: int | None = None
+    ) -> PerkValues:
+        """What each perk is worth, for best and casual play, at this turn limit and half of it."""
+        return value_perks(self._solver, games, seed, workers)
+
+    def caps(
+        self,
+        caps: Iterable[int] | None = None,
+        *,
+        games: float | None = None,
+        seed: int | None = None,
+        workers: int | None = None,
+    ) -> Caps:
+        """The score under each cap on extra dice: by default every second one, up to 20 dice."""
+        return by_cap(self.rules, caps, games, seed, workers)
+
+    def __repr__(self) -> str:
+        return f"<ShopGame: {self.rules.label}, {limits(self.rules)}>"

@@ -1,0 +1,153 @@
+"""Advice for any state of a game in progress: what to keep, or what to buy."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+from farkle_sim.core.output.result import Method
+from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.text import counted, number
+from farkle_sim.engines.push_your_luck.asymptote import EndlessError
+from farkle_sim.games.farkle.results.choices import Choice, ranked_choices
+from farkle_sim.games.farkle.rules.groups import spaced
+
+from ..solver import ShopSolver
+from ..state import Buy, ShopState
+from ..strategies.choices import Line, baskets, turn_worth
+from .base import ShopResult
+
+MOST_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class ShopChoice:
+    """`value` is the expected final total, and `cost` its gap to the best choice's."""
+
+    action: str  # roll, bank, reroll, farkle, or buy
+    keep: tuple[int, ...]
+    use: tuple[str, ...]  # perks and relics spent by choice
+    buy: tuple[str, ...]
+    value: float
+    cost: float
+    _play: Choice | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ShopAdvice(ShopResult):
+    """The best choice, and the `alternatives`, from the least costly on."""
+
+    state: ShopState
+    reason: str | None  # why there is no best choice
+    _exact: bool
+    _choices: tuple[ShopChoice, ...]
+
+    @property
+    def method(self) -> Method:
+        return "unbounded" if self.reason else "exact" if self._exact else "bounded"
+
+    @property
+    def action(self) -> str:
+        return self._choices[0].action
+
+    @property
+    def keep(self) -> tuple[int, ...]:
+        return self._choices[0].keep
+
+    @property
+    def use(self) -> tuple[str, ...]:
+        return self._choices[0].use
+
+    @property
+    def buy(self) -> tuple[str, ...]:
+        return self._choices[0].buy
+
+    @property
+    def value(self) -> float:
+        return self._choices[0].value
+
+    @property
+    def alternatives(self) -> tuple[ShopChoice, ...]:
+        return self._choices[1:]
+
+    def _rows(self) -> list[dict[str, Any]]:
+        keys = ("buy",) if self.state.phase == "shop" else ("keep", "action", "use")
+        rows = [{key: getattr(c, key) for key in (*keys, "value", "cost")} for c in self._choices]
+        for row, play in zip(rows, (choice._play for choice in self._choices), strict=True):
+            more = play._row() if play else {}
+            row |= {key: more[key] for key in ("keep", "dice_names", "changes") if more.get(key)}
+        return rows
+
+    def _data(self) -> dict[str, Any]:
+        best, *others = self._rows()
+        del best["cost"]
+        extra = {"expected": None, "reason": self.reason} if self.reason else {}
+        return best | {"alternatives": others, "goal": "the final total"} | extra
+
+    def _tables(self) -> dict[str, Any]:
+        def flat(value: object) -> object:
+            return " ".join(map(str, value)) if isinstance(value, tuple | list) else value
+
+        return {"choices": [{key: flat(v) for key, v in row.items()} for row in self._rows()]}
+
+    def _words(self, choice: ShopChoice) -> str:
+        title = self.rules.shop.title
+        if choice.action == "buy":
+            return "buy " + (", ".join(map(title, choice.buy)) or "nothing")
+        assert choice._play
+        return choice._play._words(title)
+
+    def _view(self) -> View:
+        state = self.state
+        held = ", ".join(map(self.rules.shop.title, state.held)) or "no perks"
+        turns = counted(state.turns_left, "turn") if state.turns_left else "any number of turns"
+        left = f"{counted(state.banks, 'bank')} and {turns} left"
+        facts = [("State", f"total {state.total:,}; {left}; {held}")]
+        in_shop = state.phase == "shop"
+        rolled = f"Rolled {spaced(state.roll)} with {state.turn_score:,} in hand"
+        title = self._title("In the shop" if in_shop else rolled)
+        if self.reason:
+            return View(title, [*facts, ("Value", f"unbounded: {self.reason}")])
+        saved = "a farkle, but rescued: " if state.rescued else ""
+        facts += [
+            ("Best", saved + self._words(self._choices[0])),
+            ("Value", f"{'' if self._exact else 'at least '}{number(self.value)}"),
+            ("Maximises", "the expected total at the end of the game"),
+            ("Method", self.method),
+        ]
+        rows = [
+            [self._words(c), number(c.value), number(c.cost)] for c in self._choices[:MOST_SHOWN]
+        ]
+        hidden = len(self._choices) - len(rows)
+        notes = [f"{counted(hidden, 'costlier choice')} not shown."] if hidden else []
+        if state.roll and not state.turn_score and len(state.roll) < self.rules.dice_count:
+            notes.append("Dice were set aside before this roll, yet the turn score is given as 0.")
+        return View(title, facts, [Grid("Every choice", ["Choice", "Value", "Cost"], rows)], notes)
+
+
+def advise(solver: ShopSolver, state: ShopState, workers: int | None) -> ShopAdvice:
+    """A farkle may have ended the turn of `state`, but the advice is still about that turn."""
+    in_shop = state.phase == "shop"
+    try:
+        best = _solver_for(solver, state).optimal(workers)
+    except EndlessError as endless:
+        nothing = ShopChoice("buy" if in_shop else "roll", (), (), (), math.inf, 0)
+        return ShopAdvice(solver.rules, state, str(endless), True, (nothing,))
+    if in_shop:
+        found = baskets(best, state)
+        choices = [_basket(line, found[0].worth) for line in found]
+    else:
+        plays = ranked_choices(state._turn, turn_worth(best, state, state._turn))
+        choices = [ShopChoice(p.action, p.keep, p.use or (), (), p.value, p.cost, p) for p in plays]
+    return ShopAdvice(solver.rules, state, None, best.exact, tuple(choices))
+
+
+def _solver_for(solver: ShopSolver, state: ShopState) -> ShopSolver:
+    """A player who has bought many banks is off the usual tables, and needs larger ones."""
+    banks = min(state.banks, state.turns_left or state.banks)
+    enough = banks <= solver.economy.banks
+    return solver if enough else ShopSolver(solver.rules.set({"shop.banks": banks}))
+
+
+def _basket(line: Line, top: float) -> ShopChoice:
+    perks = tuple(str(action.perk) for action in line.actions if isinstance(action, Buy))
+    return ShopChoice("buy", (), (), perks, line.worth, max(top - line.worth, 0))

@@ -1,0 +1,279 @@
+"""What each perk is worth, in each sense, beside its price."""
+
+import functools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from farkle_sim.core.errors import InputError
+from farkle_sim.core.jit.arrays import Floats, Ints
+from farkle_sim.core.jit.streams import stream
+from farkle_sim.core.limits import whole
+from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.runtime.batch import choose_seed, choose_workers
+from farkle_sim.core.runtime.progress import progress
+from farkle_sim.core.text import counted, number
+from farkle_sim.engines.push_your_luck.asymptote import EndlessError
+
+from ..exact.optimal import Optimal
+from ..simulate.break_even import break_even, with_plenty
+from ..simulate.games import play_games
+from ..solver import ShopSolver
+from ..tables.planner import Planner
+from .base import ShopResult
+
+STRATEGIES = ("optimal", "casual")
+MOST_GAMES = 10**6
+
+MATTERS = 0.01  # a perk matters if the score falls by this share without it
+BARGAIN = 1.5  # times the price, as a mean break-even price
+VERDICTS = (
+    f"A perk matters if its loss is {MATTERS:.0%} of the score or more. One that is worth its "
+    "price in under half of all visits is situational if it matters, and a trap if not. A bargain "
+    f"matters, is mostly worth its price, and breaks even at {BARGAIN} times that or more."
+)
+
+
+@dataclass(frozen=True)
+class PerkValue:
+    """One perk, for one strategy and turn limit. From `break_even` on, figures are simulated."""
+
+    perk: str
+    price: int
+    strategy: str
+    turn_limit: int
+    verdict: str
+    score: float  # with the full shop
+    loss_without: float  # from taking it out of the full shop
+    gain_alone: float  # from stocking it in an empty one
+    break_even: float  # the mean over visits to the shop in which a copy can be held
+    worth_its_price: float  # the share of those visits
+    bought: float  # copies a game
+    buyers: float  # the share of games
+    mean_turn: float  # after which it is bought
+
+
+def _verdict(score: float, loss: float, worth: float, share: float, price: int) -> str:
+    if not (loss >= MATTERS * score and loss > 0):
+        return "fair" if share >= 0.5 and loss >= 0 else "trap"
+    return "situational" if share < 0.5 else "bargain" if worth >= BARGAIN * price else "fair"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PerkValues(ShopResult):
+    """`rows` has a `PerkValue` for each perk, strategy and turn limit."""
+
+    rows: tuple[PerkValue, ...]
+    seed: int
+    games: int
+    reason: str | None  # why there are no rows
+    _exact: bool
+    _by_state: dict[str, dict[tuple[int, int], float]]  # perk: (banks, turns left): worth
+    _by_turn: dict[str, list[float]]  # perk: copies bought after each turn
+
+    @property
+    def method(self) -> Method:
+        return "unbounded" if self.reason else "exact" if self._exact else "bounded"
+
+    def _of(self, strategy: str, limit: int | None = None) -> list[PerkValue]:
+        limit = limit or max((row.turn_limit for row in self.rows), default=0)
+        return [row for row in self.rows if (row.strategy, row.turn_limit) == (strategy, limit)]
+
+    @property
+    def verdicts(self) -> dict[str, str]:
+        """`bargain`, `fair`, `situational` or `trap`, for best play under the game's own limit."""
+        return {row.perk: row.verdict for row in self._of("optimal")}
+
+    def _data(self) -> dict[str, Any]:
+        if self.reason:
+            return {"expected": None, "reason": self.reason, "perks": {}, "rows": []}
+        lead = self._of("optimal")
+        return {
+            "expected": lead[0].score,
+            "perks": {row.perk: vars(row) for row in lead},
+            "rows": list(map(vars, self.rows)),
+            "seed": self.seed,
+            "games": self.games,
+        }
+
+    def _tables(self) -> dict[str, Any]:
+        by_state = [
+            {"perk": perk, "banks": banks, "turns_left": left, "worth": worth}
+            for perk, cells in self._by_state.items()
+            for (banks, left), worth in cells.items()
+        ]
+        return {"perks": list(map(vars, self.rows)), "worth-by-state": by_state}
+
+    def _plots(self) -> dict[str, Plot]:
+        from .plots import purchase_plot, state_map, worth_plot
+
+        if self.reason:
+            return {}
+        shop = self.rules.shop
+        prices = {shop.title(key): shop.prices[key] for key in shop.stocked}
+        worths = {s: {row.perk: row.break_even for row in self._of(s)} for s in STRATEGIES}
+        rates = {shop.title(key): rate for key, rate in self._by_turn.items()}
+        plots: dict[str, Plot] = {
+            "break-even": lambda ax: worth_plot(
+                ax, worths, prices, self._title("Break-even prices")
+            ),
+            "purchases": lambda ax: purchase_plot(ax, rates, self._title("When best play buys")),
+        }
+        for place, (key, cells) in enumerate(self._by_state.items(), 1):
+            title = self._title(f"One {shop.title(key)}, priced {shop.prices[key]:,}")
+            file = f"worth-{key if key.isascii() and key.isidentifier() else place}"
+            if cells:
+                unit = "Worth, with money no object"
+                plots[file] = functools.partial(state_map, cells=cells, title=title, unit=unit)
+        return plots
+
+    def _grid(self, strategy: str, limit: int) -> Grid:
+        rows, turns = self._of(strategy, limit), counted(limit, "turn")
+        return Grid(
+            f"{strategy.capitalize()} play, {turns}: score {number(rows[0].score, 0)}",
+            [
+                *("Perk", "Verdict", "Price", "Loss without", "Break-even"),
+                *("Worth price", "Bought", "Mean turn", "Gain alone"),
+            ],
+            [
+                [
+                    *(self.rules.shop.title(row.perk), row.verdict, f"{row.price:,}"),
+                    number(row.loss_without, 0),
+                    "-" if math.isnan(row.break_even) else number(row.break_even, 0),
+                    "-" if math.isnan(row.break_even) else f"{row.worth_its_price:.0%}",
+                    number(row.bought),
+                    number(row.mean_turn, 1) if row.bought else "-",
+                    number(row.gain_alone, 0),
+                ]
+                for row in rows
+            ],
+            labels=2,
+        )
+
+    def _view(self) -> View:
+        title = self._title("What each perk is worth")
+        if self.reason:
+            return View(title, [("Expected", f"unbounded: {self.reason}")])
+        cases = dict.fromkeys((row.strategy, row.turn_limit) for row in self.rows)
+        method = "exact" if self._exact else "from totals rounded down"
+        notes = [
+            "Loss without: the fall in score if the perk leaves the full shop.",
+            "Break-even: the most a player would pay for one copy, as a mean over the shop visits "
+            "that play reaches. Worth price: the share of visits where that beats the price.",
+            "Bought: copies a game. Gain alone: the rise in score if it is the only perk sold.",
+            VERDICTS,
+        ]
+        simulated = f"visits and purchases from {self.games:,} simulated games, seed {self.seed}"
+        return View(
+            title,
+            [("Method", f"scores {method}; {simulated}")],
+            [self._grid(*case) for case in cases],
+            notes,
+        )
+
+
+def value_perks(
+    solver: ShopSolver, games: float, seed: int | None, workers: int | None
+) -> PerkValues:
+    count = whole("games", games, 1, MOST_GAMES)
+    seed, workers, stocked = choose_seed(seed), choose_workers(workers), solver.rules.shop.stocked
+    if not stocked:
+        raise InputError("nothing is for sale, so there is no perk to value")
+    result = functools.partial(PerkValues, solver.rules, seed=seed, games=count)
+    try:
+        best = solver.optimal(workers)
+    except EndlessError as endless:
+        return result((), reason=str(endless), _exact=True, _by_state={}, _by_turn={})
+    turns = len(best.solved.worth) - 1
+    limits = sorted({turns, -(-turns // 2)}, reverse=True)
+
+    @functools.cache
+    def scores(for_sale: tuple[str, ...]) -> dict[tuple[str, int], float]:
+        changes = {"shop.for_sale": for_sale, "shop.turn_limit": turns}
+        other = solver if for_sale == stocked else ShopSolver(solver.rules.set(changes))
+        planners = {name: other.planner(name, workers) for name in STRATEGIES}
+        advance(1)
+        return {(name, n): planner.start(n) for name, planner in planners.items() for n in limits}
+
+    rows: list[PerkValue] = []
+    by_turn: dict[str, list[float]] = {}
+    with progress("Valuing perks", 2 * len(stocked) + 2 + 2 * len(limits)) as advance:
+        for name in STRATEGIES:
+            for limit in limits:
+                planner = solver.planner(name, workers)
+                figures = _in_play(planner, limit, count, seed, workers)
+                rows += _rows(solver, (name, limit), scores, figures)
+                by_turn = by_turn or {
+                    key: f["by_turn"] for key, f in zip(stocked, figures, strict=True)
+                }
+                advance(1)
+    by_state = {key: _by_state(best, turns, ware) for ware, key in enumerate(stocked)}
+    return result(tuple(rows), reason=None, _exact=best.exact, _by_state=by_state, _by_turn=by_turn)
+
+
+def _by_state(best: Optimal, turns: int, ware: int) -> dict[tuple[int, int], float]:
+    return {
+        (banks, left): worth
+        for left in range(1, turns)
+        for banks, worth in enumerate(with_plenty(best, left, ware), 1)
+    }
+
+
+def _in_play(
+    planner: Planner, limit: int, games: int, seed: int, workers: int
+) -> list[dict[str, Any]]:
+    """For each ware, the figures that depend on where play goes."""
+    wares = planner.economy.wares
+    worths: list[list[Floats]] = [[np.zeros(0)] for _ in wares]
+
+    def watch(left: int, visits: Ints) -> None:
+        for ware, found in enumerate(worths if left else ()):
+            prices = break_even(planner, left, ware, visits)
+            found.append(prices[~np.isnan(prices)])
+
+    tally = play_games(planner, workers, stream(seed, 0), games, limit=limit, watch=watch)
+    figures = []
+    for ware, found, bought, buyers in zip(
+        wares, worths, tally.purchases.T, tally.buyers, strict=True
+    ):
+        worth, copies = np.concatenate(found), int(bought.sum())
+        enough = worth >= ware.price + planner.tie
+        figures.append(
+            {
+                "break_even": float(worth.mean()) if len(worth) else math.nan,
+                "worth_its_price": float(enough.mean()) if len(worth) else math.nan,
+                "bought": copies / games,
+                "buyers": int(buyers) / games,
+                "mean_turn": float(bought @ np.arange(1, limit + 1)) / copies
+                if copies
+                else math.nan,
+                "by_turn": (bought / games).tolist(),
+            }
+        )
+    return figures
+
+
+def _rows(
+    solver: ShopSolver,
+    case: tuple[str, int],
+    scores: Callable[[tuple[str, ...]], dict[tuple[str, int], float]],
+    figures: list[dict[str, Any]],
+) -> list[PerkValue]:
+    shop, rows = solver.rules.shop, []
+    score = scores(shop.stocked)[case]
+    for key, found in zip(shop.stocked, figures, strict=True):
+        others = tuple(other for other in shop.stocked if other != key)
+        loss, gain = score - scores(others)[case], scores((key,))[case] - scores(())[case]
+        if case[0] == "optimal":  # more choice never hurts; less than nothing is cut-off error
+            loss, gain = max(loss, 0), max(gain, 0)
+        worth = found["break_even"], found["worth_its_price"]
+        verdict = _verdict(score, loss, worth[0], worth[1], shop.prices[key])
+        if solver.economy.bought(solver.economy.empty, solver.economy.ware(key)) is None:
+            verdict = "over the cap"
+        played = {name: figure for name, figure in found.items() if name != "by_turn"}
+        rows.append(PerkValue(key, shop.prices[key], *case, verdict, score, loss, gain, **played))
+    return rows

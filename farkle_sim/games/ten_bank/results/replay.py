@@ -1,0 +1,101 @@
+"""One game as a readable log."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from farkle_sim.core.output.result import Method
+from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.text import counted
+from farkle_sim.games.farkle.rules.groups import spaced
+from farkle_sim.games.farkle.state.legal_moves import Action, Change
+
+from ..simulate.by_state import Event
+from ..state import Buy, ShopAction
+from .base import ShopResult
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Replay(ShopResult):
+    """One game, roll by roll. The same seed and strategy give the same game."""
+
+    strategy: str
+    seed: int
+    _events: tuple[Event, ...]
+
+    @property
+    def method(self) -> Method:
+        return "simulated"
+
+    @property
+    def total(self) -> int:
+        return self._events[-1].after.total
+
+    @property
+    def finished(self) -> bool:
+        return self._events[-1].after.done
+
+    def _log(self) -> list[dict[str, Any]]:
+        """A line for each roll with all that came of it, and one for each purchase."""
+        log: list[dict[str, Any]] = []
+        for event in self._events:
+            turn, _, what, after = event
+            if what == Buy(None):
+                continue
+            if (
+                isinstance(what, Buy)
+                or event.before.phase == "roll"
+                or not log
+                or log[-1]["turn"] != turn
+            ):
+                rolled = () if isinstance(what, ShopAction) else (after._ended or after._turn).roll
+                log.append({"turn": turn, "roll": spaced(rolled)})
+            told = [*filter(None, [log[-1].get("play")]), *self._words(event)]
+            now = {"turn_score": after.turn_score, "total": after.total, "banks": after.banks}
+            log[-1] |= {"play": ", ".join(told)} | now
+        return log
+
+    def _words(self, event: Event) -> Iterator[str]:
+        _, before, what, after = event
+        shop = self.rules.shop
+        if isinstance(what, Buy):
+            yield f"buy {shop.title(str(what.perk))} for {shop.prices[str(what.perk)]:,}"
+            return
+        was, now = before._turn, after._ended or after._turn
+        if isinstance(what, Action):
+            if what.keep.faces:
+                hot = " (hot dice)" if what.keep.hot else ""
+                yield f"keep {spaced(what.keep.faces)} for {what.keep.points:,}{hot}"
+            elif not what.bank:
+                yield "roll again"
+        elif isinstance(what, Change):
+            dice = spaced(was.roll[place] for place in what.places)
+            yield f"reroll {dice}" if what.to is None else f"turn {dice} to {what.to}"
+        if not was._asking and (now.farkled or now.rescued or now._asking == "farkle"):
+            yield "farkle"
+        told = 0 if before.phase == "roll" and not was._rerolling else len(was._acted)
+        yield from (f"use {shop.title(key)}" for key in now._acted[told:])
+        if now.banked or now.score:
+            yield f"{'bank' if now.banked else 'save'} {now.score:,}"
+
+    def _data(self) -> dict[str, Any]:
+        figures = {name: getattr(self, name) for name in ("total", "finished", "seed", "strategy")}
+        return figures | {"log": self._log()}
+
+    def _tables(self) -> dict[str, Any]:
+        return {"replay": self._log()}
+
+    def _view(self) -> View:
+        rows, last = [], 0
+        for line in self._log():
+            turn = "" if line["turn"] == last else str(last := line["turn"])
+            in_hand = f"{line['turn_score']:,}" if line["turn_score"] else ""
+            figures = in_hand, f"{line['total']:,}", str(line["banks"])
+            rows.append([turn, line["roll"], line["play"], *figures])
+        ending = f"after {counted(last, 'turn')}" + ("" if self.finished else ", unfinished")
+        columns = ["Turn", "Roll", "Play", "In hand", "Total", "Banks"]
+        return View(
+            self._title(f"One game of {self.strategy}"),
+            [("Total", f"{self.total:,} {ending}"), ("Seed", str(self.seed))],
+            [Grid("Log", columns, rows, labels=3)],
+        )

@@ -1,0 +1,214 @@
+"""Simulated games, as a result."""
+
+import functools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from farkle_sim.core.errors import TooLargeError
+from farkle_sim.core.jit.arrays import Words
+from farkle_sim.core.limits import whole
+from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.parsing.names import name_of
+from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
+from farkle_sim.core.runtime.cluster import Rebuilt
+from farkle_sim.core.stats.distribution import Distribution
+from farkle_sim.core.stats.estimate import Estimate, Sampled, interval_text, stop_at
+from farkle_sim.core.text import counted, cut_off_note, number, percent
+from farkle_sim.engines.push_your_luck.asymptote import EndlessError
+from farkle_sim.games.farkle.rules.schema import Rules
+
+from ..exact.optimal import Optimal
+from ..simulate.by_state import play_by_state
+from ..simulate.games import Tally, play_games
+from ..solver import ShopSolver, ShopStrategy
+from ..state import ShopFunction
+from ..strategies.shopper import ByList, Shopper
+from ..tables.planner import Planner
+from .base import ShopResult
+
+MOST_GAMES_A_CHUNK = 2**21
+ROLLS_A_CHUNK = 2**29
+DEFAULT_GAMES, DEFAULT_GAMES_BY_STATE = 100_000, 1000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ShopSimulation(ShopResult, Sampled):
+    """Simulated games. If any is unfinished there are no means, and `distribution` has the rest."""
+
+    strategy: str
+    seed: int
+    exact: float | None  # what `mean` estimates, where that is known
+    reason: str | None  # why no game was played
+    _tally: Tally
+
+    @property
+    def method(self) -> Method:
+        return "unbounded" if self.reason else "simulated"
+
+    @property
+    def games(self) -> int:
+        return self._tally.games
+
+    @property
+    def distribution(self) -> Distribution:
+        """Of final totals."""
+        return self._tally.totals
+
+    @property
+    def unfinished(self) -> int:
+        return self.games - int(self.distribution.weights.sum())
+
+    @property
+    def _estimate(self) -> Estimate:
+        return _mean(self.rules, self._tally)
+
+    @property
+    def mean(self) -> float:
+        return self._estimate.value
+
+    @property
+    def turns(self) -> float:
+        """In a game, on average."""
+        return math.nan if self.unfinished else self._tally.turns / max(self.games, 1)
+
+    @property
+    def purchases(self) -> dict[str, float]:
+        """Copies of each perk bought in a game, on average."""
+        bought = self._tally.purchases.sum(axis=0) / (
+            math.nan if self.unfinished else self.games or 1
+        )
+        return dict(zip(self.rules.shop.stocked, bought.tolist(), strict=True))
+
+    def _notes(self) -> list[str]:
+        cut_off = cut_off_note(self.unfinished, "game") + " Set shop.turn_limit to end them all."
+        return ([cut_off] if self.unfinished else []) + super()._notes()
+
+    def _data(self) -> dict[str, Any]:
+        figures = "mean stderr interval exact seed games unfinished strategy purchases"
+        data = {figure: getattr(self, figure) for figure in figures.split()}
+        if self.reason:
+            return data | {"expected": None, "reason": self.reason}
+        shares = () if self.unfinished else (0.05, 0.25, 0.5, 0.75, 0.95)
+        quantiles = {str(share): self.distribution.quantile(share) for share in shares}
+        return data | {"turns": self.turns, "quantiles": quantiles}
+
+    def _tables(self) -> dict[str, Any]:
+        table = self.distribution.to_frame()
+        table.insert(1, "games", self.distribution.weights)
+        return {"final-scores": table}
+
+    def _plots(self) -> dict[str, Plot]:
+        from farkle_sim.core.plots.histogram import histogram
+
+        title = self._title(
+            f"Final scores of {self.strategy}" + ", if ended" * bool(self.unfinished)
+        )
+        plots: dict[str, Plot] = {
+            "final-scores": lambda ax: histogram(ax, None, self.distribution, title=title)
+        }
+        return plots if self.games > self.unfinished else {}
+
+    def _view(self) -> View:
+        title = self._title(f"{counted(self.games, 'game')} of {self.strategy}")
+        if self.reason:
+            return View(title, [("Mean", f"unbounded: {self.reason}")])
+        method = "Method", f"simulated, seed {self.seed}"
+        if self.unfinished:
+            cut_off = "Unfinished", f"{counted(self.unfinished, 'game')}, with no score"
+            return View(title, [("Mean", "unknown"), cut_off, method])
+        spread = (f"{self.distribution.quantile(share):,}" for share in (0.05, 0.5, 0.95))
+        facts = [
+            ("Mean", f"{number(self.mean)} points (standard error {number(self.stderr)})"),
+            ("95% interval", interval_text(self._estimate)),
+            *([] if self.exact is None else [("Exact", number(self.exact))]),
+            ("Spread", "5% below {}, median {}, 5% above {}".format(*spread)),
+            ("Length", f"{number(self.turns, 1)} turns"),
+        ]
+        rows = [
+            [self.rules.shop.title(key), number(copies), percent(buyers / self.games)]
+            for (key, copies), buyers in zip(
+                self.purchases.items(), self._tally.buyers, strict=True
+            )
+        ]
+        grid = Grid("Purchases", ["Perk", "Bought a game", "Games that buy it"], rows)
+        notes = ["This strategy is not proven best: its score is a floor under best play's."]
+        return View(
+            title,
+            [*facts, method],
+            [grid] if rows else [],
+            notes if self.strategy == "strong" else [],
+        )
+
+
+def simulate(
+    solver: ShopSolver,
+    strategy: ShopStrategy,
+    games: float | None,
+    seed: int | None,
+    workers: int | None,
+    precision: float | None = None,
+) -> ShopSimulation:
+    count = None if games is None else whole("games", games, 1, MAX_SAMPLES)
+    precise = stop_at(precision)
+    seed, workers, chosen = choose_seed(seed), choose_workers(workers), solver.resolve(strategy)
+    result = functools.partial(ShopSimulation, solver.rules, name_of(chosen), seed)
+    exact, economy = None, solver.economy
+    if callable(chosen):
+        chunk, default = 8, DEFAULT_GAMES_BY_STATE
+    else:
+        try:
+            planner = solver.planner(chosen, workers)
+            exact, chunk = _exact(planner), _chunk(planner)
+        except EndlessError as endless:
+            none = np.zeros((0, len(economy.wares)), np.int64)
+            nothing = Tally(0, Distribution.tally(none.ravel()), none, none.sum(axis=0), 0)
+            return result(None, str(endless), nothing)
+        default = min(DEFAULT_GAMES, max(chunk // 8, 100))
+    tally = run_batch(
+        Rebuilt(_player, solver, chosen, workers),
+        Tally.merged,
+        samples=count or default * (1000 if precise else 1),
+        chunk=min(chunk, default) if precise else chunk,
+        seed=seed,
+        workers=1,  # a chunk is large, so that it shares its sweeps; its turns use the workers
+        enough=precise and (lambda tally: precise(tally.totals, _mean(solver.rules, tally))),
+    )
+    return result(exact, None, tally)
+
+
+def _mean(rules: Rules, tally: Tally) -> Estimate:
+    if tally.games > tally.totals.weights.sum():
+        return Estimate.unknown()
+    perks = (effect for key in rules.shop.stocked for effect in rules.shop.perks[key].effects)
+    prize = rules._largest_prize(perks, rules.shop.max_extra_dice)
+    return Estimate.of_mean(tally.totals, prize)
+
+
+def _player(
+    solver: ShopSolver, chosen: str | Shopper | ShopFunction, workers: int
+) -> Callable[[Words, int], Tally]:
+    if callable(chosen):
+        return functools.partial(play_by_state, solver.economy, chosen)
+    return functools.partial(play_games, solver.planner(chosen, workers), workers)
+
+
+def _chunk(planner: Planner) -> int:
+    rolls = planner.stages.all[-1].rolls_a_turn * (planner.economy.turns or 20)
+    return int(np.clip(2 ** np.floor(np.log2(ROLLS_A_CHUNK / rolls)), 64, MOST_GAMES_A_CHUNK))
+
+
+def _exact(planner: Planner) -> float | None:
+    turns = planner.economy.turns
+    if turns and isinstance(planner, Optimal):
+        return planner.start(turns) if planner.exact else None
+    quick = planner.economy.most_extra <= 6 and planner.axis.grain >= planner.stages.base.step / 2
+    try:
+        by_list = isinstance(planner, ByList)
+        return planner.start(turns) if turns and turns <= 100 and quick and by_list else None
+    except TooLargeError:
+        return None

@@ -1,0 +1,108 @@
+"""The worth of the whole game, under best play or a shopping list."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from farkle_sim.core.errors import InputError
+from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.parsing.names import name_of
+from farkle_sim.engines.push_your_luck.asymptote import EndlessError
+from farkle_sim.games.farkle.results.solution import bounds_text
+
+from ..exact.optimal import Optimal
+from ..solver import ShopSolver, ShopStrategy
+from .base import ShopResult
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ShopSolution(ShopResult):
+    """The expected final total. Figures are None where the game is unbounded, for `reason`."""
+
+    strategy: str
+    reason: str | None
+    error: float | None  # the most that cut-offs can move `expected`
+    _curve: tuple[tuple[float, float], ...]  # bounds under each turn limit, from 1
+
+    @property
+    def method(self) -> Method:
+        if self.bounds is None:
+            return "unbounded"
+        return "exact" if self.bounds[0] == self.bounds[1] else "bounded"
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        return self._curve[-1] if self._curve else None
+
+    @property
+    def by_turn_limit(self) -> dict[int, float]:
+        """The expected final total under each limit up to the game's own.
+
+        Where it is bounded this is the lower bound, which the solver's strategy achieves.
+        """
+        return {limit: low for limit, (low, _) in enumerate(self._curve, 1)}
+
+    @property
+    def expected(self) -> float | None:
+        return self.by_turn_limit.get(len(self._curve))
+
+    def _data(self) -> dict[str, Any]:
+        data = {"expected": self.expected, "strategy": self.strategy}
+        if self.reason:
+            return data | {"reason": self.reason}
+        curve = list(self.by_turn_limit.values())
+        return data | {"bounds": self.bounds, "error": self.error, "by_turn_limit": curve}
+
+    def _tables(self) -> dict[str, Any]:
+        curve = self.by_turn_limit
+        return {"turn-limit": {"turn_limit": list(curve), "expected": list(curve.values())}}
+
+    def _plots(self) -> dict[str, Plot]:
+        from .plots import limit_plot
+
+        curves = {self.strategy: self.by_turn_limit}
+        title = self._title("Score against the turn limit")
+        return {} if self.reason else {"turn-limit": lambda ax: limit_plot(ax, curves, title)}
+
+    def _view(self) -> View:
+        title = self._title(f"The ten-bank game, played by {self.strategy}")
+        if self.bounds is None:
+            return View(title, [("Expected", f"unbounded: {self.reason}")])
+        turns = len(self._curve)
+        some = sorted({math.ceil(turns * n / 5) for n in range(1, 6)})
+        rows = [[str(limit), bounds_text(self._curve[limit - 1])] for limit in some]
+        method = f"{self.method}, with cut-offs that move it by less than {self.error:.2g}"
+        notes = []
+        if self.strategy == "optimal" and not self.rules.shop.farkle_costs_bank:
+            notes.append("A farkle spends no bank, so with no turn limit there is no best score.")
+        if self.method == "bounded":
+            notes.append(
+                "Totals are too finely spaced to solve each, so they are rounded both ways."
+            )
+        return View(
+            title,
+            [("Expected", f"{bounds_text(self.bounds)} points at the end"), ("Method", method)],
+            [Grid("Under other limits", ["Turn limit", "Expected"], rows, labels=0)],
+            notes,
+        )
+
+
+def solution(solver: ShopSolver, strategy: ShopStrategy, workers: int | None) -> ShopSolution:
+    chosen = solver.resolve(strategy)
+    if callable(chosen) or chosen == "strong":
+        raise InputError(f"{name_of(chosen)} has no exact worth; simulate it instead")
+    try:
+        planner = solver.planner(chosen, workers)
+    except EndlessError as endless:
+        return ShopSolution(solver.rules, str(chosen), str(endless), None, ())
+    turns = solver.economy.turns
+    if turns is None:
+        raise InputError("an exact worth needs a turn limit; set shop.turn_limit, or simulate")
+    if isinstance(planner, Optimal):
+        curve = tuple(planner.bounds(limit) for limit in range(1, turns + 1))
+        error = float(planner.solved.error[-1])
+    else:
+        curve = tuple((planner.start(limit),) * 2 for limit in range(1, turns + 1))
+        error = 2 * turns * planner.tie
+    return ShopSolution(solver.rules, str(chosen), None, error, curve)

@@ -1,0 +1,75 @@
+"""The strategies of one game, each compiled when first asked for."""
+
+import functools
+
+from farkle_sim.core.config.model import spelling
+from farkle_sim.core.errors import InputError, TooLargeError, shown, unknown
+from farkle_sim.core.runtime.batch import choose_workers
+from farkle_sim.games.farkle.rules.schema import Rules
+from farkle_sim.games.farkle.strategies.named import Thresholds, normalised
+
+from .exact.optimal import Optimal, solve_seconds, why_unbounded
+from .rules import Economy
+from .state import ShopFunction
+from .strategies.shopper import ByList, Shopper, casual
+from .strategies.strong import Strong
+from .tables.planner import Planner
+
+NAMES = ("best", "optimal", "strong", "casual")
+BEST_IS_OPTIMAL_SECONDS = 300
+
+ShopStrategy = str | Shopper | Thresholds | ShopFunction
+
+
+class ShopSolver:
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.economy = rules, Economy(rules)
+        self._optimal: Optimal | None = None
+        self._by_list = functools.lru_cache(maxsize=4)(functools.partial(ByList, self.economy))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return ShopSolver, (self.rules,)
+
+    def optimal(self, workers: int | None = None) -> Optimal:
+        if self._optimal is None:
+            self._optimal = Optimal(self.economy, choose_workers(workers))
+        return self._optimal
+
+    @functools.cached_property
+    def strong(self) -> Strong:
+        return Strong(self.economy)
+
+    def resolve(self, strategy: ShopStrategy) -> str | Shopper | ShopFunction:
+        """Read a strategy's name. `best` is `optimal` where that is affordable, else `strong`."""
+        if isinstance(strategy, str) and (name := str(spelling(strategy))) in NAMES:
+            return name if name != "best" else "optimal" if self._affordable() else "strong"
+        if isinstance(strategy, str) and strategy.lower().startswith("bank"):
+            strategy = normalised(strategy)  # type: ignore[assignment]
+        if isinstance(strategy, Thresholds):
+            if strategy.keep == "best":
+                raise InputError("thresholds in the ten-bank game always keep the most points")
+            return Shopper(strategy.bank_at)
+        if isinstance(strategy, str):
+            raise InputError(unknown("strategy", strategy, (*NAMES, "bank-at-500")))
+        if not (isinstance(strategy, Shopper) or callable(strategy)):
+            raise InputError(
+                f"a strategy is a name, a Shopper or a function, not {shown(strategy)}"
+            )
+        return strategy
+
+    def _affordable(self) -> bool:
+        try:
+            unbounded = why_unbounded(self.economy) is not None
+            return unbounded or solve_seconds(self.economy) <= BEST_IS_OPTIMAL_SECONDS
+        except TooLargeError:
+            return False
+        except InputError:  # the solver says it again, and better
+            return True
+
+    def planner(self, strategy: str | Shopper, workers: int | None = None) -> Planner:
+        """For a strategy that `resolve` gave."""
+        if isinstance(strategy, Shopper):
+            return self._by_list(strategy)
+        if strategy == "casual":
+            return self._by_list(casual(self.economy))
+        return self.optimal(workers) if strategy == "optimal" else self.strong

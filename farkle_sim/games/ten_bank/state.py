@@ -1,0 +1,168 @@
+"""The whole game in plain Python, as the rule sheet tells it, for advice and users' strategies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+from farkle_sim.core.errors import InputError, shown
+from farkle_sim.games.farkle.rules.groups import spaced
+from farkle_sim.games.farkle.rules.schema import Rules
+from farkle_sim.games.farkle.scoring.effect_set import Stock
+from farkle_sim.games.farkle.state.legal_moves import Action, Change, Keep, Roll, Use
+from farkle_sim.games.farkle.state.turn_state import State, new_turn
+
+from .rules import Economy, Holding
+
+Phase = Literal["roll", "keep", "use", "shop", "over"]
+
+
+class Buy(NamedTuple):
+    """Buy one perk, or leave the shop if `perk` is None."""
+
+    perk: str | None
+
+
+ShopAction = Action | Buy | Use | Change
+
+
+@dataclass(frozen=True, slots=True)
+class ShopState:
+    """A moment in the game. In the phase `roll` the dice decide; in the others, the player."""
+
+    _economy: Economy = field(repr=False)
+    total: int
+    banks: int  # left
+    turns_left: int | None  # counting one under way; None with no limit
+    _holding: Holding  # as the turn began
+    _turn: State  # between turns, the next
+    _between: Literal["shop", "over"] | None = None
+    _ended: State | None = field(default=None, compare=False)  # the turn that the last step ended
+
+    @property
+    def rules(self) -> Rules:
+        return self._economy.rules
+
+    @property
+    def phase(self) -> Phase:
+        return self._between or self._turn.phase
+
+    @property
+    def dice(self) -> int:
+        """To roll, or just rolled."""
+        return self._turn.dice
+
+    @property
+    def turn_score(self) -> int:
+        return self._turn.turn_score
+
+    @property
+    def roll(self) -> tuple[int, ...]:
+        return self._turn.roll
+
+    @property
+    def rescued(self) -> bool:
+        """Whether the roll was a farkle, so that the only keep is of no dice."""
+        return self._turn.rescued
+
+    @property
+    def held(self) -> tuple[str, ...]:
+        """The keys of the perks in hand, one for each copy."""
+        holding = self._holding
+        return self._economy.held(
+            holding if self._between else holding._replace(stock=self._turn._stock)
+        )
+
+    @property
+    def done(self) -> bool:
+        return self._between == "over"
+
+    @property
+    def outcomes(self) -> tuple[tuple[tuple[int, ...], float], ...]:
+        """Each roll that can come next, with its chance."""
+        return () if self._between else self._turn.outcomes
+
+    @property
+    def keeps(self) -> tuple[Keep, ...]:
+        """Every legal keep: most points first, and then fewest dice."""
+        return self._turn.keeps
+
+    def can_bank(self, keep: Keep) -> bool:
+        return self._turn.can_bank(keep)
+
+    @property
+    def actions(self) -> tuple[ShopAction, ...]:
+        if self._between == "shop":
+            return Buy(None), *(Buy(w.key) for w in self._economy.wares if self.can_buy(w.key))
+        return () if self._between else self._turn.actions
+
+    def can_buy(self, perk: str) -> bool:
+        """Whether it is affordable and may be held. Banks stop at one for each turn left."""
+        ware = self._economy.ware(perk)
+        useless = ware.only_banks and self.banks >= (self.turns_left or 1000)
+        fits = self._economy.bought(self._holding, ware) is not None
+        return self._between == "shop" and ware.price <= self.total and fits and not useless
+
+    def step(self, event: ShopAction | Roll) -> "ShopState":
+        """The state after a roll or an action."""
+        if self.done:
+            raise InputError("the game is over")
+        if isinstance(event, Buy) and self._between:
+            return self._bought(event.perk)
+        if isinstance(event, Buy) and self.phase == "roll":
+            raise InputError("roll the dice first")
+        if isinstance(event, Buy) or self._between:
+            raise InputError(f"at {self}: {shown(event)} is not one of state.actions")
+        return self._with(self._turn.step(event))
+
+    def _with(self, turn: State) -> "ShopState":
+        """The game once its turn has come to this."""
+        if not turn.done:
+            return replace(self, _turn=turn, _ended=None)
+        economy = self._economy
+        banks = self.banks - economy.banks_spent(turn.banked)
+        left = None if self.turns_left is None else self.turns_left - 1
+        holding = economy.after_turn(self._holding, turn._stock, turn.banked)
+        phase: Phase = "over" if 0 in (banks, left) else "shop" if turn.banked else "roll"
+        after = between_turns(economy, self.total + turn.score, banks, left, holding, phase)
+        return replace(after, _ended=turn)
+
+    def _bought(self, perk: str | None) -> "ShopState":
+        economy = self._economy
+        if perk is None:
+            return replace(self, _between=None, _ended=None)
+        if not self.can_buy(perk):
+            raise InputError(f"at {self}: {perk} cannot be afforded or held; see state.can_buy")
+        ware = economy.ware(perk)
+        holding = economy.bought(self._holding, ware) or self._holding
+        total, banks = self.total - ware.price, self.banks + ware.banks
+        return between_turns(economy, total, banks, self.turns_left, holding, "shop")
+
+    def __repr__(self) -> str:
+        now = f"rolled {spaced(self.roll)}" if self.roll else self.phase
+        return (
+            f"<total {self.total:,}, banks {self.banks}, turns left {self.turns_left}, "
+            f"turn score {self.turn_score:,}, {now}>"
+        )
+
+
+def between_turns(
+    economy: Economy,
+    total: int,
+    banks: int,
+    left: int | None,
+    holding: Holding,
+    phase: Phase,
+    uses: Stock | None = None,
+) -> ShopState:
+    """With `uses`, the turn begins with only those."""
+    turn = new_turn(economy.referee(holding), uses or holding.stock)
+    between = phase if phase == "shop" or phase == "over" else None
+    return ShopState(economy, total, banks, left, holding, turn, between)
+
+
+def new_game(economy: Economy) -> ShopState:
+    turns = economy.shop.turns
+    return between_turns(economy, economy.head_start, economy.banks, turns, economy.empty, "roll")
+
+
+ShopFunction = Callable[[ShopState], ShopAction]

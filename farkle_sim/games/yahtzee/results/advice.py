@@ -1,0 +1,182 @@
+"""What a roll scores, and what to do with it."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from farkle_sim.core.errors import InputError
+from farkle_sim.core.output.result import columns
+from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.text import counted, number, spaced
+from farkle_sim.engines.reroll.backward import TIE
+
+from ..exact.advisor import Judge
+from ..state.game_state import Faces, YahtzeeState
+from .base import YahtzeeResult, in_words
+
+SHOWN = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class YahtzeeScore(YahtzeeResult):
+    roll: Faces
+    boxes: dict[str, int]  # those that the roll may go in
+    bonus: int  # for a further Yahtzee
+    _may_earn: bool = False  # by a box whose points were not told
+
+    def _notes(self) -> list[str]:
+        further = self.rules.further
+        note = f"It earns {further.bonus:,} more if {further.box} holds a score."
+        return [note] * self._may_earn + super()._notes()
+
+    def _data(self) -> dict[str, Any]:
+        return {"roll": self.roll, "boxes": self.boxes, "bonus": self.bonus}
+
+    def _tables(self) -> dict[str, Any]:
+        return {"boxes": {"box": list(self.boxes), "points": list(self.boxes.values())}}
+
+    def _view(self) -> View:
+        rows = [[box, f"{points:,}"] for box, points in self.boxes.items()]
+        facts = [("Further Yahtzee", f"{self.bonus:,} more in any box")] * bool(self.bonus)
+        return View(
+            self._title(spaced(self.roll)), facts, [Grid("Scores", ["Box", "Points"], rows)]
+        )
+
+
+def score(state: YahtzeeState) -> YahtzeeScore:
+    if not state.roll:
+        raise InputError("give the dice to score")
+    earned, *others = (
+        each.step(next(iter(state.boxes))).further - state.further
+        for each in (state, *state._other_readings[-1:])
+    )
+    bonus = earned * state.rules.further.bonus
+    return YahtzeeScore(state.rules, state.roll, state.boxes, bonus, any(others) and not earned)
+
+
+class Choice(NamedTuple):
+    action: str  # "hold" or "score"
+    hold: Faces | None
+    box: str | None
+    points: int | None
+    expected: float  # the final score
+    cost: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class YahtzeeAdvice(YahtzeeResult):
+    state: YahtzeeState
+    expected: float  # the final score under best play
+    choices: tuple[Choice, ...]  # the best first; none before the roll
+    _still_to_come: tuple[float, float] | None = None  # least and most, if the card is not known
+    _otherwise: str = ""  # the best choice if the Yahtzee box holds a score, where that differs
+
+    @property
+    def action(self) -> Faces | str | None:
+        """The best, as `YahtzeeState.step` takes it."""
+        return (self.choices[0].box or self.choices[0].hold) if self.choices else None
+
+    def _notes(self) -> list[str]:
+        if self._still_to_come is None:
+            return super()._notes()
+        least, most = map(number, self._still_to_come)
+        note = "The figures take the boxes that were not given to hold the least that they can."
+        if self.choices:
+            note += " " + (self._otherwise or "The best choice is the same whatever they hold.")
+        note += f" Those boxes leave {least} to {most} points to come." * (least != most)
+        return [note, *super()._notes()]
+
+    def _data(self) -> dict[str, Any]:
+        best = self.choices[0]._asdict() if self.choices else {}
+        return {
+            **{key: best.get(key) for key in ("action", "hold", "box", "points")},
+            "expected": self.expected,
+            "total": self.state.total,
+            "remaining": self.expected - self.state.total,
+            "roll": self.state.roll,
+            "rolls_left": self.state.rolls_left,
+            "alternatives": [choice._asdict() for choice in self.choices[1:]],
+        }
+
+    def _tables(self) -> dict[str, Any]:
+        table = columns(Choice, self.choices)
+        holds = [None if hold is None else spaced(hold) for hold in table["hold"]]
+        return {"choices": table | {"hold": holds}}
+
+    def _view(self) -> View:
+        state = self.state
+        facts = [
+            ("Card", f"{state.total:,} points; open: {', '.join(state.open) or 'none'}"),
+            ("Expected", f"{number(self.expected)} at the end, with best play"),
+        ]
+        if self.action is None:
+            return View(self._title("Before the roll"), facts)
+        grids = []
+        for action, title in (("hold", "Holds"), ("score", "Boxes")):
+            rows = [
+                [
+                    spaced(each.hold)
+                    if each.hold is not None
+                    else f"{each.box}, for {each.points}",
+                    number(each.expected),
+                    number(each.cost),
+                ]
+                for each in self.choices
+                if each.action == action
+            ]
+            shown = rows[:SHOWN] if action == "hold" else rows
+            title += f", the best {SHOWN} of {len(rows)}" * (shown != rows)
+            grids += [Grid(title, [action.title(), "Expected", "Cost"], shown)] * bool(rows)
+        title = f"{spaced(state.roll)}, with {counted(state.rolls_left, 'roll')} left"
+        return View(self._title(title), [("Best", in_words(self.action)), *facts], grids)
+
+
+def advise(judge: Judge, state: YahtzeeState) -> YahtzeeAdvice:
+    expected = judge.expected(state)
+    readings = {judge._numbers(each): each for each in reversed(state._other_readings)}
+    readings.pop(judge._numbers(state), None)
+    others = sorted(readings.values(), key=lambda each: (each._earning, each.subtotal))
+    to_come = [judge.expected(each) - each.total for each in (state, *others)]
+    still_to_come = (min(to_come), max(to_come)) if others else None
+    if not state.roll:
+        return YahtzeeAdvice(state.rules, state, expected, (), still_to_come)
+    otherwise = _other_answer(judge, state, others)
+    card, plan, total, points = judge.card, judge.plan(state), state.total, state.boxes
+    choices = [
+        Choice("score", None, box, points[box], worth, max(expected - worth, 0.0))
+        for box, worth in judge.boxes(state).items()
+    ]
+    holds = card.pool.within(card.number(state.roll))[1:] if state.rolls_left else []
+    worths = (total + plan.held(holds, state.rolls_left)).tolist() if holds else []
+    for hold, worth in zip(holds, worths, strict=True):
+        choices.append(Choice("hold", card.faces(hold), None, None, worth, expected - worth))
+    best = judge.best(state)
+    choices.sort(key=lambda choice: ((choice.box or choice.hold) != best, choice.cost))
+    return YahtzeeAdvice(state.rules, state, expected, tuple(choices), still_to_come, otherwise)
+
+
+def _other_answer(judge: Judge, state: YahtzeeState, others: list[YahtzeeState]) -> str:
+    """The best choice may depend on points that the player did not tell.
+
+    The Yahtzee box has two readings, so this words the other answer. The upper subtotal has many,
+    so it is asked for.
+    """
+    best, box = judge.best(state), str(state.rules.further.box)
+    differing = [
+        other
+        for other in others
+        if judge.expected(other.step(best)) < judge.expected(other) - 2 * TIE
+    ]
+    for other in differing:
+        if other.subtotal != state.subtotal and other._earning == state._earning:
+            raise InputError(
+                f"the best choice depends on the upper subtotal: {in_words(best)} at "
+                f"{state.subtotal}, but {in_words(judge.best(other))} at {other.subtotal}; "
+                "give it with --upper"
+            )
+    if not differing:
+        return ""
+    other = differing[0]
+    return (
+        f"If {box} holds {other.scores[box]} and the upper subtotal is {other.subtotal}, "
+        f"the best choice is instead: {in_words(judge.best(other))}."
+    )

@@ -1,0 +1,127 @@
+"""A strategy's final scores, worked out exactly."""
+
+import functools
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from farkle_sim.core.errors import InputError
+from farkle_sim.core.output.result import Plot
+from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.stats.distribution import Distribution
+from farkle_sim.core.text import number, percent, spaced
+
+from ..solver import Solver, strategy_name
+from ..state.game_state import Faces, YahtzeeState, new_game
+from ..tables.card import Tally
+from .base import YahtzeeResult, in_words
+
+Strategy = str | Callable[[YahtzeeState], Faces | str]
+
+QUANTILES = 0.05, 0.25, 0.5, 0.75, 0.95
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scored(YahtzeeResult):
+    strategy: str
+    _solver: Solver
+
+    @property
+    @abstractmethod
+    def _tally(self) -> Tally: ...
+
+    @property
+    def distribution(self) -> Distribution:
+        """Of the final score."""
+        return self._tally.scores
+
+    @property
+    def boxes(self) -> list[dict[str, Any]]:
+        """For each box, its mean score and the chance that it holds 0."""
+        card, chances = self._solver.card, self._tally.entries / self.distribution.weights.sum()
+        box, points = np.array(card.entries).T
+        means, zeros = (np.bincount(box, chances * each).tolist() for each in (points, points == 0))
+        rows = zip(card.names, means, zeros, strict=True)
+        return [{"box": name, "mean": mean, "zero": zero} for name, mean, zero in rows]
+
+    def _spread(self) -> dict[str, Any]:
+        scores = self.distribution
+        quantiles = {str(share): scores.quantile(share) for share in QUANTILES}
+        return {
+            "sd": scores.sd,
+            "median": quantiles["0.5"],
+            "quantiles": quantiles,
+            "boxes": self.boxes,
+        }
+
+    def _spread_fact(self) -> tuple[str, str]:
+        low, median, high = map(self.distribution.quantile, (0.05, 0.5, 0.95))
+        deviation = f"standard deviation {number(self.distribution.sd, 4)}"
+        return "Spread", f"5% below {low:,}, median {median:,}, 5% above {high:,}; {deviation}"
+
+    def _box_grid(self) -> Grid:
+        rows = [[row["box"], number(row["mean"]), percent(row["zero"])] for row in self.boxes]
+        bonuses = self.distribution.mean - sum(row["mean"] for row in self.boxes)
+        return Grid("Boxes", ["Box", "Mean", "Zero"], [*rows, ["bonuses", number(bonuses), ""]])
+
+    def _tables(self) -> dict[str, Any]:
+        return {"final-scores": self.distribution.to_frame(), "boxes": self.boxes}
+
+    def _plots(self) -> dict[str, Plot]:
+        from farkle_sim.core.plots.histogram import histogram
+
+        both = (self.distribution, None) if self.method == "exact" else (None, self.distribution)
+        title = self._title(f"Final scores of {self.strategy} play")
+        return {"final-scores": lambda ax: histogram(ax, *both, title=title)}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class YahtzeeSolution(Scored):
+    """The distribution takes some seconds more, and is worked out when it is first asked for."""
+
+    expected: float
+    _in_full: bool  # whether the distribution is shown
+
+    @property
+    def _tally(self) -> Tally:
+        return self._solver.exact(self.strategy)
+
+    @functools.cached_property
+    def openings(self) -> list[dict[str, Any]]:
+        """For each first roll of the game, the likeliest first, what to do with it."""
+        judge, start = self._solver.judge(self.strategy), new_game(self._solver.card)
+        return [
+            {
+                "roll": spaced(roll),
+                "chance": chance,
+                "action": in_words(judge.best(start.step(roll))),
+            }
+            for roll, chance in sorted(start.outcomes, key=lambda outcome: -round(outcome[1], 12))
+        ]
+
+    def _data(self) -> dict[str, Any]:
+        data = {"expected": self.expected, "strategy": self.strategy}
+        return data | (self._spread() if self._in_full else {})
+
+    def _tables(self) -> dict[str, Any]:
+        return super()._tables() | {"openings": self.openings}
+
+    def _view(self) -> View:
+        title = self._title(f"{self.strategy.capitalize()} play")
+        facts = [("Expected", f"{number(self.expected, 4)} points"), ("Method", self.method)]
+        if self._in_full:
+            return View(title, [facts[0], self._spread_fact(), facts[1]], [self._box_grid()])
+        rows = [[row["roll"], row["action"]] for row in self.openings[:12]]
+        grid = Grid("The likeliest first rolls", ["Roll", "Best"], rows, labels=2)
+        return View(title, facts, [grid], ["Ask for the distribution to see the spread of scores."])
+
+
+def evaluate(solver: Solver, strategy: Strategy) -> YahtzeeSolution:
+    if callable(strategy):
+        raise InputError("only a built-in strategy has an exact score; simulate a function")
+    name = strategy_name(strategy)
+    expected = solver.expected if name == "optimal" else solver.exact(name).scores.mean
+    return YahtzeeSolution(solver.rules, name, solver, expected, True)

@@ -1,0 +1,31 @@
+"""Games played through `YahtzeeState`, for users' functions."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from farkle_sim.core.jit.arrays import Words
+from farkle_sim.core.jit.streams import generator
+from farkle_sim.core.stats.distribution import Distribution
+
+from ..state.game_state import Faces, YahtzeeState, new_game
+from ..tables.card import Card, Tally
+
+
+def play_by_state(
+    card: Card, strategy: Callable[[YahtzeeState], Faces | str], rng: Words, count: int
+) -> Tally:
+    dice, totals = generator(rng), []
+    entries = dict.fromkeys(card.entries, 0)
+    for _ in range(count):
+        state = new_game(card)
+        while not state.done:
+            thrown = dice.choices(
+                range(1, 7), card.rules.weights, k=card.rules.dice - len(state.held)
+            )
+            state = state.step(thrown)
+            state = state.step(strategy(state))
+        totals.append(state.total)
+        for entry in enumerate(state.scores.values()):
+            entries[entry] += 1
+    return Tally(Distribution.tally(np.array(totals)), np.array(list(entries.values())))

@@ -1,0 +1,105 @@
+"""Best play, and the simple strategies beside it, for one card."""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+
+from farkle_sim.core.config.model import one_of
+from farkle_sim.core.jit.arrays import Array, Floats, groups
+from farkle_sim.core.jit.cache import stored
+from farkle_sim.core.runtime.batch import choose_workers, parallel
+from farkle_sim.core.runtime.progress import progress
+from farkle_sim.core.stats.distribution import Distribution
+from farkle_sim.engines.reroll.turn import Plan
+
+from .exact.advisor import Judge
+from .exact.backward import Tables, new_bench, solve_lower
+from .exact.forward import final_scores
+from .rules.schema import YahtzeeRules
+from .tables.card import Tally, card_for
+
+STRATEGIES = ("optimal", "par", "greedy", "most-alike", "no-rerolls")
+NO_LIKING = np.zeros(0)
+
+
+def strategy_name(typed: object) -> str:
+    return one_of("strategy", typed, STRATEGIES)
+
+
+class Solver:
+    def __init__(self, rules: YahtzeeRules) -> None:
+        self.rules, self.card = rules, card_for(rules)
+        self._tables: dict[str, Tables] = {}
+        self._tallies: dict[str, Tally] = {}
+
+    def tables(self, name: str = "optimal", workers: int | None = None) -> Tables:
+        if name not in self._tables:
+            if name == "optimal":
+                values = self._stored("values", lambda: {"values": self._solve(workers)})["values"]
+            else:
+                values = self._pars() * (name == "par")
+            self._tables[name] = Tables(values, self._liking(name))
+        return self._tables[name]
+
+    def judge(self, name: str = "optimal") -> Judge:
+        return Judge(self.card, self.tables(name))
+
+    @property
+    def expected(self) -> float:
+        return float(self.tables().values[0, 0]) + self.card.given
+
+    def exact(self, name: str = "optimal") -> Tally:
+        """The final scores of a strategy, and the chance of each entry."""
+
+        def compute() -> dict[str, Array]:
+            with progress("Following every game", None):
+                scores, entries = final_scores(self.card, self.tables(name))
+            return {"values": scores.values, "weights": scores.weights, "entries": entries}
+
+        if name not in self._tallies:
+            found = self._stored(f"scores {name}", compute)
+            scores = Distribution(found["values"], found["weights"])
+            self._tallies[name] = Tally(scores, found["entries"])
+        return self._tallies[name]
+
+    def _stored(self, what: str, compute: Callable[[], dict[str, Array]]) -> dict[str, Array]:
+        return stored(__name__, what + self.rules.model_dump_json(exclude={"name"}), compute)
+
+    def _solve(self, workers: int | None) -> Floats:
+        card, table = self.card, self.card.table
+        strategy = Tables(np.zeros((len(table.lower_filled), len(table.upper_filled))), NO_LIKING)
+        workers = choose_workers(workers)
+        benches = [new_bench(card) for _ in range(workers)]
+
+        def solve(share: int, lowers: Array) -> None:
+            for lower in lowers[share::workers].tolist():
+                solve_lower(table, card.pool.lattice, strategy, lower, benches[share])
+
+        boxes = np.bitwise_count(table.lower_filled[card.lowers]).astype(np.int64)
+        with progress("Solving", len(card.lowers)) as advance, parallel(workers) as run:
+            for _, layer in reversed(groups(boxes)):
+                for some in np.array_split(card.lowers[layer], len(layer) // (16 * workers) + 1):
+                    run([functools.partial(solve, share, some) for share in range(workers)])
+                    advance(len(some))
+        return strategy.values
+
+    def _pars(self) -> Floats:
+        """Each open box is worth what a turn played for it alone would bring."""
+        card, table = self.card, self.card.table
+        filled = table.lower_filled[:, None] | table.upper_filled
+        values = np.zeros(filled.shape)
+        for box, points in enumerate(card.scores.points[0].T):
+            values += (~filled >> box & 1) * Plan(card.pool, self.rules.rolls, points).expected
+        return values
+
+    def _liking(self, name: str) -> Floats:
+        rolls = self.card.pool.rolls
+        if name == "most-alike":  # each further die outweighs any face
+            counts = (rolls[:, :, None] == np.arange(6)).sum(axis=1)
+            liking: Floats = (counts + np.arange(6) / 100).max(axis=1)
+            return liking
+        return np.zeros(len(rolls)) if name == "no-rerolls" else NO_LIKING
+
+
+solver_for = functools.lru_cache(maxsize=8)(Solver)

@@ -1,0 +1,186 @@
+"""What a measure is, and the figure that it gives."""
+
+import math
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from farkle_sim.core.config.model import key_spelling
+from farkle_sim.core.errors import ClusterError, InputError, shown
+from farkle_sim.core.game import Game
+from farkle_sim.core.runtime.batch import seed_for
+from farkle_sim.core.runtime.fingerprint import may_read_files
+from farkle_sim.core.runtime.user_code import UserFunction
+from farkle_sim.core.stats.estimate import FEWEST_SAMPLES, Estimate
+from farkle_sim.core.text import number, percent
+
+BATCHES = 10
+CUT_OFF = "some games had not ended when play was cut off, so there is no mean"
+NO_INTERVAL = "too few games for an interval"
+
+G = TypeVar("G", bound=Game[Any])
+R = TypeVar("R")
+
+
+class Figure(NamedTuple):
+    """NaN where there is none. `low` and `high` are a 95% interval, or else bounds."""
+
+    value: float
+    stderr: float
+    low: float
+    high: float
+    method: str
+    note: str = ""
+
+    @classmethod
+    def exact(cls, value: float) -> "Figure":
+        return cls(float(value), 0.0, float(value), float(value), "exact")
+
+    @classmethod
+    def between(cls, low: float, high: float, value: float) -> "Figure":
+        return cls(
+            float(value), 0.0, float(low), float(high), "exact" if low == high else "bounded"
+        )
+
+    @classmethod
+    def simulated(cls, found: Estimate, note: str = "") -> "Figure":
+        if math.isnan(found.value):
+            note = CUT_OFF
+        elif not found.has_interval:
+            note = "; ".join(filter(None, [note.rstrip("."), NO_INTERVAL]))
+        return cls(found.value, found.stderr, found.low, found.high, "simulated", note)
+
+    @classmethod
+    def missing(cls, method: str, note: str | None) -> "Figure":
+        return cls(math.nan, math.nan, math.nan, math.nan, method, note or "")
+
+    @property
+    def margin(self) -> float:
+        """Half the width of the interval or bounds."""
+        return (self.high - self.low) / 2
+
+    def row(self, name: str) -> dict[str, Any]:
+        others = {
+            f"{name}_{key}": getattr(self, key) for key in ("stderr", "low", "high", "method")
+        }
+        return {name: self.value} | others
+
+
+class Measure(NamedTuple):
+    name: str
+    about: str
+    find: Callable[[Any], Figure]  # of a probe
+    share: bool = False
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return self.about[:1].upper() + self.about[1:]
+
+    def text(self, value: float) -> str:
+        return percent(value) if self.share else number(value)
+
+    def told(self, figure: Figure) -> str:
+        if math.isnan(figure.value):
+            return "unknown" if figure.method == "simulated" else figure.method
+        if figure.method == "exact":
+            return self.text(figure.value)
+        spread = f"{self.text(figure.low)} to {self.text(figure.high)}"
+        return f"{self.text(figure.value)} ({'no interval' if math.isnan(figure.low) else spread})"
+
+
+class Effort(NamedTuple):
+    seed: int
+    games: int | None = None  # for a simulated figure
+    strategy: Any = None
+    simulate: bool = False  # even where there is a solver
+    workers: int = 1
+
+    @property
+    def has_function(self) -> bool:
+        """A user's function may have a memory, so it must not play two games at once."""
+        return any(map(callable, self.strategies))
+
+    @property
+    def strategies(self) -> list[Any]:
+        """A match may have one for each seat."""
+        return list(self.strategy) if isinstance(self.strategy, list | tuple) else [self.strategy]
+
+    def afresh(self) -> "Effort":
+        """With each function as it was before it played."""
+        if not self.has_function:
+            return self
+        fresh = {
+            id(each): UserFunction(UserFunction.of(each).untouched()) if callable(each) else each
+            for each in self.strategies
+        }
+        seated = [fresh[id(each)] for each in self.strategies]
+        return self._replace(strategy=seated[0] if callable(self.strategy) else seated)
+
+
+class Probe(ABC, Generic[G]):
+    """One game under one set of rules, as the lab sees it. Its measures share their work."""
+
+    name: ClassVar[str]
+    kind: ClassVar[type[Game[Any]]]
+    tables: ClassVar[tuple[str, ...]] = ()  # of the rule file, if only these bear on the game
+    usual_games: ClassVar[int] = 100_000
+    grain: ClassVar[int] = 1  # of points, where finer ones would be slow to solve
+
+    def __init__(self, game: G, effort: Effort) -> None:
+        self.game, self.effort = game, effort
+        self.games = effort.games or self.usual_games
+        self.how: dict[str, Any] = {"seed": effort.seed, "workers": effort.workers}
+
+    @abstractmethod
+    def measures(self) -> list[Measure]:
+        """The main one first."""
+
+    @abstractmethod
+    def seconds(self, names: list[str]) -> float:
+        """A rough CPU time for these measures."""
+
+    @abstractmethod
+    def check(self) -> object:
+        """Refuse an unknown strategy."""
+
+    def usual_measures(self, varied: Collection[str]) -> list[str]:
+        """Those to take where none are named. One must respond to each of the `varied` settings."""
+        return [self.measures()[0].name]
+
+    def source_hash(self) -> str:
+        """It changes with any edit to a file or function that the strategy comes from."""
+        functions = [each for each in self.effort.strategies if callable(each)]
+        if any(map(may_read_files, functions)):  # nothing can tell whether those have changed
+            return uuid.uuid4().hex
+        return ",".join(each.fingerprint for each in functions)
+
+    def first_release_erred(self, figure: Figure) -> bool:
+        """Whether this figure, as farkle-sim 0.1.0 put it in a journal, may be wrong."""
+        small = figure.method == "simulated" and self.games < FEWEST_SAMPLES
+        return small or bool(self.source_hash()) or "never ended" in figure.note
+
+    def measure(self, typed: str) -> Measure:
+        known = self.measures()
+        for each in known:
+            if key_spelling(typed) in (each.name, *each.aliases):
+                return each._replace(name=str(key_spelling(typed)), aliases=(each.name,))
+        names = ", ".join(each.name for each in known)
+        raise InputError(f"unknown measure {shown(typed)}; those of {self.name} are {names}")
+
+    def figure(self, measure: Measure) -> Figure:
+        try:
+            return measure.find(self)
+        except ClusterError:
+            raise
+        except InputError as error:
+            return Figure.missing("failed", str(error))
+
+    def batches(self, play: Callable[..., R]) -> list[R]:
+        """Separate runs of `play(games, seed=, workers=)`, for a mean whose spread is not kept."""
+        each, (seed, workers) = -(-self.games // BATCHES), self.how.values()
+        return [play(each, seed=seed_for(seed, n), workers=workers) for n in range(BATCHES)]
+
+    def of_batches(self, means: list[float], note: str = "") -> Figure:
+        return Figure.simulated(Estimate.of_batches(means, self.games), note)

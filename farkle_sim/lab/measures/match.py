@@ -1,0 +1,77 @@
+"""The measures of a match."""
+
+import math
+from typing import Any
+
+from farkle_sim.core.runtime.once import once
+from farkle_sim.games.match.game import Match
+from farkle_sim.games.match.results import simulation as matches
+from farkle_sim.games.match.results.simulation import MatchEvaluation, MatchSimulation, seated
+
+from .base import Figure, Measure, Probe
+from .farkle import TURN
+
+FOLLOWING = 10  # times as long as solving a match, to follow its strategies forward
+
+
+class MatchProbe(Probe[Match]):
+    name, kind, tables, grain = "match", Match, (*TURN, "match"), 50
+
+    def measures(self) -> list[Measure]:
+        return [
+            Measure(
+                "first_player",
+                "the first player's chance of winning",
+                MatchProbe._win,
+                True,
+                ("win", "win_chance"),
+            ),
+            Measure(
+                "length", "the mean number of turns in all", MatchProbe._length, aliases=("turns",)
+            ),
+        ]
+
+    def check(self) -> object:
+        return seated(self.game._solver, self._strategy)
+
+    def first_release_erred(self, figure: Figure) -> bool:
+        """It left out the poorer keeps that a final round can call for."""
+        return self.game.rules.match.ending == "final-round" or super().first_release_erred(figure)
+
+    def seconds(self, names: list[str]) -> float:
+        solver = self.game._solver
+        solving = solver.course(solver.start.totals).seconds() if self._exact else self.games / 5e4
+        follows = "length" in names or self._strategy != "optimal"
+        return solving * (FOLLOWING if follows and self._exact else len(names))
+
+    @property
+    def _strategy(self) -> Any:
+        return self.effort.strategy or "optimal"
+
+    @property
+    def _exact(self) -> bool:
+        solver = self.game._solver
+        asks = any(callable(each) or each == "strong" for each in seated(solver, self._strategy))
+        return not (asks or self.effort.simulate or solver.why_not_exact)
+
+    def _play(self, games: int, **how: Any) -> MatchSimulation:
+        return self.game.simulate(self._strategy, games, **how)
+
+    @once
+    def _evaluated(self) -> MatchEvaluation:
+        return matches.evaluate_exactly(self.game._solver, self._strategy, self.effort.workers)
+
+    def _win(self) -> Figure:
+        if not self._exact:
+            run = self._play(self.games, **self.how)
+            return Figure.simulated(run._estimate, " ".join(run._how_played))
+        if self._strategy == "optimal":
+            return Figure.exact(self.game.solve(workers=self.effort.workers).first_player)
+        return Figure.exact(self._evaluated.first_player)
+
+    def _length(self) -> Figure:
+        if not self._exact:
+            return self.of_batches([run.turns for run in self.batches(self._play)])
+        if math.isnan(self._evaluated.turns):
+            return Figure.missing("unbounded", "a match may never end")
+        return Figure.exact(self._evaluated.turns)

@@ -1,0 +1,128 @@
+"""The measures of the ten-bank game."""
+
+import functools
+from typing import Any
+
+from farkle_sim.core.errors import TooLargeError
+from farkle_sim.core.runtime.once import once
+from farkle_sim.core.stats.estimate import Estimate
+from farkle_sim.engines.push_your_luck.asymptote import EndlessError
+from farkle_sim.games.ten_bank.exact.optimal import solve_seconds
+from farkle_sim.games.ten_bank.game import ShopGame
+from farkle_sim.games.ten_bank.results.simulation import ShopSimulation
+from farkle_sim.games.ten_bank.strategies.shopper import Shopper, casual, evaluate_seconds
+
+from .base import BATCHES, Figure, Measure, Probe
+from .farkle import TURN, _mean
+
+
+class ShopProbe(Probe[ShopGame]):
+    name, kind, tables, usual_games, grain = "shop", ShopGame, (*TURN, "shop"), 20_000, 50
+
+    def measures(self) -> list[Measure]:
+        found = [
+            Measure("expected", "the final total", ShopProbe._expected, aliases=("score", "mean")),
+            Measure(
+                "length",
+                "the mean number of turns",
+                lambda p: p._over(lambda run: run.turns),
+                aliases=("turns",),
+            ),
+            Measure(
+                "purchase_rate",
+                "perks bought a game",
+                functools.partial(_bought, None),
+                aliases=("bought",),
+            ),
+        ]
+        for key in self.game.rules.shop.stocked:
+            title, bought = self.game.rules.shop.title(key), functools.partial(_bought, key)
+            found += [
+                Measure(
+                    f"purchase_rate.{key}",
+                    f"copies of {title} bought a game",
+                    bought,
+                    aliases=(f"bought.{key}",),
+                ),
+                Measure(
+                    f"buyers.{key}",
+                    f"the share of games that buy {title}",
+                    functools.partial(_buyers, key),
+                    True,
+                ),
+            ]
+        return found
+
+    def check(self) -> object:
+        return self._strategy
+
+    def first_release_erred(self, figure: Figure) -> bool:
+        cut_off = figure.method == "simulated" and self.game.rules.shop.turns is None
+        return cut_off or super().first_release_erred(figure)
+
+    def seconds(self, names: list[str]) -> float:
+        strategy, economy = self._strategy, self.game._solver.economy
+        turns = self.games * (economy.turns or 5 * economy.banks)
+        if callable(strategy):
+            return turns / 1e4
+        try:
+            if strategy == "casual" or isinstance(strategy, Shopper):
+                shopper = casual(economy) if strategy == "casual" else strategy
+                solving = evaluate_seconds(economy, shopper)
+            else:
+                solving = solve_seconds(economy) if strategy == "optimal" else 1
+        except (EndlessError, TooLargeError):
+            return 0.1
+        playing = turns / 2e6 + (BATCHES * solving / 20 if strategy == "optimal" else 0)
+        return solving + playing * (self.effort.simulate or names != ["expected"])
+
+    @once
+    def _strategy(self) -> Any:
+        return self.game._solver.resolve(self.effort.strategy or "best")
+
+    @once
+    def _played(self) -> ShopSimulation:
+        return self.game.simulate(self._strategy, self.games, **self.how)
+
+    @once
+    def _runs(self) -> list[ShopSimulation]:
+        return self.batches(functools.partial(self.game.simulate, self._strategy))
+
+    @property
+    def _note(self) -> str:
+        stands_in: bool = self._strategy == "strong" and self.effort.strategy != "strong"
+        return "too large to solve, so played by strong" * stands_in
+
+    def _expected(self) -> Figure:
+        strategy, game = self._strategy, self.game
+        endless = game.rules.shop.turns is None and strategy != "optimal"
+        if self.effort.simulate or strategy == "strong" or callable(strategy) or endless:
+            return _mean(self._played, self._note)
+        found = (
+            game.solve(workers=self.effort.workers)
+            if strategy == "optimal"
+            else game.evaluate(strategy)
+        )
+        if found.bounds is None:
+            return Figure.missing("unbounded", found.reason)
+        return Figure.between(*found.bounds, found.bounds[0])
+
+    def _over(self, mean: Any) -> Figure:
+        if self._runs[0].reason:
+            return Figure.missing("unbounded", self._runs[0].reason)
+        return self.of_batches(list(map(mean, self._runs)), self._note)
+
+
+def _bought(key: str | None, probe: ShopProbe) -> Figure:
+    return probe._over(
+        lambda run: run.purchases.get(key, 0) if key else sum(run.purchases.values())
+    )
+
+
+def _buyers(key: str, probe: ShopProbe) -> Figure:
+    run, stocked = probe._played, probe.game.rules.shop.stocked
+    if run.reason:
+        return Figure.missing("unbounded", run.reason)
+    buyers = int(run._tally.buyers[stocked.index(key)]) if key in stocked else 0
+    undecided = min(run.unfinished, run.games - buyers)
+    return Figure.simulated(Estimate.of_share(buyers, run.games, undecided), probe._note)

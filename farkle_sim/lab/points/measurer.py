@@ -1,0 +1,46 @@
+"""Measuring one game under one change of its rules after another."""
+
+import gc
+import time
+from collections.abc import Mapping
+
+from farkle_sim.core.errors import InputError
+from farkle_sim.core.runtime.once import once
+
+from ..games import AnyGame, measures_of, probe_of
+from ..measures.base import Effort, Figure, Measure
+from .grid import Value
+
+TIDY_SECONDS = 3
+
+
+class Bench:
+    """It travels to other machines as it is."""
+
+    def __init__(self, game: AnyGame, names: list[str], effort: Effort) -> None:
+        self.game, self.names, self.effort = game, names, effort
+        self._untidy = 0.0
+
+    def __call__(self, changes: Mapping[str, Value]) -> list[Figure]:
+        start, figures = time.perf_counter(), self._figures(changes)
+        # Solvers refer to themselves. They are large, but too few to wake the collector.
+        self._untidy += time.perf_counter() - start
+        if self._untidy > TIDY_SECONDS:
+            self._untidy = 0.0
+            gc.collect()
+        return figures
+
+    @once
+    def _measures(self) -> list[Measure]:
+        return measures_of(probe_of(self.game, self.effort), self.names)
+
+    def _figures(self, changes: Mapping[str, Value]) -> list[Figure]:
+        try:
+            probe = probe_of(self.game.set(changes), self.effort.afresh())
+        except InputError as error:
+            return [Figure.missing("failed", str(error))] * len(self.names)
+        return list(map(probe.figure, self._measures))
+
+    def seconds(self, changes: Mapping[str, Value]) -> float:
+        probe = probe_of(self.game.set(changes), self.effort)
+        return probe.seconds([each.aliases[0] for each in measures_of(probe, self.names)])

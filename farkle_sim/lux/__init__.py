@@ -1,1 +1,0 @@
-"""Lux et Umbra: chess in which dice say which colour of square may move."""

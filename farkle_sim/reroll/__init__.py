@@ -1,1 +1,0 @@
-"""The hold-and-reroll step that Yahtzee and combat share."""

@@ -1,1 +1,0 @@
-"""Yahtzee and its relatives: scorecards, best play, the daily game and reviews."""
