@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from farkle_sim.lab.grid import flattened
 
 import farkle_sim as fs
+from farkle_sim.lab.points.grid import flattened
 
 FILES = Path(__file__).parent / "files"
 SWEEP = "sweep farkle --rules zilch --vary turn.minimum=300,600,1000"

@@ -13,8 +13,8 @@ from farkle_sim.core.errors import InputError, TooLargeError
 from farkle_sim.core.limits import whole
 from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed, choose_workers, in_order
 from farkle_sim.core.runtime.progress import progress
-from farkle_sim.games.farkle.rules.idle import never_acting
-from farkle_sim.games.farkle.rules.relics import Relic, chosen, idle, read_relics
+from farkle_sim.games.farkle.rules.idle import idle_effects, never_acting
+from farkle_sim.games.farkle.rules.relics import Relic, chosen, read_relics
 from farkle_sim.games.farkle.rules.schema import RULE_BOOK, TAVERN, Rules
 from farkle_sim.games.farkle.solver import RelicSolver, solver_for
 from farkle_sim.games.match.rules import Source
@@ -144,14 +144,16 @@ class _Bench:
             for sentence in sentences
         ]
         bare_rival = not self.rival.relics
-        lonely = [r.name for r in valued if bare_rival and any(e.switch_off for e in r.effects)]
+        lonely = [
+            r.name for r in valued if bare_rival and any(e.meaning.switches_off for e in r.effects)
+        ]
         told += [f"The rival has no relic for {', '.join(lonely)} to switch off."] * bool(lonely)
         unmet = [
             note
             for r in valued
             for note in never_acting(self.bare.model_copy(update={"relics": (r,)}))
         ]
-        return [*idle(valued, "match"), *unmet, *sorted(told)]
+        return [*idle_effects(valued, "match"), *unmet, *sorted(told)]
 
 
 def _odds(chance: float) -> float:

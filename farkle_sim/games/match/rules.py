@@ -12,8 +12,8 @@ from farkle_sim.core.errors import InputError, shown
 from farkle_sim.core.jit.arrays import Ints
 from farkle_sim.core.limits import whole
 from farkle_sim.games.farkle.rules.describe import describe_player, describe_relics, list_dice
-from farkle_sim.games.farkle.rules.idle import never_acting
-from farkle_sim.games.farkle.rules.relics import idle, still_on
+from farkle_sim.games.farkle.rules.idle import idle_effects, never_acting
+from farkle_sim.games.farkle.rules.relics import still_on
 from farkle_sim.games.farkle.rules.schema import MAX_PLAYERS, RULE_BOOK, Rules
 from farkle_sim.games.farkle.scoring.effect_set import Kit, Stock
 from farkle_sim.games.farkle.scoring.turn_config import Outfit
@@ -137,17 +137,18 @@ def _player(rules: Rules, seated: list[Rules], seat: int, name: str, notes: list
     ]
     relics = still_on(own.relics, rivals)
     notes += [f"{name}: {r.name} is switched off." for r in own.relics if r not in relics]
-    notes += idle(relics, "match") + never_acting(own)
+    notes += idle_effects(relics, "match") + never_acting(own)
     notes += [
         f"{name}: {relic.name} finds nothing to switch off."
         for relic in relics
-        if any(e.switch_off for e in relic.effects) and list(still_on(rivals, [relic])) == rivals
+        if any(e.meaning.switches_off for e in relic.effects)
+        and list(still_on(rivals, [relic])) == rivals
     ]
     if own.match not in (match, RULE_BOOK.load(RULE_BOOK.default).match):
         notes.append(f"{name}: the match's own [match] table holds, not this player's.")
     if (own.scoring, own.turn) != (rules.scoring, rules.turn):
         notes.append(f"{name} plays turns by rules of their own.")
-    start = sum(effect.head_start or 0 for relic in relics for effect in relic.effects)
+    start = sum(effect.meaning.head_start for relic in relics for effect in relic.effects)
     start += max(match.head_start if seat else -match.head_start, 0)
     if start >= match.target:
         raise InputError(

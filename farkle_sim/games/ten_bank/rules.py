@@ -69,8 +69,8 @@ class Economy:
             Ware(
                 key,
                 self.shop.prices[key],
-                sum(effect.banks or 0 for owner, effect in owned if owner == key),
-                sum(effect.add_dice or 0 for owner, effect in owned if owner == key),
+                sum(effect.meaning.banks for owner, effect in owned if owner == key),
+                sum(effect.meaning.dice for owner, effect in owned if owner == key),
                 (*none, *((effect.uses or 1) * (owner == key) for owner, effect in held)),
                 self.shop.perks[key].limit or 1,
             )
@@ -79,8 +79,8 @@ class Economy:
         self.most_extra = self.shop.max_extra_dice * any(ware.dice for ware in self.wares)
         self.empty = Holding(0, relics.full + (0,) * len(held))  # no perks
         starts = [effect for relic in rules.relics for effect in relic.effects]
-        self.banks = self.shop.banks + sum(effect.banks or 0 for effect in starts)
-        self.head_start = sum(effect.head_start or 0 for effect in starts)
+        self.banks = self.shop.banks + sum(effect.meaning.banks for effect in starts)
+        self.head_start = sum(effect.meaning.head_start for effect in starts)
         self._referees: dict[Holding, Referee] = {}
         self._check()
 

@@ -8,6 +8,7 @@ import numpy as np
 from farkle_sim.core.errors import TooLargeError
 from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.core.jit.streams import stream
+from farkle_sim.games.farkle.rules.effects import outdoes
 from farkle_sim.games.farkle.rules.schema import Rules
 from farkle_sim.games.ten_bank.exact.optimal import Optimal, solve_seconds
 from farkle_sim.games.ten_bank.rules import Economy
@@ -15,7 +16,6 @@ from farkle_sim.games.ten_bank.simulate.break_even import break_even
 from farkle_sim.games.ten_bank.simulate.games import BANKS, TOTAL, play_games
 
 from ..measures.base import Effort
-from .effects import outdoes
 from .items import NEARLY_ALWAYS, RARELY, Item, with_betters
 
 USUAL_GAMES, MOST_GAMES = 5000, 10**6

@@ -10,6 +10,7 @@ from farkle_sim.core.runtime.batch import in_order
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.stats.estimate import Z95
 from farkle_sim.games.farkle.game import Farkle
+from farkle_sim.games.farkle.rules.effects import outdoes
 from farkle_sim.games.farkle.rules.relics import Relic, collection
 from farkle_sim.games.farkle.rules.schema import Rules
 from farkle_sim.games.farkle.solver import solver_for
@@ -17,7 +18,6 @@ from farkle_sim.games.loadouts.relics import points_gain, value_relics
 from farkle_sim.games.match.game import Match
 
 from ..measures.base import Effort
-from .effects import outdoes
 from .items import Findings, Item, Loop, smallest, with_betters
 
 USUAL_GAMES = 100_000

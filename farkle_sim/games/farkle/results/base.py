@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from farkle_sim.core.output.result import Result
 
 from ..rules.describe import describe_player
-from ..rules.idle import never_acting
-from ..rules.relics import idle
+from ..rules.idle import idle_effects, never_acting
 from ..rules.schema import Rules
 from ..scoring.effect_set import Kit
 
@@ -22,7 +21,7 @@ class TurnResult(Result):
         return f"{subject} ({self.rules.label}, {describe_player(self.rules)})"
 
     def _notes(self) -> list[str]:
-        return idle(self.rules.relics, "turn") + never_acting(self.rules)
+        return idle_effects(self.rules.relics, "turn") + never_acting(self.rules)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,122 +1,150 @@
 """An effect: data that bend the rules for their owner. Relics and perks are both made of these."""
 
-from fractions import Fraction
-from typing import Annotated, Literal, Self
+import functools
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+import numpy as np
+from pydantic import BeforeValidator, create_model, model_validator
 
-from farkle_sim.core.config.model import Model, Name, Points, Real, Whole, key_spelling
+from farkle_sim.core.config.model import Model, Points, key_spelling
 from farkle_sim.core.dice import MAX_DICE, Face
 
-from .catalog import NamedDie
-from .groups import ALIKE_KINDS, SHAPES, Faces, GroupFaces, GroupKey, kind_of
+from .actions import ACTIONS, DiceCount, EffectAction, Meaning, RollChange, Trigger, UseCount
+from .groups import ALIKE_KINDS, FACES, SHAPES, Faces, GroupFaces, GroupKey, kind_of
 from .scoring_table import ScoringGroup
 
-Trigger = Literal["start", "rules", "before_roll", "rolled", "keep", "hot_dice", "farkle", "bank"]
-
-_LIMITS = ("uses_per_turn", "uses_per_game", "forced", "min_turn_score", "behind", "ahead")
+_USES = ("uses_per_turn", "uses_per_game")
+_LIMITS = (*_USES, "forced", "min_turn_score", "behind", "ahead")
 _DICE_LEFT = ("dice_left", "min_dice_left", "max_dice_left")
 _TARGETS = ("group", "face", "faces")
-
-# For each trigger, its actions, and then the other keys that go with it.
-_KEYS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "start": (("head_start", "banks", "switch_off"), ("forced",)),
-    "rules": (("points", "wild", "add_dice", "swap_die"), (*_TARGETS, "die", "forced")),
-    "before_roll": (("add_dice",), (*_LIMITS, *_DICE_LEFT)),
-    "rolled": (("reroll", "turn_to"), ("face", "matching", *_LIMITS, *_DICE_LEFT)),
-    "keep": (("add", "times"), (*_TARGETS, *_LIMITS, *_DICE_LEFT)),
-    "hot_dice": (("add", "times"), _LIMITS),
-    "farkle": (("rescue", "keep_share"), (*_LIMITS, *_DICE_LEFT)),
-    "bank": (("add", "times"), (*_LIMITS, *_DICE_LEFT)),
+# For each trigger, the keys that go with it whatever the action.
+_CONDITIONS: dict[Trigger, tuple[str, ...]] = {
+    "start": ("forced",),
+    "rules": (*_TARGETS, "forced"),
+    "before_roll": (*_LIMITS, *_DICE_LEFT),
+    "rolled": ("face", *_LIMITS, *_DICE_LEFT),
+    "keep": (*_TARGETS, *_LIMITS, *_DICE_LEFT),
+    "hot_dice": _LIMITS,
+    "farkle": (*_LIMITS, *_DICE_LEFT),
+    "bank": (*_LIMITS, *_DICE_LEFT),
 }
-_APART = (
-    ("rescue", "keep_share"),
-    ("reroll", "turn_to"),
-    ("uses_per_turn", "uses_per_game"),
+_EXCLUSIVE = (
+    *((kind.key(), other) for kind in ACTIONS for other in kind.excludes),
+    _USES,
     ("behind", "ahead"),
     ("faces", "group"),
     ("faces", "face"),
 )
-_NEEDS = {"die": "add_dice", "matching": "reroll"}
 
 
-_Uses = Annotated[Whole, Field(ge=1, le=100)]
-_Dice = Annotated[Whole, Field(ge=1, le=MAX_DICE)]
-
-
-class Effect(Model):
-    """A trigger, an action, and perhaps conditions and a number of uses."""
-
+class _Triggered(Model):
     on: Annotated[Trigger, BeforeValidator(key_spelling)]
 
-    head_start: Points | None = None
-    banks: _Uses | None = None
-    switch_off: Literal[True] | Name | None = None  # all rivals' relics, or those of a tier or name
-    points: Points | None = None
-    wild: Face | None = None
-    add_dice: _Dice | None = None
-    die: NamedDie | None = None
-    swap_die: NamedDie | None = None
-    reroll: _Dice | None = None
-    matching: bool | None = None
-    turn_to: Face | None = None
-    add: Points | None = None
-    times: Annotated[Real, Field(gt=0, le=100)] | None = None
-    rescue: Literal[True] | None = None
-    keep_share: Annotated[Real, Field(gt=0, le=1)] | None = None
+
+if TYPE_CHECKING:  # The source reads `Effect.meaning`, and never an action's key.
+    _WithActionKeys = _Triggered
+else:
+    _WithActionKeys = create_model(
+        "_WithActionKeys",
+        __base__=_Triggered,
+        **{
+            key: (field.rebuild_annotation() | None, None)
+            for kind in ACTIONS
+            for key, field in kind.model_fields.items()
+        },
+    )
+
+
+class Effect(_WithActionKeys):
+    """A trigger, an action, and perhaps conditions and a number of uses."""
 
     group: Annotated[GroupKey | None, BeforeValidator(key_spelling)] = None
     face: Face | None = None
     faces: GroupFaces | None = None
-    dice_left: _Dice | None = None
-    min_dice_left: _Dice | None = None
-    max_dice_left: _Dice | None = None
+    dice_left: DiceCount | None = None
+    min_dice_left: DiceCount | None = None
+    max_dice_left: DiceCount | None = None
     min_turn_score: Points | None = None
     behind: Literal[True] | None = None
     ahead: Literal[True] | None = None
 
-    uses_per_turn: _Uses | None = None
-    uses_per_game: _Uses | None = None
+    uses_per_turn: UseCount | None = None
+    uses_per_game: UseCount | None = None
     forced: bool | None = None
 
     @model_validator(mode="after")
     def _keys_go_together(self) -> Self:
-        actions, others = _KEYS[self.on]
-        given = {key for key, value in self if value is not None} - {"on"}
-        if stray := sorted(given - {*actions, *others}):
+        kinds, given = [kind for kind in ACTIONS if self.on in kind.triggers], self.given()
+        allowed = [*(key for kind in kinds for key in kind.model_fields), *_CONDITIONS[self.on]]
+        if stray := sorted(given.keys() - {"on", *allowed}):
             raise ValueError(
                 f"{stray[0]} does not go with an effect on {self.on}, "
-                f"which takes {', '.join((*actions, *others))}"
+                f"which takes {', '.join(allowed)}"
             )
-        if not given & set(actions):
-            raise ValueError(f"an effect on {self.on} needs {' or '.join(actions)}")
-        for pair in _APART:
-            if given >= set(pair):
+        if not self.actions:
+            keys = " or ".join(kind.key() for kind in kinds)
+            raise ValueError(f"an effect on {self.on} needs {keys}")
+        for pair in _EXCLUSIVE:
+            if given.keys() >= set(pair):
                 raise ValueError(f"give {' or '.join(pair)}, not both")
-        for key, needed in _NEEDS.items():
-            if key in given and needed not in given:
-                raise ValueError(f"{key} goes with {needed}")
-        if self.on == "rules" and self.targeted != ("points" in given):
+        for kind in kinds:
+            if kind.key() not in given and (options := given.keys() & kind.model_fields):
+                raise ValueError(f"{min(options)} goes with {kind.key()}")
+        if sum(isinstance(action, RollChange) for action in self.actions) > 1:
+            raise ValueError("an effect changes a roll in one way; list another for the second")
+        if self.on == "rules" and self.targeted != (self.meaning.price is not None):
             raise ValueError("points go with the group, face or faces that they price")
         return self
 
     @model_validator(mode="after")
     def _values_make_sense(self) -> Self:
         if self.group and self.face and kind_of(self.group) not in ALIKE_KINDS:
-            raise ValueError(f"face goes with a group of like dice, not with {self.group}")
+            raise ValueError(f"face goes with a group of dice alike, not with {self.group}")
         if self.on == "rules" and self.face and not self.group:
             raise ValueError("face needs a group too, such as single or triple")
-        if self.on == "hot_dice" and self.factor < 1:
-            raise ValueError("times on hot dice should be at least 1")
-        if max(self.factor.denominator, self.share.denominator) > 1000:
-            raise ValueError("give times and keep_share to at most three decimal places")
         if not any(map(self.fits, range(1, MAX_DICE + 1))):
             raise ValueError("no number of dice left meets its conditions")
-        if self.turn_to and self.turn_to == self.face:
-            raise ValueError("turn_to and face are the same, so it would change nothing")
-        if any(die and die.count > 1 for die in (self.die, self.swap_die)):
-            raise ValueError("give one die, with no count")
+        for action in self.actions:
+            action.check(self.on, self.face)
         return self
+
+    def given(self) -> dict[str, Any]:
+        """The keys that have a value."""
+        values = {key: getattr(self, key) for key in type(self).model_fields}
+        return {key: value for key, value in values.items() if value is not None}
+
+    @functools.cached_property
+    def actions(self) -> tuple[EffectAction, ...]:
+        """One for each action's key that it has."""
+        return tuple(
+            kind.model_construct(**{key: getattr(self, key) for key in kind.model_fields})
+            for kind in ACTIONS
+            if getattr(self, kind.key()) is not None
+        )
+
+    @functools.cached_property
+    def meaning(self) -> Meaning:
+        """What its actions do together."""
+        meanings = (action.meaning() for action in self.actions)
+        return functools.reduce(Meaning.combined, meanings, Meaning())
+
+    @property
+    def roll_change(self) -> RollChange:
+        """The action of an effect on `rolled`."""
+        return next(action for action in self.actions if isinstance(action, RollChange))
+
+    def turns_to(self, face: int) -> int | None:
+        """The face to which it turns a die that shows this one, if it turns dice."""
+        turned = self.roll_change.new_faces(np.array([face])) if self.on == "rolled" else None
+        return None if turned is None else int(turned[0])
+
+    @property
+    def most_rerolled(self) -> int:
+        """The most dice that it rolls again at once."""
+        rerolls = self.on == "rolled" and self.turns_to(1) is None
+        return max(self.roll_change.dice_counts()) if rerolls else 0
 
     @property
     def in_turn(self) -> bool:
@@ -125,29 +153,23 @@ class Effect(Model):
 
     @property
     def uses(self) -> int | None:
+        """In a turn or in a game; None if it always acts."""
         return self.uses_per_turn or self.uses_per_game
 
     @property
     def mid_turn(self) -> bool:
         """Whether it can be spent while the turn goes on."""
-        return bool(self.uses) and self.on != "bank" and not self.keep_share
+        return bool(self.uses) and self.on != "bank" and not self.meaning.share
 
     @property
     def compounds(self) -> bool:
-        return self.on == "hot_dice" and self.factor > 1 and not self.uses
+        """Whether it can multiply the turn score again and again."""
+        return self.on == "hot_dice" and self.meaning.times > 1 and not self.uses
 
     @property
     def standing(self) -> int:
         """1 if it needs a lead, -1 if it needs its owner to trail, and otherwise 0."""
-        return bool(self.ahead) - bool(self.behind)
-
-    @property
-    def factor(self) -> Fraction:
-        return Fraction(str(self.times or 1))
-
-    @property
-    def share(self) -> Fraction:
-        return Fraction(str(self.keep_share or 0))
+        return 1 if self.ahead else -1 if self.behind else 0
 
     def fits(self, dice: int) -> bool:
         """Whether that many dice left meet its conditions."""
@@ -156,10 +178,11 @@ class Effect(Model):
 
     @property
     def targeted(self) -> bool:
+        """Whether it names some groups."""
         return bool(self.group or self.face or self.faces)
 
     def targets(self, group: ScoringGroup) -> bool:
-        """A face alone means the groups of like dice that show it."""
+        """A face alone means the groups of dice alike that show it."""
         if self.faces:
             return self.faces == group.faces
         of_kind = not self.group or kind_of(self.group) == group.kind
@@ -168,7 +191,31 @@ class Effect(Model):
     @property
     def prices(self) -> dict[Faces, int]:
         """The groups that it adds, removes or reprices."""
-        if self.points is None:
+        if (price := self.meaning.price) is None:
             return {}
         shapes = SHAPES[kind_of(self.group)] if self.group else [self.faces or ()]
-        return {faces: self.points for faces in shapes if not self.face or self.face in faces}
+        return {faces: price for faces in shapes if not self.face or self.face in faces}
+
+    def is_as_strong_as(self, other: "Effect") -> bool:
+        """Whether it is the same effect, with amounts and uses that are no smaller."""
+        amounts = {action.key() for action in self.actions if action.more_is_stronger}
+        mine, theirs = self.given(), other.given()
+
+        def holds(key: str) -> bool:
+            if key in _USES and other.meaning.times >= 1:  # no limit is the most uses
+                return bool(mine.get(key, math.inf) >= theirs.get(key, math.inf))
+            if key in amounts and key in theirs:
+                return bool(mine[key] >= theirs[key])
+            return mine.get(key) == theirs.get(key)
+
+        return all(map(holds, mine | theirs))
+
+
+def faces_turned_to(effects: Iterable[Effect]) -> set[int]:
+    """Each face to which one of these can turn a die."""
+    return {face for effect in effects for face in map(effect.turns_to, FACES) if face}
+
+
+def outdoes(some: Sequence[Effect], others: Sequence[Effect]) -> bool:
+    """Whether one perk or relic plainly does all that another does."""
+    return len(some) == len(others) and all(map(Effect.is_as_strong_as, some, others))

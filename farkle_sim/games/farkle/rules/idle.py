@@ -1,13 +1,14 @@
 """Notes on rules that cannot act as they are written."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from farkle_sim.core.dice import Die
 from farkle_sim.core.text import counted, listed
 
+from .effects import faces_turned_to
 from .groups import NOTHING_SCORES, NOTHING_SCORES_DICE, Faces
-from .relics import ordinary
+from .relics import Relic, ordinary
 from .schema import Rules
 from .scoring_table import Tariff
 
@@ -17,9 +18,9 @@ MOST_LISTED = 8
 def never_acting(rules: Rules, extra_dice: int = 0) -> list[str]:
     """A sentence for each group and effect that these dice, with so many more, can never meet."""
     effects = [(relic.name, effect) for relic in rules.relics for effect in relic.effects]
-    added = sum((e.add_dice or 0) * (e.uses or 1) for _, e in effects if e.on == "before_roll")
+    added = sum(e.meaning.dice * (e.uses or 1) for _, e in effects if e.on == "before_roll")
     dice = rules.dice_set + (ordinary(rules.dice_set),) * (added + extra_dice)
-    turned = {effect.turn_to for _, effect in effects if effect.turn_to}
+    turned = faces_turned_to(effect for _, effect in effects)
     notes = _idle_groups(rules._tariff, dice, turned)
     for name, effect in effects:
         if not any(map(effect.fits, range(1, len(dice) + 1))):
@@ -70,3 +71,23 @@ def _can_miss(tariff: Tariff, shows: list[set[int]]) -> bool:
         and _can_show(roll, shows)
         for roll in itertools.combinations_with_replacement(harmless, NOTHING_SCORES_DICE)
     )
+
+
+_GAMES = {"turn": "a single turn", "match": "a match", "shop": "the ten-bank game"}
+
+
+def idle_effects(relics: Iterable[Relic], game: str) -> list[str]:
+    """A sentence for each effect that cannot act as written in a turn, a match or the shop."""
+    notes = []
+    for relic in relics:
+        for effect in relic.effects:
+            keys = [action.key() for action in effect.actions if game not in action.games]
+            if effect.standing and game != "match":
+                keys.append("ahead" if effect.ahead else "behind")
+            notes += [
+                f"{relic.name}: an effect with {key} does nothing in {_GAMES[game]}."
+                for key in keys
+            ]
+            if effect.uses_per_game and game == "turn":
+                notes.append(f"{relic.name}: a whole game's uses may be spent in this one turn.")
+    return list(dict.fromkeys(notes))

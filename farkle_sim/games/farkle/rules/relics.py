@@ -126,9 +126,15 @@ def dice_with(dice: tuple[Die, ...], relics: Iterable[Relic]) -> tuple[Die, ...]
     swapped, added = [], []
     for relic in relics:
         for effect in (effect for effect in relic.effects if effect.on == "rules"):
-            swapped += [_named(effect.swap_die, relic)] if effect.swap_die else []
-            die = _named(effect.die, relic) if effect.die else ordinary(dice)
-            added += [die] * (effect.add_dice or 0)
+            swapped += (
+                [_named(effect.meaning.swapped_die, relic)] if effect.meaning.swapped_die else []
+            )
+            die = (
+                _named(effect.meaning.added_die, relic)
+                if effect.meaning.added_die
+                else ordinary(dice)
+            )
+            added += [die] * effect.meaning.dice
     if len(swapped) > len(dice):
         raise InputError(f"these relics swap {len(swapped)} dice, but the set has {len(dice)}")
     return *dice[: len(dice) - len(swapped)], *sorted(swapped + added, key=repr)
@@ -140,35 +146,10 @@ def _named(die: Die, relic: Relic) -> Die:
 
 def still_on(relics: Iterable[Relic], rivals: Iterable[Relic]) -> tuple[Relic, ...]:
     """Those that the rivals' relics do not switch off. All switch-offs act at once."""
-    off = {effect.switch_off for relic in rivals for effect in relic.effects}
+    off = {effect.meaning.switches_off for relic in rivals for effect in relic.effects}
     names = {plain_name(name) for name in off if isinstance(name, str)}
     return tuple(
         relic
         for relic in relics
         if True not in off and not names & {plain_name(relic.name), plain_name(relic.tier or "")}
     )
-
-
-_NEEDS = {
-    "head_start": ("match", "shop"),
-    "banks": ("shop",),
-    "switch_off": ("match",),
-    "behind": ("match",),
-    "ahead": ("match",),
-}
-_GAMES = {"turn": "a single turn", "match": "a match", "shop": "the ten-bank game"}
-
-
-def idle(relics: Iterable[Relic], game: str) -> list[str]:
-    """A sentence for each effect that cannot act as written in a turn, a match or the shop."""
-    notes = []
-    for relic in relics:
-        for effect in relic.effects:
-            notes += [
-                f"{relic.name}: an effect with {key} does nothing in {_GAMES[game]}."
-                for key, games in _NEEDS.items()
-                if getattr(effect, key) and game not in games
-            ]
-            if effect.uses_per_game and game == "turn":
-                notes.append(f"{relic.name}: a whole game's uses may be spent in this one turn.")
-    return list(dict.fromkeys(notes))

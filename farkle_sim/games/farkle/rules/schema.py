@@ -67,7 +67,7 @@ class Rules(Labelled):
     @model_validator(mode="after")
     def _dice_fit(self) -> Self:
         effects = [e for relic in self.relics for e in relic.effects if e.on == "before_roll"]
-        most = self.dice_count + sum((e.add_dice or 0) * (e.uses or 1) for e in effects)
+        most = self.dice_count + sum(e.meaning.dice * (e.uses or 1) for e in effects)
         if most > MAX_DICE:
             raise ValueError(f"too many dice: {most}, where the limit is {MAX_DICE}")
         weights_of: dict[str, tuple[int, ...]] = {}
@@ -89,17 +89,25 @@ class Rules(Labelled):
 
     @property
     def _tariff(self) -> Tariff:
-        wild = [effect.wild for relic in self.relics for effect in relic.effects if effect.wild]
+        wild = [
+            effect.meaning.wild
+            for relic in self.relics
+            for effect in relic.effects
+            if effect.meaning.wild
+        ]
         wild += [JOKER] * any(len(die.sides) == JOKER for die in self.dice_set)
         return tariff(self.scoring, prices(self.relics), wild, self.turn.must_keep_all)
 
     def _largest_prize(self, perks: Iterable[Effect] = (), extra_dice: int = 0) -> float:
         """About the most that one lucky roll can add to a score."""
         effects = [*(effect for relic in self.relics for effect in relic.effects), *perks]
-        dice = self.dice_count + extra_dice + sum(effect.add_dice or 0 for effect in effects)
+        dice = self.dice_count + extra_dice + sum(effect.meaning.dice for effect in effects)
         points = [group.points for group in self._tariff.groups if len(group.faces) <= dice]
-        points += [self._tariff.nothing_scores, *(e.add or e.points or 0 for e in effects)]
-        return max(points) * math.prod(max(effect.times or 1, 1) for effect in effects)
+        points += [
+            self._tariff.nothing_scores,
+            *(e.meaning.add or e.meaning.price or 0 for e in effects),
+        ]
+        return max(points) * math.prod(max(float(effect.meaning.times), 1) for effect in effects)
 
     @property
     def label(self) -> str:

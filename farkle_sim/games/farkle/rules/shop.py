@@ -25,7 +25,7 @@ def _words(value: object) -> object:
 
 def at_once(effect: Effect) -> bool:
     """Whether a perk's effect acts on being bought, and so is never held."""
-    return effect.on == "start" or (effect.on == "rules" and bool(effect.add_dice))
+    return effect.on == "start" or (effect.on == "rules" and bool(effect.meaning.dice))
 
 
 class Perk(Model):
@@ -38,10 +38,10 @@ class Perk(Model):
         if self.limit and all(map(at_once, self.effects)):
             raise ValueError("banks and dice take no limit of their own; see shop.max_extra_dice")
         for effect in self.effects:
-            for key in ("head_start", "switch_off", "behind", "ahead", "die"):
-                if getattr(effect, key):
-                    raise ValueError(f"{key} is for a relic, and means nothing to a perk")
-            if at_once(effect) and (effect.points is not None or effect.wild or effect.swap_die):
+            for_relics = [action.key() for action in effect.actions if not action.for_perks]
+            for key in (*for_relics, *({"behind", "ahead", "die"} & effect.given().keys())):
+                raise ValueError(f"{key} is for a relic, and means nothing to a perk")
+            if effect.on == "rules" and at_once(effect) and len(effect.actions) > 1:
                 raise ValueError("extra dice wear out, so list add_dice as an effect of its own")
             if effect.on == "rules" and not at_once(effect) and self.limit not in (None, 1):
                 raise ValueError("a perk that changes the rules is held once, so it takes no limit")

@@ -12,7 +12,8 @@ from farkle_sim.core.dice import MAX_DICE
 from farkle_sim.core.errors import InputError, TooLargeError, shown
 from farkle_sim.core.parsing.names import look_up, plain_name
 
-from ..rules.effects import Effect, Trigger
+from ..rules.actions import Trigger
+from ..rules.effects import Effect
 from ..rules.relics import Relic
 
 MOST_OPTIONAL = 10  # at one trigger, each of whose subsets is a choice
@@ -128,15 +129,15 @@ class Kit:
         return [Firing((i,), self.spend(stock, (i,)), rescued=True) for i in offered], not forced
 
     def _rescue(self, i: int) -> bool:
-        return bool(self.effects[i].rescue)
+        return bool(self.effects[i].meaning.rescue)
 
     def _fire(self, trigger: Trigger, stock: Stock, fired: tuple[int, ...]) -> Firing:
         acting = self.acting(stock, fired)
         if trigger == "farkle":
-            times = min(sum((effect.share for effect in acting), Fraction(0)), Fraction(1))
+            times = min(sum((effect.meaning.share for effect in acting), Fraction(0)), Fraction(1))
         else:
-            times = math.prod((effect.factor for effect in acting), start=Fraction(1))
-        add = sum(effect.add or effect.add_dice or 0 for effect in acting)
+            times = math.prod((effect.meaning.times for effect in acting), start=Fraction(1))
+        add = sum(effect.meaning.add or effect.meaning.dice for effect in acting)
         return Firing(fired, self.spend(stock, fired), add, times)
 
     def refilled(self, stock: Stock, began: Stock) -> Stock:

@@ -71,7 +71,10 @@ def paid(tariff: Tariff, dice: int, acting: tuple[Effect, ...]) -> Ints:
     ]
     scale = math.lcm(*(price.denominator for price in prices))
     whole = [effect for effect in acting if not effect.targeted]
-    add, times = sum(e.add or 0 for e in whole), math.prod(e.factor for e in whole) * Fraction(1)
+    add, times = (
+        sum(e.meaning.add for e in whole),
+        math.prod(e.meaning.times for e in whole) * Fraction(1),
+    )
     most = max(prices) * dice + add
     if most * times > MAX_KEEP or most * scale * times.numerator * times.denominator > 2**62:
         raise TooLargeError("these effects multiply a keep past 64 bits; use fewer or rounder ones")
@@ -85,8 +88,8 @@ def paid(tariff: Tariff, dice: int, acting: tuple[Effect, ...]) -> Ints:
 
 
 def _bent(points: int, effects: list[Effect]) -> Fraction:
-    added = Fraction(points + sum(effect.add or 0 for effect in effects))
-    return math.prod((effect.factor for effect in effects), start=added)
+    added = Fraction(points + sum(effect.meaning.add for effect in effects))
+    return math.prod((effect.meaning.times for effect in effects), start=added)
 
 
 def _splits(tariff: Tariff, dice: int, priced: Iterable[tuple[Faces, int]]) -> Ints:

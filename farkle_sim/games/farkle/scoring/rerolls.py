@@ -44,10 +44,10 @@ class Partials:
                 digits[kind] = self._sets[kind].plus[digits[kind], rolls[:, place] - 1]
         return np.asarray(np.ravel_multi_index(tuple(digits), self._shape))
 
-    def turned(self, place: int, face: int) -> Ints:
-        """[roll] the roll once one die is turned."""
+    def turned(self, place: int, faces: Ints) -> Ints:
+        """[roll] the roll once one die is turned to its face among `faces`."""
         rolls = self.rolls.copy()
-        rolls[:, place] = face
+        rolls[:, place] = faces
         turned: Ints = self._roll_of[self.number(rolls)]
         return turned
 
@@ -71,10 +71,8 @@ class Partials:
 
 def pickings(effect: Effect, rolls: Ints) -> Iterator[tuple[tuple[int, ...], Bools]]:
     """The places that an effect after a roll can change, each with the rolls where it may."""
-    most = effect.reroll or 1
-    for count in [most] if effect.matching else range(1, min(most, rolls.shape[1]) + 1):
+    change = effect.roll_change
+    for count in change.dice_counts():
         for places in itertools.combinations(range(rolls.shape[1]), count):
             faces = rolls[:, places]
-            may = faces != effect.turn_to
-            may &= faces == (effect.face or (faces[:, :1] if effect.matching else faces))
-            yield places, np.all(may, axis=1)
+            yield places, change.allows(faces) & (faces == (effect.face or faces)).all(axis=1)

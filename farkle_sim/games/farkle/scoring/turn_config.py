@@ -9,7 +9,7 @@ from typing import NamedTuple
 from farkle_sim.core.dice import MAX_DICE, Die
 from farkle_sim.core.errors import InputError
 
-from ..rules.effects import Trigger
+from ..rules.actions import Trigger
 from ..rules.relics import ordinary
 from ..rules.schema import Rules
 from ..rules.scoring_table import Tariff
@@ -59,7 +59,7 @@ class Outfit:
     def added(self, stock: Stock) -> int:
         """The most dice that can have joined a hand by the time that this stock is left."""
         return sum(
-            (effect.add_dice or 0) * (most - left if effect.uses else most)
+            effect.meaning.dice * (most - left if effect.uses else most)
             for effect, most, left in zip(self.kit.effects, self.stock, stock, strict=True)
             if effect.on == "before_roll"
         )
@@ -100,7 +100,7 @@ class Outfit:
 
     @functools.cached_property
     def endless_rescue(self) -> bool:
-        return any(effect.rescue and not effect.uses for effect in self.kit.effects)
+        return any(effect.meaning.rescue and not effect.uses for effect in self.kit.effects)
 
     def counts(self, whole_game: bool = False) -> list[range]:
         """For each effect, the uses that it can have left in this turn, or in any of the game."""
@@ -118,7 +118,8 @@ class Outfit:
         held = [e for e, n in zip(self.kit.effects, self.stock, strict=True) if n]
         dice = len(self.every_die)
         changes = sum(
-            sum(math.comb(dice, n + 1) for n in range(e.reroll or 1)) + 6 * bool(e.reroll)
+            sum(math.comb(dice, n + 1) for n in range(e.most_rerolled or 1))
+            + 6 * bool(e.most_rerolled)
             for e in held
             if e.on == "rolled"
         ) * 2 ** sum(e.on == "rolled" and not e.uses for e in held)

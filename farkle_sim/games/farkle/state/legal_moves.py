@@ -13,6 +13,7 @@ from farkle_sim.core.errors import InputError, shown
 from farkle_sim.core.parsing.names import look_up
 from farkle_sim.core.text import counted
 
+from ..rules.effects import faces_turned_to
 from ..rules.groups import spaced
 from ..rules.schema import Rules
 from ..scoring.effect_set import Firing, Stock
@@ -131,7 +132,7 @@ class Referee:
             effect = self.kit.effects[i]
             for places, may in () if i in moment.changed else pickings(effect, np.array([roll])):
                 if may[0]:
-                    change = Change(self.kit.owners[i], places, effect.turn_to, i)
+                    change = Change(self.kit.owners[i], places, effect.turns_to(roll[places[0]]), i)
                     found.setdefault((i, *(dice[place] for place in places)), change)
         return tuple(found.values())
 
@@ -163,8 +164,7 @@ class Referee:
             if sum(shown_kind == kind for shown_kind, _, _ in shows) > owned.count:
                 raise InputError(f"the set has only {owned.count} of the die {shown(owned.name)}")
         order, faces, names = zip(*sorted(shows), strict=True)
-        turned = {effect.turn_to for effect in self.kit.effects}
-        self.check(order, faces, turned)
+        self.check(order, faces, faces_turned_to(self.kit.effects))
         return Read(sum(self.hands.strides[kind] for kind in order), faces, names)
 
     def check(

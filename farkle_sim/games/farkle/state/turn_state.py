@@ -7,7 +7,7 @@ from typing import Literal
 from farkle_sim.core.dice import as_faces, parse_roll
 from farkle_sim.core.errors import InputError, shown
 
-from ..rules.effects import Trigger
+from ..rules.actions import Trigger
 from ..rules.groups import spaced
 from ..rules.schema import Rules
 from ..scoring.effect_set import Firing, Stock

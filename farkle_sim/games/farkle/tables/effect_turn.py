@@ -19,7 +19,7 @@ from farkle_sim.engines.push_your_luck.builder import NO_OPTION, Graph, Mark, op
 from farkle_sim.engines.push_your_luck.mdp import BANK, FARKLE, NEVER
 from farkle_sim.engines.push_your_luck.packed_state import MAX_HANDS
 
-from ..rules.effects import Trigger
+from ..rules.actions import Trigger
 from ..scoring.effect_set import Stock
 from ..scoring.keeps import scorer
 from ..scoring.payments import ready_by_size, ways_to_pay
@@ -60,7 +60,11 @@ def effect_table(outfit: Outfit, whole_game: bool = False, every_keep: bool = Fa
 def _can_dodge(outfit: Outfit) -> bool:
     return any(
         effect.min_turn_score
-        and (effect.factor < 1 or effect.add_dice or (effect.forced and not outfit.kit.eager))
+        and (
+            effect.meaning.times < 1
+            or effect.meaning.dice
+            or (effect.forced and not outfit.kit.eager)
+        )
         for effect in outfit.kit.effects
     )
 
@@ -81,7 +85,7 @@ class _Builder:
         self.stocks = {stock: n for n, stock in enumerate(outfit.stocks(whole_game))}
         held = [e for e, n in zip(self.kit.effects, outfit.stock, strict=True) if n]
         self.triggers = {effect.on for effect in held}
-        self.most_rerolled = max((effect.reroll or 0 for effect in held), default=0)
+        self.most_rerolled = max((effect.most_rerolled for effect in held), default=0)
         self.sizes = np.array([self.hands.size(hand) for hand in range(self.hands.full + 1)])
         # The column of no dice is where hot dice land.
         self.ready = self.graph.reserve(len(self.stocks) * len(self.sizes))
@@ -132,7 +136,7 @@ class _Builder:
         lasting = tuple(
             0 if e.mid_turn and e.uses_per_turn else n for e, n in zip(effects, stock, strict=True)
         )
-        fits = tuple(e.fits(dice) for e in effects if e.on == "bank" or e.keep_share)
+        fits = tuple(e.fits(dice) for e in effects if e.on == "bank" or e.meaning.share)
         pair, _, _ = self.ends.setdefault((lasting, fits), (len(self.ends), lasting, dice))
         bank = FARKLE if role == LOST else BANK
         return Mark(self.stocks[stock], role, dice, 2 * pair + bank, 2 * pair + FARKLE)
@@ -259,8 +263,9 @@ class _Builder:
             changed = moment.changed if effect.uses else tuple(sorted((*moment.changed, i)))
             later = moment._replace(stock=self.kit.spend(moment.stock, (i,)), changed=changed)
             for places, may in pickings(effect, partials.rolls):
-                if effect.turn_to:
-                    yield i, may, self.seen(later)[partials.turned(places[0], effect.turn_to)]
+                faces = effect.roll_change.new_faces(partials.rolls[:, places[0]])
+                if faces is not None:
+                    yield i, may, self.seen(later)[partials.turned(places[0], faces)]
                 else:
                     yield i, may, self._rerolls(later)[partials.number(partials.rolls, places)]
 

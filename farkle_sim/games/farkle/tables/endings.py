@@ -9,7 +9,7 @@ from farkle_sim.core.errors import TooLargeError
 from farkle_sim.engines.push_your_luck.endings import Endings
 from farkle_sim.engines.push_your_luck.mdp import BANK, FARKLE
 
-from ..rules.effects import Trigger
+from ..rules.actions import Trigger
 from ..scoring.effect_set import Stock
 from .turn import Turn
 

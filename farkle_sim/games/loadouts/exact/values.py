@@ -83,7 +83,8 @@ class Scales:
         self.size = rules.set({"relics": []}).dice_count
         effects = [effect for relic in rules.relics for effect in relic.effects]
         self._alone = self.size > MOST_SHARING or any(
-            effect.in_turn or effect.add_dice or effect.swap_die for effect in effects
+            effect.in_turn or effect.meaning.dice or effect.meaning.swapped_die
+            for effect in effects
         )
         self._shared = functools.cache(self._share)
 

@@ -11,9 +11,6 @@ from farkle_sim.games.farkle.scoring.turn_config import Outfit
 
 ROOM = 6e4  # by `Outfit.size`
 
-# The actions that tend to be worth most come first.
-_ORDER = ("turn_to", "reroll", "times", "rescue", "add_dice", "add", "keep_share")
-
 
 def armings(outfit: Outfit) -> list[Stock]:
     """Stocks to take in rotation. Between them they hold every effect with uses a game."""
@@ -46,8 +43,9 @@ def armings(outfit: Outfit) -> list[Stock]:
 
 
 def _rank(effect: Effect) -> tuple[int, float]:
-    first = next(place for place, action in enumerate(_ORDER) if getattr(effect, action))
-    return first, -float(getattr(effect, _ORDER[first]))
+    """Those that tend to be worth most come first."""
+    action = max(effect.actions, key=lambda action: action.priority)
+    return -action.priority, -float(getattr(action, action.key()))
 
 
 def left_out(outfit: Outfit) -> list[str]:

@@ -63,8 +63,8 @@ def reaches_hot_dice(table: Table) -> bool:
 def _step(table: Table, economy: Economy) -> int:
     """Of the turn score, without building the tables."""
     mid_turn = [effect for effect in economy.kit.effects if effect.on in ("keep", "hot_dice")]
-    fractions = any(effect.factor.denominator > 1 for effect in mid_turn)
-    return math.gcd(table.step, fractions, *(effect.add or 0 for effect in mid_turn))
+    fractions = any(effect.meaning.times.denominator > 1 for effect in mid_turn)
+    return math.gcd(table.step, fractions, *(effect.meaning.add for effect in mid_turn))
 
 
 def _weight(outfit: Outfit) -> float:

@@ -107,7 +107,7 @@ class TurnSolver:
             np.max(table.move_times / table.move_over, initial=1)
         )
         held = zip(stage.kit.effects, stage.most.stock, strict=True)
-        times = math.ceil(math.prod(e.factor**n for e, n in held if e.on == "hot_dice"))
+        times = math.ceil(math.prod(e.meaning.times**n for e, n in held if e.on == "hot_dice"))
         furthest = (landing + math.ceil(stage.most_gain / table.step)) * times
         if best := self._compounding:  # it counts a bank's effects too, which only adds
             most_points = max(

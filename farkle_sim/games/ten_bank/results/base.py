@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from farkle_sim.core.text import counted
 from farkle_sim.games.farkle.results.base import TurnResult
 from farkle_sim.games.farkle.rules.describe import describe_relics
-from farkle_sim.games.farkle.rules.idle import never_acting
-from farkle_sim.games.farkle.rules.relics import idle
+from farkle_sim.games.farkle.rules.idle import idle_effects, never_acting
 from farkle_sim.games.farkle.rules.schema import Rules
 
 
@@ -18,13 +17,15 @@ class ShopResult(TurnResult):
     def _notes(self) -> list[str]:
         rules, shop = self.rules, self.rules.shop
         effects = [effect for key in shop.stocked for effect in shop.perks[key].effects]
-        extra = shop.max_extra_dice if any(e.on == "rules" and e.add_dice for e in effects) else 0
-        added = sum((e.add_dice or 0) * (e.uses or 1) for e in effects if e.on == "before_roll")
-        notes = idle(rules.relics, "shop") + never_acting(rules, extra + added)
+        extra = (
+            shop.max_extra_dice if any(e.on == "rules" and e.meaning.dice for e in effects) else 0
+        )
+        added = sum(e.meaning.dice * (e.uses or 1) for e in effects if e.on == "before_roll")
+        notes = idle_effects(rules.relics, "shop") + never_acting(rules, extra + added)
         for switch in ("dice_expire", "hot_dice_returns_six"):
             if getattr(shop, switch) and not extra:
                 notes.append(f"shop.{switch} does nothing, since no extra die can be held.")
-        if shop.insured_must_roll and not any(effect.rescue for effect in effects):
+        if shop.insured_must_roll and not any(effect.meaning.rescue for effect in effects):
             notes.append("shop.insured_must_roll does nothing, since no rescue is for sale.")
         return notes
 

@@ -120,7 +120,7 @@ def _like_a_plain_turn(stage: Stage, plain: Table, minimum: int) -> Policy:
     best, turn = optimum(plain, minimum, hurry=True), stage.turn
     hands, dice = stage.outfit.hands, np.minimum(turn.dice, stage.dice)
     finer = plain.step / stage.table.step
-    rescues = [effect.rescue and not effect.min_turn_score for effect in stage.kit.effects]
+    rescues = [effect.meaning.rescue and not effect.min_turn_score for effect in stage.kit.effects]
     covered = np.array([any(itertools.compress(s, rescues)) for s in turn.stocks])[turn.stock_of]
     by_dice = best.bank_row[
         [Hands.of(stage.outfit.dice).holding(stage.outfit.dice[:n]) for n in range(stage.dice + 1)]

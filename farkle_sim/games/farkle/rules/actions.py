@@ -1,0 +1,276 @@
+"""The actions that an effect can take, with one class for each.
+
+A class declares its keys in a rule file, the triggers that it goes with, its own checks, and its
+`Meaning`. `Effect` takes its keys from these classes, and the solvers read only the meaning. So a
+new action is a new class here, unless it means something that no solver can yet play.
+"""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from farkle_sim.core.config.model import Model, Name, Points, Real, Whole
+from farkle_sim.core.dice import MAX_DICE, Die, Face
+from farkle_sim.core.jit.arrays import Bools, Ints
+
+from .catalog import NamedDie
+
+Trigger = Literal["start", "rules", "before_roll", "rolled", "keep", "hot_dice", "farkle", "bank"]
+DiceCount = Annotated[Whole, Field(ge=1, le=MAX_DICE)]
+UseCount = Annotated[Whole, Field(ge=1, le=100)]
+
+
+class Meaning(NamedTuple):
+    """What an effect does, in the terms that the solvers and simulators play."""
+
+    # To points, which become (points + add) * times:
+    add: int = 0
+    times: Fraction = Fraction(1)
+    # On a farkle:
+    rescue: bool = False
+    share: Fraction = Fraction(0)  # of the turn score, which is kept
+    # To the dice:
+    dice: int = 0  # are added
+    added_die: Die | None = None  # by default, one more like the set's
+    swapped_die: Die | None = None  # takes the place of the set's last
+    # To the scoring:
+    price: int | None = None  # of the groups that the effect names
+    wild: int | None = None
+    # At the start of a game:
+    head_start: int = 0
+    banks: int = 0
+    switches_off: bool | str = False  # all the rivals' relics, or those of a tier or name
+
+    def combined(self, other: "Meaning") -> "Meaning":
+        """Of an effect with two actions, such as `add` and `times`."""
+        defaults = self._field_defaults
+        others = {key: value for key, value in other._asdict().items() if value != defaults[key]}
+        both: dict[str, Any] = {"add": self.add + other.add, "times": self.times * other.times}
+        return self._replace(**others | both)
+
+
+class EffectAction(Model):
+    """The first field is the action's key. Any others are keys that go only with it."""
+
+    triggers: ClassVar[tuple[Trigger, ...]]
+    excludes: ClassVar[tuple[str, ...]] = ()  # keys that an effect cannot have beside it
+    games: ClassVar[tuple[str, ...]] = ("turn", "match", "shop")  # in which it can act
+    for_perks: ClassVar[bool] = True
+    more_is_stronger: ClassVar[bool] = True
+    priority: ClassVar[int] = 0  # higher for those whose uses tend to be worth more
+
+    @classmethod
+    def key(cls) -> str:
+        return next(iter(cls.model_fields))
+
+    def meaning(self) -> Meaning:
+        return Meaning()
+
+    def check(self, on: Trigger, face: int | None) -> None:
+        """Raise `ValueError` if it makes no sense on this trigger, or for the effect's `face`."""
+
+
+class RollChange(EffectAction):
+    """An action that changes some dice of a roll, before anything is kept."""
+
+    triggers = ("rolled",)
+
+    @abstractmethod
+    def dice_counts(self) -> range:
+        """How many dice it can change at once."""
+
+    @abstractmethod
+    def allows(self, faces: Ints) -> Bools:
+        """[roll] whether it may change dice that show these [roll, die] faces."""
+
+    def new_faces(self, faces: Ints) -> Ints | None:
+        """What a die that shows each face is turned to, or None if it is rolled again."""
+        return None
+
+
+class HeadStart(EffectAction):
+    """Begin the game with these points."""
+
+    triggers, games, for_perks = ("start",), ("match", "shop"), False
+    head_start: Points
+
+    def meaning(self) -> Meaning:
+        return Meaning(head_start=self.head_start)
+
+
+class ExtraBanks(EffectAction):
+    """Have so many more banks in the ten-bank game."""
+
+    triggers, games = ("start",), ("shop",)
+    banks: UseCount
+
+    def meaning(self) -> Meaning:
+        return Meaning(banks=self.banks)
+
+
+class SwitchOff(EffectAction):
+    """The rivals' relics do nothing: all of them, or those of one tier or name."""
+
+    triggers, games, for_perks, more_is_stronger = ("start",), ("match",), False, False
+    switch_off: Literal[True] | Name
+
+    def meaning(self) -> Meaning:
+        return Meaning(switches_off=self.switch_off)
+
+
+class Reprice(EffectAction):
+    """Add, reprice or with 0 remove the groups that the effect names."""
+
+    triggers = ("rules",)
+    points: Points
+
+    def meaning(self) -> Meaning:
+        return Meaning(price=self.points)
+
+
+class Wild(EffectAction):
+    """This face counts as itself or as a joker."""
+
+    triggers, more_is_stronger = ("rules",), False
+    wild: Face
+
+    def meaning(self) -> Meaning:
+        return Meaning(wild=self.wild)
+
+
+class AddDice(EffectAction):
+    """Play with a larger set, or let more dice join one roll."""
+
+    triggers, priority = ("rules", "before_roll"), 3
+    add_dice: DiceCount
+    die: NamedDie | None = None
+
+    def meaning(self) -> Meaning:
+        return Meaning(dice=self.add_dice, added_die=self.die)
+
+    def check(self, on: Trigger, face: int | None) -> None:
+        if self.die and on != "rules":
+            raise ValueError(f"die does not go with an effect on {on}")
+        _require_one(self.die)
+
+
+class SwapDie(EffectAction):
+    """Play with this die in place of the set's last."""
+
+    triggers, more_is_stronger = ("rules",), False
+    swap_die: NamedDie
+
+    def meaning(self) -> Meaning:
+        return Meaning(swapped_die=self.swap_die)
+
+    def check(self, on: Trigger, face: int | None) -> None:
+        _require_one(self.swap_die)
+
+
+class Reroll(RollChange):
+    """Roll up to so many dice again; or, with `matching`, just so many that show one face."""
+
+    excludes, priority = ("turn_to",), 6
+    reroll: DiceCount
+    matching: bool | None = None
+
+    def dice_counts(self) -> range:
+        return range(self.reroll if self.matching else 1, self.reroll + 1)
+
+    def allows(self, faces: Ints) -> Bools:
+        alike: Bools = (faces == faces[:, :1]).all(axis=1) | (not self.matching)
+        return alike
+
+
+class TurnTo(RollChange):
+    """Turn one die to this face."""
+
+    more_is_stronger, priority = False, 7
+    turn_to: Face
+
+    def dice_counts(self) -> range:
+        return range(1, 2)
+
+    def allows(self, faces: Ints) -> Bools:
+        differs: Bools = faces[:, 0] != self.turn_to
+        return differs
+
+    def new_faces(self, faces: Ints) -> Ints:
+        return np.full_like(faces, self.turn_to)
+
+    def check(self, on: Trigger, face: int | None) -> None:
+        if self.turn_to == face:
+            raise ValueError("turn_to and face are the same, so it would change nothing")
+
+
+class Add(EffectAction):
+    """Add points to a keep, to the turn score after hot dice, or to a bank."""
+
+    triggers, priority = ("keep", "hot_dice", "bank"), 2
+    add: Points
+
+    def meaning(self) -> Meaning:
+        return Meaning(add=self.add)
+
+
+class Times(EffectAction):
+    """Multiply a keep, the turn score after hot dice, or a bank."""
+
+    triggers, priority = ("keep", "hot_dice", "bank"), 5
+    times: Annotated[Real, Field(gt=0, le=100)]
+
+    def meaning(self) -> Meaning:
+        return Meaning(times=Fraction(str(self.times)))
+
+    def check(self, on: Trigger, face: int | None) -> None:
+        if on == "hot_dice" and self.times < 1:
+            raise ValueError("times on hot dice should be at least 1")
+        _require_round("times", self.times)
+
+
+class Rescue(EffectAction):
+    """After a farkle, roll the same dice again with nothing lost."""
+
+    triggers, excludes, more_is_stronger, priority = ("farkle",), ("keep_share",), False, 4
+    rescue: Literal[True]
+
+    def meaning(self) -> Meaning:
+        return Meaning(rescue=True)
+
+
+class KeepShare(EffectAction):
+    """After a farkle, keep this share of the turn score."""
+
+    triggers, priority = ("farkle",), 1
+    keep_share: Annotated[Real, Field(gt=0, le=1)]
+
+    def meaning(self) -> Meaning:
+        return Meaning(share=Fraction(str(self.keep_share)))
+
+    def check(self, on: Trigger, face: int | None) -> None:
+        _require_round("keep_share", self.keep_share)
+
+
+def _require_one(die: Die | None) -> None:
+    if die and die.count > 1:
+        raise ValueError("give one die, with no count")
+
+
+def _require_round(key: str, amount: float) -> None:
+    if Fraction(str(amount)).denominator > 1000:
+        raise ValueError(f"give {key} to at most three decimal places")
+
+
+def _with_a_key(kind: type[EffectAction]) -> Iterator[type[EffectAction]]:
+    if kind.model_fields:
+        yield kind
+    for subclass in kind.__subclasses__():
+        yield from _with_a_key(subclass)
+
+
+# Every class above, in the order in which they stand. A rule file lists their keys in that order.
+ACTIONS = sorted(_with_a_key(EffectAction), key=lambda kind: list(globals()).index(kind.__name__))
