@@ -23,12 +23,16 @@ def shown(value: object) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
+def suggestion(nearest: str | None, names: Iterable[str]) -> str:
+    """Offer the name that was probably meant, or else all of them."""
+    return f"did you mean {nearest!r}?" if nearest else f"choose from {', '.join(names)}"
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
     """Say that `name` is unknown, and offer the nearest known name, or else all of them."""
     names = list(known)
-    nearest = get_close_matches(name.lower()[:100], names, n=1)
-    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"
-    return f"unknown {what} {shown(name)}; {hint}"
+    nearest = next(iter(get_close_matches(name.lower()[:100], names, n=1)), None)
+    return f"unknown {what} {shown(name)}; {suggestion(nearest, names)}"
 
 
 @contextlib.contextmanager

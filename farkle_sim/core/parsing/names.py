@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from ..errors import InputError, shown
+from ..errors import InputError, shown, suggestion
 
 MOST_LISTED = 8
 
@@ -42,7 +42,7 @@ def look_up(what: str, name: str, known: Iterable[str], hint: str = "") -> str:
         for close in get_close_matches(attempt, names, n=1, cutoff=0.65)
     ]
     if nearest:
-        hint = f"did you mean {nearest[0]!r}?"
+        hint = suggestion(nearest[0], ())
     choices = f"choose from {_listed(list(names.values()))}" if names else "there is none"
     raise InputError(f"unknown {what} {shown(name)}; {hint or choices}")
 

@@ -164,3 +164,8 @@ ENDLESS = "a player can roll on for ever with no chance of a farkle"
 
 class EndlessError(InputError):
     """There is no best play, because the game is unbounded. The message says why."""
+
+
+def without_nodes(table: Table, unbounded: Bools) -> Table:
+    """With no choices at these hands. The others never lead to them, so can be solved alone."""
+    return only(table, ~unbounded[owners(table.first_class)[owners(table.first_choice)]])

@@ -10,6 +10,8 @@ from farkle_sim.core.errors import TooLargeError
 from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.core.jit.kernel import inlined
 
+from .mdp import BANK, FARKLE
+
 MAX_POINTS = 2**62
 
 
@@ -46,6 +48,12 @@ class Endings(NamedTuple):
         return slopes
 
     @property
+    def pays_face_value(self) -> bool:
+        """Whether every bank brings just the turn score, and every farkle nothing."""
+        banks_plainly = self.times[BANK::2] == self.over[BANK::2]
+        return bool(banks_plainly.all() and not (self.add.any() or self.times[FARKLE::2].any()))
+
+    @property
     def grain(self) -> int:
         """The greatest number that divides the points of every ending."""
         real = self.after >= 0
@@ -57,11 +65,6 @@ class Endings(NamedTuple):
             for row in range(min(over, 1000) + 1)
         ]
         return math.gcd(*amounts) or 1
-
-
-PLAIN = Endings(
-    1, np.zeros(1, np.int64), *np.array([[0, 0], [0, 0], [1, 0], [1, 1]]).reshape(4, 2, 1, 1)
-)  # of a turn with no effects, but for its step
 
 
 @inlined

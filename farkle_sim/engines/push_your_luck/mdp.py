@@ -125,3 +125,14 @@ def only(table: Table, choices: Bools) -> Table:
     """The same table with only these choices left."""
     first_choice = starts(choices)[table.first_choice]
     return table._replace(first_choice=first_choice, choice=table.choice[choices])
+
+
+def richest_only(table: Table, spared: Bools | None = None) -> Table:
+    """Each roll offers only its richest keep, and of those the one with the fewest dice."""
+    classes, rows = owners(table.first_choice), table.move_rows[table.choice]
+    offered = rows == 0
+    if spared is not None:
+        offered |= spared[owners(table.first_class)[classes]]
+    by_points = np.lexsort((-rows, classes))
+    offered[by_points[table.first_choice[:-1][np.diff(table.first_choice) > 0]]] = True
+    return only(table, offered)

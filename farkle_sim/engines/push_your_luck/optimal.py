@@ -12,7 +12,7 @@ from farkle_sim.core.jit.cache import stored
 from .asymptote import Tail, tail
 from .backward import Payoffs, sweep, sweep_seconds
 from .bounds import SECONDS_TO_SPEND, Posts, solve_posts, tail_post
-from .mdp import NEVER, Table, digest
+from .mdp import NEVER, Table, digest, forbid_banks_below
 from .policy import TIE, Lines, Policy, weighing_policy
 
 # Past either of these, the answer is a pair of bounds instead.
@@ -41,6 +41,16 @@ class Optimum:
     @property
     def expected(self) -> float:
         return sum(self.bounds) / 2
+
+    @property
+    def error(self) -> float:
+        """How far apart the bounds are."""
+        return self.bounds[1] - self.bounds[0]
+
+    @property
+    def bank_ranges(self) -> list[list[tuple[int, int]]]:
+        """[hand] the rows from which banking is best, each with the row at which that ends."""
+        return [[(row, NEVER)] if row < NEVER else [] for row in self.bank_row.tolist()]
 
     def node_bounds(self, hand: int, row: int) -> tuple[float, float]:
         if row < len(self.rolled):
@@ -150,8 +160,10 @@ def optimum(table: Table, minimum: int, loss: float = 0, *, hurry: bool = False)
 
 def _swept(table: Table, lines: Tail, rows: int, minimum: int, loss: float) -> Floats:
     scores = np.arange(rows) * float(table.step)
+    ending = np.array([scores, np.full(rows, 0.0 - loss)])
+    forbid_banks_below(minimum, ending, table.step)
     payoffs = Payoffs(
-        ending=np.array([np.where(scores >= minimum, scores, -np.inf), 0 * scores - loss]),
+        ending,
         slope=(1 - lines.risk * lines.rolls_on) * table.step,
         offset=lines.gain * lines.rolls_on,
     )

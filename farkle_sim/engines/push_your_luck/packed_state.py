@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from farkle_sim.core.jit.arrays import Ints
-from farkle_sim.core.jit.kernel import shared
+from farkle_sim.core.jit.kernel import inlined, shared
 
 from .mdp import Table
 
@@ -47,8 +47,16 @@ def after(turn: int, step: int) -> int:
     return (row_of(turn) << _ROW_SHIFT) + step
 
 
+@inlined
+def ending_at(table: Table, turn: int) -> int:
+    """Of a turn that has ended. It is arithmetic, since no processor could predict the branch."""
+    hand = np.uintp(hand_of(turn))
+    bank, farkle = table.bank_ending[hand], table.farkle_ending[hand]
+    return int(farkle + (bank - farkle) * (status_of(turn) == BANKED))
+
+
 def ending_of(table: Table, turns: Ints) -> Ints:
-    """Of turns that have ended."""
+    """`ending_at` for an array of turns."""
     hands = hand_of(turns)
     return np.where(
         status_of(turns) == BANKED, table.bank_ending[hands], table.farkle_ending[hands]

@@ -55,6 +55,16 @@ class FightState:
     _block: int = 0
 
     @property
+    def seat(self) -> int:
+        """Always 0, since there is one player."""
+        return 0
+
+    @property
+    def payoffs(self) -> tuple[float, ...]:
+        """Once the fight is done, 1 for a win and 0 for a loss."""
+        return (1.0 if self.phase == "won" else 0.0,)
+
+    @property
     def done(self) -> bool:
         return self.phase in ("won", "lost")
 
@@ -200,6 +210,8 @@ def read_roll(typed: Typed, dice: tuple[Faces, ...]) -> Faces:
 
 
 def _face(typed: object, die: Faces, number: int) -> Face:
+    if isinstance(typed, Face) and typed.share and any(face is typed for face in die):
+        return typed  # as a simulation gives it; to compare faces by value is slow
     faces = [face for face in dict.fromkeys(die) if face.share]
     if isinstance(typed, Face) and typed in faces:
         return typed

@@ -13,18 +13,19 @@ from farkle_sim.core.runtime.batch import MAX_SAMPLES
 from farkle_sim.engines.push_your_luck.asymptote import MAX_TURN_SCORE
 
 from .exact.long_run import STREAKS
+from .exact.turn_solver import TurnSolver
 from .results.advice import Advice, advise
 from .results.card import Card
 from .results.evaluation import Evaluation, evaluate
 from .results.odds import Odds, odds, sample_odds
-from .results.reach import Reach, reach
+from .results.reach import Reach
 from .results.score import Score, score, score_many
 from .results.simulation import Simulation, simulate, single_turns
 from .results.solution import Solution
 from .rules.describe import describe_player
 from .rules.schema import RULE_BOOK, Rules
 from .scoring.effect_set import after_using
-from .solver import Solver, solver_for
+from .solver import solver_for
 from .state.legal_moves import Roll, referee
 from .state.turn_state import State, new_turn
 from .strategies.named import Strategy, normalised
@@ -42,7 +43,7 @@ class Farkle(Game[Rules]):
     _book = RULE_BOOK
 
     @functools.cached_property
-    def _solver(self) -> Solver:
+    def _solver(self) -> TurnSolver:
         return solver_for(self.rules)
 
     def state(
@@ -87,7 +88,8 @@ class Farkle(Game[Rules]):
 
     def reach(self, points: int) -> Reach:
         """The best chance of banking this many points or more in one turn."""
-        return reach(self._solver, whole("the goal", points, 1, MAX_TURN_SCORE))
+        points = whole("the goal", points, 1, MAX_TURN_SCORE)
+        return Reach(self.rules, points, *self._solver.target_chances(points))
 
     def advise(
         self,

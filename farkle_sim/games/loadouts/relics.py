@@ -16,7 +16,7 @@ from farkle_sim.core.runtime.progress import progress
 from farkle_sim.games.farkle.rules.idle import idle_effects, never_acting
 from farkle_sim.games.farkle.rules.relics import Relic, chosen, read_relics
 from farkle_sim.games.farkle.rules.schema import RULE_BOOK, TAVERN, Rules
-from farkle_sim.games.farkle.solver import RelicSolver, solver_for
+from farkle_sim.games.farkle.solver import solver_for
 from farkle_sim.games.match.rules import Source
 
 from .exact.contest import Chance, Effort, by_head_start, contest, solver_of
@@ -181,5 +181,5 @@ def points_gain(bare: Rules, relics: Sequence[Relic]) -> float:
 
 @functools.lru_cache(maxsize=16)
 def _points(rules: Rules, standing: int) -> float:
-    solver = RelicSolver(rules, standing) if standing else solver_for(rules)
+    solver = solver_for(rules, standing)
     return math.inf if solver.unbounded else solver.best.expected

@@ -73,6 +73,16 @@ class ShopState:
         )
 
     @property
+    def seat(self) -> int:
+        """Always 0, since there is one player."""
+        return 0
+
+    @property
+    def payoffs(self) -> tuple[float, ...]:
+        """Once the game is done, its `total`."""
+        return (self.total,)
+
+    @property
     def done(self) -> bool:
         return self._between == "over"
 

@@ -10,7 +10,6 @@ from farkle_sim.core.stats.estimate import NEVER_SEEN
 from farkle_sim.games.farkle.game import Farkle
 from farkle_sim.games.farkle.results.evaluation import Evaluation, evaluate_exactly
 from farkle_sim.games.farkle.results.simulation import DEFAULT_TURNS_BY_STATE, Simulation
-from farkle_sim.games.farkle.solver import RelicSolver
 from farkle_sim.games.farkle.strategies.named import normalised
 from farkle_sim.games.farkle.strategies.tabulate import MEMORY_REMARK, MemoryNoticedError
 from farkle_sim.games.ten_bank.results.simulation import ShopSimulation
@@ -66,7 +65,7 @@ class TurnProbe(Probe[Farkle]):
     def _evaluated(self) -> Evaluation | str:
         """Or else why it is simulated."""
         solver, strategy = self.game._solver, normalised(self._strategy)
-        if self.effort.simulate or (callable(strategy) and isinstance(solver, RelicSolver)):
+        if self.effort.simulate or (callable(strategy) and not solver.can_tabulate):
             return ""
         try:
             return evaluate_exactly(solver, strategy)

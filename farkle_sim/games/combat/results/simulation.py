@@ -23,7 +23,8 @@ from farkle_sim.core.stats.estimate import Estimate, Sampled, share
 from farkle_sim.core.text import counted, cut_off_note, number, percent
 
 from ..rules.schema import with_relics
-from ..simulate.fights import UNFINISHED, Fixed, Tally, play_by_state, play_optimal
+from ..simulate.by_state import play_by_state
+from ..simulate.fights import UNFINISHED, Fixed, Tally, play_optimal
 from ..simulate.length import MAX_TURNS, PATIENCE, EndlessError, Player, cut_off, piloted_length
 from ..simulate.table_free import Loose
 from ..solver import Fight

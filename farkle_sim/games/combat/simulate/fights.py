@@ -1,6 +1,5 @@
 """The simulators: fights with real dice, by best play, by a fixed way of holding, or in Python."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -157,32 +156,3 @@ def high(state: FightState) -> Places:
     """Hold the dice that show more pips than they do on average, and faces with an effect."""
     dice = state.dice
     return tuple(place for place, shown in enumerate(state.roll) if is_high(shown, dice[place]))
-
-
-def play_by_state(
-    start: FightState,
-    strategy: Callable[[FightState], Places],
-    longest: int,
-    rng: Words,
-    fights: int,
-) -> Tally:
-    chance, dice, healths, turns = generator(rng), start.dice, [], 0
-    weights = [[face.share for face in die] for die in dice]
-    for _ in range(fights):
-        state = start
-        while not state.done and state.turn <= longest:
-            if state.phase == "throw":
-                roll = [
-                    state.roll[place]
-                    if place in state.held
-                    else chance.choices(die, weights[place])[0]
-                    for place, die in enumerate(dice)
-                ]
-                state = state._throw(tuple(roll))
-            elif state.phase == "hold":
-                state = state.step(strategy(state) if state.rolls_left else range(len(dice)))
-            else:
-                state = state.step(chance.choice(state._even))
-        healths.append(max(state.health, 0) if state.done else UNFINISHED)
-        turns += min(state.turn, longest)
-    return Tally(Distribution.tally(np.array(healths)), turns)

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from farkle_sim.core.runtime.progress import progress
-from farkle_sim.engines.push_your_luck.optimal import Optimum
 
-from .truncated import Horizon
+from .truncated import OptimalPlay
 
 STREAKS = 3  # a turn begins after 0, 1 or 2 farkles in a row
 
@@ -18,10 +17,10 @@ STREAKS = 3  # a turn begins after 0, 1 or 2 farkles in a row
 class LongRun:
     bounds: tuple[float, float]  # on points a turn; equal where exact
     losses: tuple[float, ...]  # [streak] what a farkle costs beyond the turn's points
-    plays: tuple[Optimum | Horizon, ...]  # [streak]
+    plays: tuple[OptimalPlay, ...]  # [streak]
 
 
-def long_run(plain: Optimum | Horizon, penalty: int) -> LongRun:
+def long_run(plain: OptimalPlay, penalty: int) -> LongRun:
     """Best play over many turns, given best play with nothing at stake.
 
     Let E(L) be the worth of a turn whose farkle costs L, and g the points a turn. The last turn
@@ -35,7 +34,7 @@ def long_run(plain: Optimum | Horizon, penalty: int) -> LongRun:
     with progress("Pricing the penalty", None) as advance:
 
         @functools.lru_cache(maxsize=STREAKS + 1)
-        def play(loss: float) -> Optimum | Horizon:
+        def play(loss: float) -> OptimalPlay:
             advance(1)
             return plain.again(loss)
 

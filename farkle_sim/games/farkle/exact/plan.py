@@ -7,7 +7,7 @@ import numpy as np
 from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.core.limits import MAX_SECONDS
 from farkle_sim.engines.push_your_luck.backward import Payoffs, sweep
-from farkle_sim.engines.push_your_luck.endings import PLAIN, Endings
+from farkle_sim.engines.push_your_luck.endings import Endings
 from farkle_sim.engines.push_your_luck.forward import Outcome, outcome, outcome_seconds
 from farkle_sim.engines.push_your_luck.mdp import Table
 from farkle_sim.engines.push_your_luck.policy import Policy, greedy_policy
@@ -17,26 +17,22 @@ from ..tables.turn import HOT_DICE, LOST, Turn
 
 
 class Plan(NamedTuple):
-    """`turn` is the one that the table comes from, if it has effects."""
+    """A policy, with the table that it plays: the turn's own, or one with other choices."""
 
     table: Table
     policy: Policy
-    turn: Turn | None = None
-
-    @property
-    def start(self) -> int:
-        return self.turn.start() if self.turn else len(self.table.can_bank) - 1
+    turn: Turn
 
     @property
     def ends(self) -> Endings:
-        return endings(self.turn) if self.turn else PLAIN._replace(step=self.table.step)
+        return endings(self.turn)
 
     @property
     def outcome_seconds(self) -> float:
         return outcome_seconds(self.table, self.policy)
 
     def outcome(self, most_seconds: float = MAX_SECONDS) -> Outcome:
-        return outcome(self.table, self.policy, self.ends, self.start, most_seconds)
+        return outcome(self.table, self.policy, self.ends, self.turn.start(), most_seconds)
 
 
 def greedy_with_effects(turn: Turn, bank_row: Ints) -> Policy:

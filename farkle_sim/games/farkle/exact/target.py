@@ -10,6 +10,7 @@ from farkle_sim.engines.push_your_luck.endings import Endings
 from farkle_sim.engines.push_your_luck.mdp import FARKLE, forbid_banks_below
 from farkle_sim.engines.push_your_luck.policy import Policy, capped_policy
 
+from ..state.turn_state import State
 from ..tables.turn import Turn
 
 
@@ -58,3 +59,9 @@ def goal_chances(turn: Turn, ends: Endings, minimum: int, goals: Ints) -> Floats
     ]
     found: Floats = np.minimum(np.concatenate(chances), 1)
     return found
+
+
+def chance_of_rolling(turn: Turn, policy: Policy, state: State, lane: int = 0) -> float:
+    """From a capped policy whose worths are chances."""
+    row = min(turn.row_at(state), policy.top)
+    return min(float(policy.rolled[row, turn.node_of(state), lane]), 1.0)

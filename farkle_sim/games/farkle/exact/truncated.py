@@ -15,12 +15,18 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_sim.core.errors import TooLargeError
-from farkle_sim.core.jit.arrays import Bools, Floats, Ints, owners
+from farkle_sim.core.jit.arrays import Bools, Floats, Ints
 from farkle_sim.core.jit.kernel import inlined, kernel
 from farkle_sim.core.limits import require_room
-from farkle_sim.engines.push_your_luck.asymptote import ENDLESS, EndlessError, unbounded_hands
+from farkle_sim.engines.push_your_luck.asymptote import (
+    ENDLESS,
+    EndlessError,
+    unbounded_hands,
+    without_nodes,
+)
 from farkle_sim.engines.push_your_luck.backward import Payoffs, sweep, sweep_seconds
-from farkle_sim.engines.push_your_luck.mdp import FARKLE, NEVER, Table, forbid_banks_below, only
+from farkle_sim.engines.push_your_luck.mdp import FARKLE, NEVER, Table, forbid_banks_below
+from farkle_sim.engines.push_your_luck.optimal import Optimum
 from farkle_sim.engines.push_your_luck.policy import (
     TIE,
     Policy,
@@ -172,13 +178,16 @@ class Horizon:
         return one_lane(self.table, unlisted_policy(self._bank_past, *lanes), 0)
 
 
+OptimalPlay = Optimum | Horizon  # they answer the same questions
+
+
 def horizon(turn: Turn, table: Table, loss: float = 0, row: int = 0) -> Horizon:
     """Solve a turn in which a farkle costs a further `loss`, sharply up to that row if it fits."""
     unbounded = unbounded_hands(table)
     if unbounded[turn.start()]:
         raise EndlessError(ENDLESS)
-    if unbounded.any():  # the other nodes never lead to these, so they can be solved alone
-        table = only(table, ~unbounded[owners(table.first_class)[owners(table.first_choice)]])
+    if unbounded.any():
+        table = without_nodes(table, unbounded)
     kit, minimum = turn.outfit.kit, turn.outfit.rules.turn.minimum
     least = max(minimum, *kit.cuts(*(effect.on for effect in kit.effects))) // table.step + 1
     span = max(2 * int(np.max(table.move_rows, initial=0)), 64)

@@ -1,35 +1,19 @@
 """What to do with one roll, and what each other choice would cost."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from farkle_sim.core.errors import InputError
-from farkle_sim.core.jit.arrays import owners
 from farkle_sim.core.output.result import Method
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.text import counted, number, percent
-from farkle_sim.engines.push_your_luck.asymptote import (
-    ENDLESS,
-    EndlessError,
-    endless_hands,
-    unbounded_hands,
-)
-from farkle_sim.engines.push_your_luck.mdp import only
-from farkle_sim.engines.push_your_luck.optimal import optimum
-from farkle_sim.engines.push_your_luck.policy import Policy
-from farkle_sim.engines.push_your_luck.target import chase
+from farkle_sim.engines.push_your_luck.asymptote import ENDLESS, endless_hands
 
 from ..exact.long_run import STREAKS
-from ..exact.target import goal_policy
+from ..exact.turn_solver import TurnSolver
 from ..rules.groups import spaced, written
-from ..solver import RelicSolver, Solver
 from ..state.turn_state import State
-from ..tables.endings import endings
-from ..tables.turn import Turn
 from .base import TurnResult
 from .choices import Choice, Then, ranked_choices
 
@@ -124,10 +108,7 @@ class Advice(TurnResult):
         return View(title, facts, [Grid("Every choice", columns, rows, labels=2 + uses)], notes)
 
 
-Bounds = Callable[[State], tuple[float, float]]  # of a state in which the dice decide next
-
-
-def advise(solver: Solver, state: State, reach: int | None, farkles: int | None) -> Advice:
+def advise(solver: TurnSolver, state: State, reach: int | None, farkles: int | None) -> Advice:
     if not state.roll:
         raise InputError("advice needs a roll")
     if reach is not None and farkles is not None:
@@ -146,12 +127,9 @@ def advise(solver: Solver, state: State, reach: int | None, farkles: int | None)
 
     if state.done:
         return Advice(solver.rules, state, goal, ended(state), (), 0, reach is not None)
-    if isinstance(solver, RelicSolver):
-        rolling = _with_relics(solver, state, loss, reach)
-    else:
-        rolling = (
-            _for_points(solver, state, loss) if reach is None else _for_goal(solver, state, reach)
-        )
+    rolling = (
+        solver.points_from(state, loss) if reach is None else solver.chances_from(state, reach)
+    )
     errors, safe = [0.0], endless_hands(solver.table)
 
     def worth(after: State) -> float:
@@ -160,14 +138,14 @@ def advise(solver: Solver, state: State, reach: int | None, farkles: int | None)
         return (low + high) / 2
 
     def risky(after: State) -> bool:
-        return worth(after) == math.inf and not safe[solver.node(after)]
+        return worth(after) == math.inf and not safe[solver.turn.node_of(after)]
 
     choices = ranked_choices(state, worth, risky)
     figures = choices[0].value, choices, max(errors), reach is not None
     return Advice(solver.rules, state, goal, *figures, solver.why_unbounded or ENDLESS)
 
 
-def _in_any_streak(solver: Solver, state: State) -> Advice:
+def _in_any_streak(solver: TurnSolver, state: State) -> Advice:
     """For no farkle in a row, with a remark on each longer streak that calls for another choice."""
     usual, *later = (advise(solver, state, None, streak) for streak in range(STREAKS))
     remarks = tuple(
@@ -176,61 +154,3 @@ def _in_any_streak(solver: Solver, state: State) -> Advice:
         if str(advice.best) != str(usual.best)
     )
     return replace(usual, _remarks=remarks)
-
-
-def _for_points(solver: Solver, state: State, loss: float) -> Bounds:
-    table, minimum = solver.table, solver.rules.turn.minimum
-    unbounded = unbounded_hands(table)
-    if solver.unbounded:  # the other hands never lead to these, so they can be solved alone
-        table = only(table, ~unbounded[owners(table.first_class)[owners(table.first_choice)]])
-    # Points in hand that fall between rows are one more thing that a farkle loses.
-    odd = state.turn_score % table.step
-    plain = not (odd or loss or solver.unbounded)
-    best = solver.best if plain else optimum(table, minimum - odd, loss + odd)
-
-    def rolling(after: State) -> tuple[float, float]:
-        low, high = best.node_bounds(after._hand, after.turn_score // table.step)
-        return (math.inf, math.inf) if unbounded[after._hand] else (low + odd, high + odd)
-
-    return rolling
-
-
-def _for_goal(solver: Solver, state: State, points: int) -> Bounds:
-    best = chase(solver.table, max(points, solver.rules.turn.minimum) - state.turn_score)
-
-    def rolling(after: State) -> tuple[float, float]:
-        gained = (after.turn_score - state.turn_score) // solver.table.step
-        chance = best.chance(after._hand, gained)
-        return chance, chance
-
-    return rolling
-
-
-def row_in(turn: Turn, state: State) -> int:
-    step = turn.table.step
-    if state.turn_score % step:
-        raise InputError(f"that turn score cannot arise: all are multiples of {step}")
-    return state.turn_score // step
-
-
-def chance_of_rolling(turn: Turn, policy: Policy, state: State, lane: int = 0) -> float:
-    """From a capped policy whose worths are chances."""
-    row = min(row_in(turn, state), policy.top)
-    return min(float(policy.rolled[row, state._node(turn), lane]), 1.0)
-
-
-def _with_relics(solver: RelicSolver, state: State, loss: float, reach: int | None) -> Bounds:
-    turn, row = solver.turn, row_in(solver.turn, state)
-    if reach is not None:
-        policy = goal_policy(turn, endings(turn), solver.rules.turn.minimum, np.array([reach]))
-
-        def chance(after: State) -> tuple[float, float]:
-            found = chance_of_rolling(turn, policy, after)
-            return found, found
-
-        return chance
-    try:
-        best = solver.best.again(loss, row + int(np.max(turn.table.move_rows, initial=0)))
-    except EndlessError:
-        return lambda after: (math.inf, math.inf)
-    return lambda after: best.node_bounds(solver.node(after), row_in(turn, after))

@@ -17,7 +17,7 @@ from farkle_sim.engines.push_your_luck.asymptote import EndlessError
 from farkle_sim.engines.push_your_luck.forward import Outcome
 
 from ..exact.long_run import fixed_rate
-from ..solver import Solver
+from ..exact.turn_solver import TurnSolver
 from ..strategies.named import Strategy, compile_strategy
 from ..strategies.tabulate import MEMORY_REMARK, MemoryNoticedError
 from .base import TurnResult
@@ -32,7 +32,7 @@ class Evaluation(TurnResult):
 
     strategy: str
     _outcome: Outcome | None
-    _solver: Solver
+    _solver: TurnSolver
     _reason: str = ""  # why there is no outcome
 
     @property
@@ -176,7 +176,7 @@ class SimulatedEvaluation(Evaluation, Sampled):
 
 
 def evaluate(
-    solver: Solver, strategy: Strategy, turns: float | None = None, seed: int | None = None
+    solver: TurnSolver, strategy: Strategy, turns: float | None = None, seed: int | None = None
 ) -> Evaluation:
     """`turns` and `seed` serve only a function that must be simulated."""
     count = SIMULATED_TURNS if turns is None else whole("turns", turns, 1, MAX_SAMPLES)
@@ -188,7 +188,7 @@ def evaluate(
         return SimulatedEvaluation(solver.rules, run.strategy, None, solver, _run=run)
 
 
-def evaluate_exactly(solver: Solver, strategy: Strategy) -> Evaluation:
+def evaluate_exactly(solver: TurnSolver, strategy: Strategy) -> Evaluation:
     name = name_of(strategy)
     try:
         plan = compile_strategy(solver, strategy)

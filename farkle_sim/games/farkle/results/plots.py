@@ -10,9 +10,8 @@ from matplotlib.ticker import MaxNLocator
 from farkle_sim.core.plots.style import COLOURS, INK, as_percent, legend, styled
 from farkle_sim.core.text import counted
 from farkle_sim.engines.push_your_luck.mdp import NEVER
-from farkle_sim.engines.push_your_luck.optimal import Optimum
 
-from ..exact.truncated import Horizon
+from ..exact.truncated import OptimalPlay
 from ..scoring.hands import Hands
 from ..scoring.roll_odds import RollOdds
 
@@ -28,7 +27,7 @@ def odds_plot(ax: Axes | None, table: Sequence[RollOdds], title: str) -> Axes:
     return ax
 
 
-def banking_plot(ax: Axes | None, best: Optimum | Horizon, hands: Hands, title: str) -> Axes:
+def banking_plot(ax: Axes | None, best: OptimalPlay, hands: Hands, title: str) -> Axes:
     """What rolling gains over banking. Each line meets zero where banking becomes right."""
     step, bank_row = best.table.step, best.bank_row
     # For each number of dice, the hand that is rolled longest.

@@ -9,14 +9,8 @@ from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.core.output.result import Method, Plot
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.text import percent
-from farkle_sim.engines.push_your_luck.target import chase
 
-from ..exact.target import goal_chances
-from ..solver import Solver
-from ..tables.endings import endings
 from .base import TurnResult
-
-GOALS_WITH_RELICS = 48
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,20 +59,3 @@ class Reach(TurnResult):
                 )
             ],
         )
-
-
-def reach(solver: Solver, points: int) -> Reach:
-    minimum, step, turn = solver.rules.turn.minimum, solver.table.step, solver.turn
-    if turn:
-        grain = endings(turn).grain
-        spread = np.ceil(np.linspace(0, points / grain, GOALS_WITH_RELICS + 1)[1:]).astype(np.int64)
-        goals = np.unique(np.minimum(spread * grain, points))
-        chances = goal_chances(turn, endings(turn), minimum, goals)
-        return Reach(solver.rules, points, goals, chances)
-    # Only the gap to the goal matters, so a start `n` rows up answers a goal `n` rows less.
-    rolled = chase(solver.table, max(points, minimum)).rolled
-    goals = np.arange(1, -(-points // step) + 1)
-    needed = np.maximum(goals, -(-minimum // step))
-    return Reach(
-        solver.rules, points, goals * step, np.minimum(rolled[len(rolled) - needed, -1], 1)
-    )

@@ -31,6 +31,7 @@ from farkle_sim.engines.push_your_luck.rollout import MOST_ROLLS_UNBOUNDED, roll
 
 from ..exact.long_run import fixed_rate
 from ..exact.plan import Plan
+from ..exact.turn_solver import TurnSolver
 from ..rules.schema import Rules
 from ..simulate.players import (
     END,
@@ -43,7 +44,6 @@ from ..simulate.players import (
     StatePlayer,
 )
 from ..simulate.streaks import penalties, streak_moments
-from ..solver import RelicSolver, Solver
 from ..strategies.named import Strategy, compile_strategy
 from ..strategies.tabulate import MEMORY_REMARK, MemoryNoticedError
 from .base import TurnResult
@@ -110,7 +110,7 @@ class Simulation(TurnResult, Sampled):
     precision: float | None
     _optimal: bool
     _tally: _Tally
-    _solver: Solver
+    _solver: TurnSolver
     _estimator: _Estimator
     _remark: str = ""  # why a function was asked at every roll
     _reason: str = ""  # why no turn was played
@@ -225,7 +225,7 @@ class Simulation(TurnResult, Sampled):
 
 
 def simulate(
-    solver: Solver,
+    solver: TurnSolver,
     strategy: Strategy,
     turns: float | None,
     seed: int | None,
@@ -268,11 +268,11 @@ def simulate(
 
 
 def _player(
-    solver: Solver, strategy: Strategy, long_run: bool, pure: bool
+    solver: TurnSolver, strategy: Strategy, long_run: bool, pure: bool
 ) -> tuple[Player, Plan | None, str]:
     """With its plan if it has one, and otherwise any remark on why a function has none."""
     remark = ""
-    if not callable(strategy) or (pure and not isinstance(solver, RelicSolver)):
+    if not callable(strategy) or (pure and solver.can_tabulate):
         try:
             plans = [compile_strategy(solver, strategy)]
         except MemoryNoticedError:
@@ -289,7 +289,7 @@ def _player(
     return StatePlayer(solver.rules, strategy.untouched(), most_rolls), None, remark
 
 
-def _endless(solver: Solver) -> bool:
+def _endless(solver: TurnSolver) -> bool:
     """`State` can play dice that are too many to tabulate."""
     try:
         return solver.unbounded
@@ -308,7 +308,12 @@ def _play_chunk(player: Player, penalty: int | None, rng: Words, count: int) -> 
 
 
 def single_turns(
-    solver: Solver, strategy: Strategy, turns: float, seed: int | None, long_run: bool, pure: bool
+    solver: TurnSolver,
+    strategy: Strategy,
+    turns: float,
+    seed: int | None,
+    long_run: bool,
+    pure: bool,
 ) -> "pd.DataFrame":
     """The same turns that `simulate` plays with this seed, a row each."""
     import pandas as pd

@@ -15,9 +15,8 @@ from farkle_sim.core.text import counted, number, percent
 from farkle_sim.engines.push_your_luck.mdp import NEVER, farkle_chance
 
 from ..exact.ranges import ranges_text
-from ..exact.truncated import Horizon
+from ..exact.turn_solver import TurnSolver
 from ..scoring.hands import Hands
-from ..solver import Solver
 from ..tables.plain_turn import turn_table
 from .base import TurnResult
 
@@ -30,7 +29,7 @@ MOST_HANDS_SHOWN = 24
 class Solution(TurnResult):
     """Best play for points in one turn."""
 
-    _solver: Solver
+    _solver: TurnSolver
 
     @property
     def method(self) -> Method:
@@ -61,8 +60,8 @@ class Solution(TurnResult):
 
         A range is its lowest and highest score, and None where it has no end.
         """
-        best, step = None if self._solver.unbounded else self._solver.best, self._solver.table.step
-        by_hand = best.bank_ranges if isinstance(best, Horizon) else []
+        solver, step = self._solver, self._solver.table.step
+        by_hand = [] if solver.unbounded else solver.best.bank_ranges
         return {
             self._hands.label(hand): [
                 (low * step, None if past == NEVER else (past - 1) * step) for low, past in ranges
@@ -134,8 +133,7 @@ class Solution(TurnResult):
         if self._solver.unbounded:
             return data | {"reason": self._solver.why_unbounded}
         data |= {"bounds": self.bounds, "thresholds": self._thresholds}
-        if isinstance(best := self._solver.best, Horizon):
-            data |= {"error": best.error, "bank_ranges": self.bank_ranges}
+        data |= {"error": self._solver.best.error, "bank_ranges": self.bank_ranges}
         if spread := self._spread(SUMMARY_SECONDS):
             data |= {
                 "farkle": self._solver.best_outcome.farkle,
@@ -221,7 +219,7 @@ class Solution(TurnResult):
         if ranges := list(self.bank_ranges.items())[:MOST_HANDS_SHOWN]:
             rows = [[hand, ranges_text(tuple(spans))] for hand, spans in ranges]
             grids.append(Grid("Bank only in these ranges", ["Dice to roll", "Turn score"], rows, 2))
-        if self._solver.turn:
+        if self._solver.turn.outfit.kit.effects:
             notes.append("'Farkle' is before any effect, and 'Bank from' is with every use left.")
         return View(title, [*facts, ("Method", self.method)], grids, notes)
 

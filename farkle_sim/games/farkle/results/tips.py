@@ -9,14 +9,14 @@ import numpy as np
 
 from farkle_sim.core.errors import TooLargeError
 from farkle_sim.core.jit.arrays import Floats, Ints, owners
-from farkle_sim.engines.push_your_luck.mdp import Table
+from farkle_sim.engines.push_your_luck.mdp import Table, richest_only
 from farkle_sim.engines.push_your_luck.optimal import Optimum
 from farkle_sim.engines.push_your_luck.packed_state import hand_of, row_of
 from farkle_sim.engines.push_your_luck.policy import list_decisions
 
 from ..exact.plan import Plan
+from ..exact.turn_solver import TurnSolver
 from ..scoring.roll_classes import plain_offers
-from ..solver import Solver
 from ..state.legal_moves import referee
 from ..state.turn_state import State
 
@@ -33,16 +33,16 @@ class Tip:
     high: int
 
 
-def tips(solver: Solver) -> list[Tip]:
+def tips(solver: TurnSolver) -> list[Tip]:
     """The tips that gain most, in the order that a player looks them up. Plain turns only.
 
     Under a third-farkle penalty they are for the long run, with no farkle in a row so far.
     """
     best = solver.long_run.plays[0] if solver.rules.turn.third_farkle_penalty else solver.best
     unlike = len(referee(solver.rules).hands.kinds) > 1
-    if unlike or solver.turn or not (isinstance(best, Optimum) and best.exact):
+    if unlike or not (isinstance(best, Optimum) and best.exact):
         return []
-    table, policy, _ = plan = Plan(best.table, best.policy())
+    table, policy, _ = plan = Plan(best.table, best.policy(), solver.turn)
     if plan.outcome_seconds > MOST_SECONDS:
         return []
     try:
@@ -50,7 +50,7 @@ def tips(solver: Solver) -> list[Tip]:
     except TooLargeError:
         return []
     steps = list_decisions(table, policy, 0, min(len(policy.listing), len(visits)))
-    edge = _edge(solver.greedy_table, best, steps)
+    edge = _edge(richest_only(table), best, steps)
     gain = visits[: len(steps), owners(table.first_class)] * table.chance * edge
     found = [
         tip
@@ -76,7 +76,7 @@ def _edge(greedy: Table, best: Optimum, steps: Ints) -> Floats:
 
 
 def _tips_for_class(
-    solver: Solver, roll: int, steps: Ints, gain: Floats
+    solver: TurnSolver, roll: int, steps: Ints, gain: Floats
 ) -> Iterator[tuple[float, Tip]]:
     """A class may be several rolls to the eye, and its best keep may change with the score.
 

@@ -12,6 +12,7 @@ from farkle_sim.core.jit.arrays import Ints, Words
 from farkle_sim.core.jit.streams import stream
 from farkle_sim.core.runtime.progress import still_working
 from farkle_sim.core.stats.distribution import Distribution
+from farkle_sim.engines.generic.rollout import rollout
 from farkle_sim.engines.push_your_luck.packed_state import (
     BANKED,
     FARKLED,
@@ -38,7 +39,6 @@ from ..rules.schema import Rules
 from ..state.legal_moves import Action, referee
 from ..state.turn_state import State, new_turn
 from ..strategies.tabulate import Function
-from ..tables.turn import HOT_DICE as HOT_NODE
 from ..tables.turn import ROLL
 from .streaks import in_a_row
 
@@ -70,19 +70,15 @@ class KernelPlayer:
         table, _, turn = plans[0]
         self._urns = urns(table.chance, table.first_class)
         self.step = table.step
-        self._is_roll = np.ones(len(table.can_bank), np.bool_)
-        self._is_hot = np.arange(len(table.can_bank)) == plans[0].start
-        if turn:
-            self._is_roll, self._is_hot = turn.role == ROLL, turn.role == HOT_NODE
-            if not self._is_hot.any():
-                self._is_hot[turn.ready[:, turn.outfit.returned]] = True
+        self._is_roll, self._is_hot = turn.role == ROLL, turn.is_hot_dice
+        self._pays_face_value = self._ends.pays_face_value
         # A trial with a fixed seed sizes the chunks, so that long turns do not hold up Ctrl-C.
         trial = self._logged(stream(0, 0), 0, 16)[:, ROLLS].mean()
         self.chunk = max(ROLLS_A_CHUNK >> int(np.ceil(np.log2(max(trial, 4)))), 1)
 
     def _played(self, rng: Words, count: int, streak: int = 0, log: Log = NO_LOG) -> Ints:
         plan = self._plans[min(streak, len(self._plans) - 1)]
-        turns = np.full(count, pack(0, plan.start, PLAYING))
+        turns = np.full(count, pack(0, plan.turn.start(), PLAYING))
         play_turns(
             plan.table,
             self._urns,
@@ -104,7 +100,7 @@ class KernelPlayer:
 
     def tally(self, rng: Words, count: int) -> tuple[Distribution, int]:
         turns = self._played(rng, count)
-        if self._plans[0].turn:
+        if not self._pays_face_value:
             return _tally(turns, self._points(turns))
         points = Distribution.tally(banked_rows(turns), self.step)
         return points, int(points.weights[points.values == 0].sum())
@@ -141,21 +137,21 @@ class StatePlayer:
 
     def _turn(self, rng: Words) -> tuple[int, int, int, int]:
         state, rolls, hot_dice = new_turn(self._referee, self._referee.outfit.stock), 0, 0
-        while not state.done and state.turn_score < MAX_ROW // 2:
-            if state.phase != "roll":
-                action = self._function(state)
-                state = state.step(action)
-                hot_dice += isinstance(action, Action) and action.keep.hot
-            elif rolls < self._most_rolls:
-                state, rolls = state.step(thrown(state, rng)), rolls + (not state._rerolling)
-            else:
+        for step in rollout(state, self._function, functools.partial(thrown, rng)):
+            state = step.after
+            rolls += step.by_chance and not step.before._rerolling
+            hot_dice += isinstance(step.event, Action) and step.event.keep.hot
+            out_of_rolls = rolls >= self._most_rolls and state.phase == "roll"
+            if out_of_rolls or state.turn_score >= MAX_ROW // 2:
                 break
         status = BANKED if state.banked else FARKLED if state.farkled else PLAYING
         return pack(min(state.turn_score, MAX_ROW), 0, status), state.score, rolls, hot_dice
 
 
-def thrown(state: State, rng: Words) -> tuple[int, ...]:
-    """Faces for the dice that are about to be rolled."""
+def thrown(rng: Words, state: State) -> tuple[int, ...] | None:
+    """Faces for the dice that are about to be rolled, or None where the player moves."""
+    if state.phase != "roll":
+        return None
     kinds = state._referee.hands.kinds
     dice = _urns(tuple(kinds[kind].sides for kind in state._kinds))
     return as_faces(roll_dice(dice, 1, rng)[0].tolist())

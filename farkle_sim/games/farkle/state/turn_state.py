@@ -12,7 +12,6 @@ from ..rules.groups import spaced
 from ..rules.schema import Rules
 from ..scoring.effect_set import Firing, Stock
 from ..scoring.turn_config import Moment
-from ..tables.turn import Turn
 from .legal_moves import Action, Change, Keep, Referee, Roll, Use
 
 TurnAction = Action | Use | Change
@@ -54,6 +53,16 @@ class State:
         if self._rerolling or not self.roll:
             return "roll"
         return "keep" if self.keeps else "use" if self._changes else "over"
+
+    @property
+    def seat(self) -> int:
+        """Always 0, since there is one player."""
+        return 0
+
+    @property
+    def payoffs(self) -> tuple[float, ...]:
+        """Once the turn is done, its `score`."""
+        return (self.score,)
 
     @property
     def done(self) -> bool:
@@ -183,10 +192,6 @@ class State:
     @property
     def _moment(self) -> Moment:
         return Moment(self._stock, self._referee.cut(self.turn_score), self._hand, self._changed)
-
-    def _node(self, turn: Turn) -> int:
-        """Where the dice are about to decide."""
-        return turn.node(self._moment, self.roll, self._rerolling)
 
     @property
     def _changes(self) -> tuple[Change, ...]:

@@ -38,7 +38,7 @@ def _best(turn: Turn, policy: Policy, lane: int, state: State) -> tuple[float, T
     def changed(change: Change) -> tuple[float, TurnAction]:
         after = state.step(change)
         if after._rerolling:
-            return worth(after._node(turn), after.turn_score, False)[0], change
+            return worth(turn.node_of(after), after.turn_score, False)[0], change
         lost = after.done or after._asking or after.rescued
         return -math.inf if lost else _best(turn, policy, lane, after)[0], change
 

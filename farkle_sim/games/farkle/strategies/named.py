@@ -1,5 +1,6 @@
 """Ways to play a turn, and how each becomes a policy that the kernels can run."""
 
+import functools
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,24 +13,13 @@ from farkle_sim.core.errors import InputError, shown, unknown
 from farkle_sim.core.jit.arrays import Ints
 from farkle_sim.core.limits import whole
 from farkle_sim.core.runtime.user_code import UserFunction
-from farkle_sim.engines.push_your_luck.asymptote import (
-    ENDLESS,
-    MAX_TURN_SCORE,
-    EndlessError,
-    unbounded_hands,
-)
-from farkle_sim.engines.push_your_luck.mdp import NEVER, Table
-from farkle_sim.engines.push_your_luck.optimal import optimum
-from farkle_sim.engines.push_your_luck.policy import greedy_policy, one_lane
-from farkle_sim.engines.push_your_luck.target import chase
+from farkle_sim.engines.push_your_luck.asymptote import MAX_TURN_SCORE
+from farkle_sim.engines.push_your_luck.mdp import NEVER
 
-from ..exact.plan import Plan, greedy_with_effects
-from ..exact.target import goal_policy
-from ..exact.truncated import horizon
+from ..exact.plan import Plan
+from ..exact.turn_solver import TurnSolver
 from ..rules.schema import Rules
-from ..scoring.hands import Hands
-from ..solver import RelicSolver, Solver
-from ..tables.endings import endings
+from ..tables.turn import Turn
 from .tabulate import Function, tabulate
 
 EXAMPLES = ("optimal", "keep-everything", "bank-at-300", "bank-at-300+best-keep", "reach-2000")
@@ -102,56 +92,27 @@ def normalised(strategy: Strategy) -> Strategy:
     raise InputError(unknown("strategy", strategy, EXAMPLES))
 
 
-def compile_strategy(solver: Solver, strategy: Strategy) -> Plan:
+def compile_strategy(solver: TurnSolver, strategy: Strategy) -> Plan:
     """`strategy` has been `normalised`."""
-    rules = solver.rules
+    if callable(strategy):
+        if not solver.can_tabulate:
+            raise InputError("with relics that act in a turn, a function can only be simulated")
+        return Plan(*tabulate(solver.rules, strategy), solver.turn)
+    if isinstance(strategy, Thresholds):
+        bank_rows = functools.partial(_bank_rows, solver.rules, strategy)
+        return solver.threshold_plan(bank_rows, best_keeps=strategy.keep == "best")
     if strategy == "optimal":
         return solver.best_plan
-    if isinstance(solver, RelicSolver):
-        return _with_relics(solver, strategy)
-    if callable(strategy):
-        return Plan(*tabulate(rules, strategy))
-    if isinstance(strategy, Thresholds):
-        hands = Hands.of(rules.dice_set)
-        dice = np.array([hands.size(hand) for hand in range(hands.full + 1)])
-        bank_row = _bank_rows(rules, strategy, solver.table, dice)
-        bank_row[~solver.table.can_bank] = NEVER
-        if strategy.keep == "best":
-            return Plan(solver.best_plan.table, solver.best.policy(bank_row))
-        return Plan(solver.greedy_table, greedy_policy(solver.greedy_table, bank_row))
     if strategy == "keep-everything":
-        table = solver.greedy_table
-        if unbounded_hands(table)[-1]:
-            raise EndlessError(ENDLESS)
-        return Plan(table, optimum(table, rules.turn.minimum).policy())
-    goal = max(int(strategy.removeprefix("reach-")), rules.turn.minimum)
-    return Plan(solver.table, chase(solver.table, goal).policy())
+        return solver.keep_everything_plan()
+    return solver.target_plan(int(strategy.removeprefix("reach-")))
 
 
-def _with_relics(solver: RelicSolver, strategy: Strategy) -> Plan:
-    """A player who keeps everything also spends each use at the first chance."""
-    rules = solver.rules
-    if callable(strategy):
-        raise InputError("with relics that act in a turn, a function can only be simulated")
-    if strategy == "keep-everything":
-        best = horizon(solver.eager_turn, solver.greedy_table)
-        return Plan(best.table, best.policy(), best.turn)
-    if isinstance(strategy, Thresholds):
-        turn = solver.turn if strategy.keep == "best" else solver.eager_turn
-        bank_row = _bank_rows(rules, strategy, turn.table, turn.dice)
-        if strategy.keep == "best":
-            return Plan(solver.best.table, solver.best.policy(bank_row), turn)
-        return Plan(turn.table, greedy_with_effects(turn, bank_row), turn)
-    turn, goal = solver.turn, np.array([int(strategy.removeprefix("reach-"))])
-    policy = goal_policy(turn, endings(turn), rules.turn.minimum, goal)
-    return Plan(turn.table, one_lane(turn.table, policy, 0), turn)
-
-
-def _bank_rows(rules: Rules, thresholds: Thresholds, table: Table, dice: Ints) -> Ints:
-    """For hands of so many `dice`. The rules' minimum comes before the player's thresholds."""
+def _bank_rows(rules: Rules, thresholds: Thresholds, turn: Turn) -> Ints:
+    """[node] The rules' minimum comes before the player's thresholds."""
     least = (
-        NEVER if score is None else -(-max(score, rules.turn.minimum) // table.step)
+        NEVER if score is None else -(-max(score, rules.turn.minimum) // turn.table.step)
         for score in thresholds._by_dice(rules.dice_count)
     )
-    rows: Ints = np.array([NEVER, *least])[np.minimum(dice, rules.dice_count)]
+    rows: Ints = np.array([NEVER, *least])[np.minimum(turn.dice, rules.dice_count)]
     return rows

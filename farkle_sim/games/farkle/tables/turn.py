@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from farkle_sim.core.errors import InputError
 from farkle_sim.core.jit.arrays import Bools, Ints
 from farkle_sim.engines.push_your_luck.mdp import Table
 
 from ..scoring.effect_set import Stock
 from ..scoring.rerolls import Partials
 from ..scoring.turn_config import Moment, Outfit
+from ..state.turn_state import State
 
 GATE, ROLL, WITHIN_ROLL, HOT_DICE, LOST = range(5)  # what a node stands for
 
@@ -40,6 +42,26 @@ class Turn:
             return self._rolls[moment]
         partial = partial_rolls(self.outfit.hands, moment.hand).number(np.array([roll]), places)
         return int(self._rerolls[moment][partial[0]])
+
+    def node_of(self, state: State) -> int:
+        """For a state in which the dice decide next."""
+        return self.node(state._moment, state.roll, state._rerolling)
+
+    def row_at(self, state: State) -> int:
+        """The row of a state's turn score."""
+        if state.turn_score % self.table.step:
+            raise InputError(
+                f"that turn score cannot arise: all are multiples of {self.table.step}"
+            )
+        return state.turn_score // self.table.step
+
+    @functools.cached_property
+    def is_hot_dice(self) -> Bools:
+        """[node] whether a keep that leads there is hot dice."""
+        hot: Bools = self.role == HOT_DICE
+        if not hot.any():
+            hot[self.ready[:, self.outfit.returned]] = True
+        return hot
 
     @functools.cached_property
     def is_ready(self) -> Bools:

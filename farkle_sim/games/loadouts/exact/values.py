@@ -139,9 +139,8 @@ class Scales:
         size, seconds = 8 * LANES * rows * (hands.full + 3), sweep_seconds(table, LANE_COST * rows)
         require_room(f"a cap of {self.cap:,}", size=size, seconds=seconds, fix=_FIX)
         scores, ending = np.arange(rows) * table.step, np.zeros((2, rows, LANES))
-        ending[BANK] = np.where(scores < turn.minimum, -np.inf, np.minimum(scores, self.cap))[
-            :, None
-        ]
+        ending[BANK] = np.minimum(scores, self.cap)[:, None]
+        forbid_banks_below(turn.minimum, ending, table.step)
         class_of = [own + first for own, first in zip(classes, table.first_class[1:], strict=False)]
         return _Shared(table, sides, np.concatenate(class_of), ending)
 

@@ -15,12 +15,14 @@ from farkle_sim.core.parsing.names import name_of
 from farkle_sim.core.runtime.batch import interruptible, run_batch
 from farkle_sim.core.runtime.progress import still_working
 from farkle_sim.core.stats.distribution import Distribution
+from farkle_sim.engines.generic.rollout import rollout
 
 from ..rules.notation import ROLLS, write_turn
 from ..rules.schema import LuxRules
 from ..search.expectiminimax import Mind
 from ..state.position import Position, desk_for
 from ..strategies import NO_LIMIT, Function, Player, Search, seconds_a_turn
+from ..tables.board import NO_MOVE
 from ..tables.moves import ENDINGS, MOST_TURNS, NO_LEGAL_MOVE, UNFINISHED, Desk
 from .rollout import (
     ENDING,
@@ -172,14 +174,23 @@ def legal_turn(player: Function, position: Position) -> int:
 def _by_position(position: Position, seats: Sequence[Function], rng: Words) -> tuple[int, Moves]:
     moves: Moves = []
     desk = desk_for(position.rules)
-    while not position.done and len(moves) < position.rules.max_turns:
-        roll, seat = roll_dice(desk, rng), seats[len(moves) % 2]
-        position, code = position._rolled(roll), 0
-        if not position.done:
-            code = legal_turn(seat, position)
-            position = position.step(write_turn(code, position.side))
-        moves.append((roll, code))
+
+    def turn(rolled: Position) -> str:
+        code = legal_turn(seats[(len(moves) - 1) % 2], rolled)
+        moves[-1] = moves[-1][0], code
+        return write_turn(code, rolled.side)
+
+    def sample(now: Position) -> str | None:
+        if now.roll:
+            return None
+        moves.append((roll_dice(desk, rng), NO_MOVE))
+        return ROLLS[moves[-1][0]]
+
+    for step in rollout(position, turn, sample):
+        position = step.after
         still_working()
+        if not step.by_chance and len(moves) == position.rules.max_turns:
+            break
     return UNFINISHED if position._ending is None else position._ending, moves
 
 

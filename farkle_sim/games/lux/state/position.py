@@ -83,6 +83,16 @@ class Position:
         return None if self._roll is None else ROLLS[self._roll]
 
     @property
+    def seat(self) -> int:
+        """0 where White is to move, and 1 for Black."""
+        return SIDES.index(self._side)
+
+    @property
+    def payoffs(self) -> tuple[float, ...]:
+        """White's and Black's: 1 for the winner, once the game is done."""
+        return tuple(1.0 if side == self.winner else 0.0 for side in SIDES)
+
+    @property
     def done(self) -> bool:
         return self._ending is not None
 

@@ -188,27 +188,23 @@ class Course:
         turn = self.turn(p, standing)
         return self.side_of(p, standing, turn.table, turn)
 
-    def side_of(self, p: int, standing: int, table: Table, turn: Turn | None) -> Side:
-        """For any table of the player's. One with no effects may come without its `turn`."""
+    def side_of(self, p: int, standing: int, table: Table, turn: Turn) -> Side:
+        """For any compiled turn of the player's, and a table of its choices."""
         player, own = self.players[p], self.turn(p, standing)
-        uses, hands = player.game_uses, len(table.can_bank)
-        ends = level_endings(turn or own, uses)._replace(step=table.step)
-        starts = level_starts(turn, uses) if turn else np.array([hands - 1])
-        levels = np.array([level_of(uses, stock) for stock in (turn or own).stocks])
-        first_hand = (
-            np.searchsorted(levels[turn.stock_of], range(len(starts) + 1)) if turn else None
-        )
+        uses = player.game_uses
+        ends, starts = level_endings(turn, uses), level_starts(turn, uses)
+        levels = np.array([level_of(uses, stock) for stock in turn.stocks])
         rows = (self._rows(p, standing) - 1) * own.table.step // table.step + 2 - (turn is own)
         points, after = ends.by_row(int(rows.max()))
         stalls = (points[:, 1:] == 0).any(axis=(1, 2))
         stalls[FARKLE::2] = True
         return Side(
             table,
-            np.array([0, hands]) if first_hand is None else first_hand,
+            np.searchsorted(levels[turn.stock_of], range(len(starts) + 1)),
             starts,
             np.where(points < 0, -1, points // self.grain[p]),
             np.ascontiguousarray(after),
-            np.repeat([level_of(uses, stock) for stock, _ in (turn or own).ends], 2),
+            np.repeat([level_of(uses, stock) for stock, _ in turn.ends], 2),
             stalls,
             np.array([max(-(-player.least(c) // table.step), 1) for c in (False, True)]),
             rows,

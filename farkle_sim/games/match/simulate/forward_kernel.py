@@ -18,6 +18,7 @@ from farkle_sim.engines.push_your_luck.packed_state import (
     BANKED,
     FARKLED,
     PLAYING,
+    ending_at,
     hand_of,
     pack,
     row_of,
@@ -197,9 +198,7 @@ def _play(
 @inlined
 def _end(mover: Mover, slot: int, row: int, step: int, amount: float) -> None:
     """A turn that did not end by itself is dropped, and its match is unfinished."""
-    table, hand, status = mover.side.table, uintp(hand_of(step)), status_of(step)
-    bank, farkle = table.bank_ending[hand], table.farkle_ending[hand]
-    ending = uintp(farkle + (bank - farkle) * (status == BANKED))
+    ending, status = uintp(ending_at(mover.side.table, step)), status_of(step)
     mover.desk.ended[slot, uintp(row), ending] += amount * (
         (status == BANKED) | (status == FARKLED)
     )

@@ -9,7 +9,7 @@ from farkle_sim.core.jit.arrays import Array, Bools, Floats, Ints, Words, groups
 from farkle_sim.core.jit.lanes import LANES
 from farkle_sim.engines.push_your_luck.backward import capped, sweep
 from farkle_sim.engines.push_your_luck.endings import Endings
-from farkle_sim.engines.push_your_luck.mdp import BANK
+from farkle_sim.engines.push_your_luck.mdp import forbid_banks_below
 from farkle_sim.engines.push_your_luck.policy import Policy, capped_policy
 from farkle_sim.games.farkle.exact.target import goal_payoffs, goal_policy
 from farkle_sim.games.farkle.tables.turn import Turn
@@ -44,7 +44,7 @@ def chase(
     rows = goal_payoffs(turn, ends, least, np.array([further])).shape[1]
     leads = ends.by_row(rows)[0].max(axis=-1)[..., None] - gaps
     ending = np.where(leads == 0, tie, leads > 0) * lasts(np.maximum(leads, 0))
-    ending[BANK::2, : -(-least // turn.table.step)] = -np.inf
+    forbid_banks_below(least, ending, turn.table.step)
     return capped_policy(
         sweep(turn.table, capped(ending if len(gaps) > 1 else ending[..., 0])), ending
     )

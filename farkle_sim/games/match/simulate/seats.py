@@ -8,8 +8,10 @@ import numpy as np
 
 from farkle_sim.core.jit.arrays import Floats, Ints, Words, groups
 from farkle_sim.core.jit.lanes import LANES
+from farkle_sim.engines.generic.rollout import rollout
 from farkle_sim.engines.push_your_luck.rollout import MOST_ROLLS_UNBOUNDED
 from farkle_sim.games.farkle.simulate.players import thrown
+from farkle_sim.games.farkle.state.turn_state import State, TurnAction
 from farkle_sim.games.farkle.tables.effect_turn import compiled
 from farkle_sim.games.farkle.tables.turn import Turn
 
@@ -150,20 +152,26 @@ class FunctionSeat:
         self._lineup, self._seat, self._function = lineup, seat, function
 
     def play(self, matches: Matches, round_number: int, rng: Words) -> Played:
-        lineup, played = self._lineup, Played.blank(self._lineup, self._seat, matches)
+        played = Played.blank(self._lineup, self._seat, matches)
         for match in range(len(matches.closer)):
-            position = self._position(matches, match)
-            turn, rolls = position.turn(lineup), 0
-            while not turn.done and rolls < MOST_ROLLS_UNBOUNDED:
-                rolls += turn.phase == "roll"
-                asked = MatchState(lineup, position, turn)
-                turn = turn.step(
-                    thrown(turn, rng) if turn.phase == "roll" else self._function(asked)
-                )
+            turn = self._turn(self._position(matches, match), rng)
             if turn.done:
                 played.points[match], played.banked[match] = turn.score, turn.banked
                 played.uses[:, match] = turn._stock[: len(played.uses)]
         return played
+
+    def _turn(self, position: Position, rng: Words) -> State:
+        """At its end, or where it was cut off."""
+
+        def choose(turn: State) -> TurnAction:
+            return self._function(MatchState(self._lineup, position, turn))
+
+        turn, rolls = position.turn(self._lineup), 0
+        for step in rollout(turn, choose, functools.partial(thrown, rng)):
+            turn, rolls = step.after, rolls + step.by_chance
+            if rolls >= MOST_ROLLS_UNBOUNDED:
+                break
+        return turn
 
     def _position(self, matches: Matches, match: int) -> Position:
         totals, opened, farkles, uses, closer = (field[..., match].tolist() for field in matches)

@@ -16,7 +16,7 @@ from farkle_sim.core.jit.arrays import Array, Floats, Ints, groups
 from farkle_sim.core.jit.lanes import LANES
 from farkle_sim.core.limits import require_room
 from farkle_sim.engines.push_your_luck.backward import capped, sweep
-from farkle_sim.engines.push_your_luck.mdp import BANK, FARKLE
+from farkle_sim.engines.push_your_luck.mdp import BANK, FARKLE, forbid_banks_below
 from farkle_sim.engines.push_your_luck.policy import Policy, capped_policy
 from farkle_sim.games.farkle.exact.long_run import STREAKS
 from farkle_sim.games.farkle.exact.target import rows_to_decide
@@ -172,7 +172,7 @@ class StrongSeat(TableSeat):
             worth[kind::2, ..., lane] = self.worth(arming, states.one(lane), *ended, kind)
         worth[after < 0] = -np.inf
         ending = worth.max(axis=2)
-        ending[BANK::2, : -(-least // board.table.step)] = -np.inf
+        forbid_banks_below(least, ending, board.table.step)
         payoffs = capped(ending if len(states.need) > 1 else ending[..., 0])
         return capped_policy(sweep(board.table, payoffs), ending), worth
 

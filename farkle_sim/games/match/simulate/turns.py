@@ -8,13 +8,13 @@ from numpy import uintp
 from farkle_sim.core.jit.alias_tables import Urns, urns
 from farkle_sim.core.jit.arrays import Floats, Ints, Words
 from farkle_sim.core.jit.kernel import inlined, kernel
-from farkle_sim.engines.push_your_luck.endings import PLAIN, Endings, end
+from farkle_sim.engines.push_your_luck.endings import Endings, end
 from farkle_sim.engines.push_your_luck.mdp import Table
 from farkle_sim.engines.push_your_luck.packed_state import (
     BANKED,
     FARKLED,
     PLAYING,
-    hand_of,
+    ending_at,
     pack,
     row_of,
     status_of,
@@ -48,11 +48,10 @@ class Board(NamedTuple):
     ends: Endings
 
     @classmethod
-    def of(cls, table: Table, turn: Turn | None, game_effects: int) -> "Board":
-        most = turn.outfit.stock[:game_effects] if turn else ()
+    def of(cls, table: Table, turn: Turn, game_effects: int) -> "Board":
+        most = turn.outfit.stock[:game_effects]
         uses = np.array(list(np.ndindex(*(n + 1 for n in most))), np.int64)
-        starts = level_starts(turn, most) if turn else np.array([len(table.can_bank) - 1])
-        ends = level_endings(turn, most) if turn else PLAIN._replace(step=table.step)
+        starts, ends = level_starts(turn, most), level_endings(turn, most)
         dice = urns(table.chance, table.first_class)
         return cls(table, dice, richest_rolls(table), uses, starts, ends)
 
@@ -106,9 +105,8 @@ def _level(board: Board, played: Played, place: int) -> int:
 def _finish(
     board: Board, batch: Batch, played: Played, place: uintp, turn: int, level: int, lane: int
 ) -> None:
-    table, hand, row = board.table, uintp(hand_of(turn)), row_of(turn)
-    banked, farkle = status_of(turn) == BANKED, table.farkle_ending[hand]
-    ending = farkle + (table.bank_ending[hand] - farkle) * banked
+    table, row, banked = board.table, row_of(turn), status_of(turn) == BANKED
+    ending = ending_at(table, turn)
     most, best, left = -np.inf, 0, level
     for option in range(board.ends.after.shape[2]):
         points, after = end(board.ends, ending, row * table.step, option)

@@ -114,6 +114,11 @@ class MatchState:
         return self._position.closer is not None
 
     @property
+    def payoffs(self) -> tuple[float, ...]:
+        """The same as `wins`."""
+        return self.wins
+
+    @property
     def done(self) -> bool:
         return self._position.is_over(self._lineup)
 

@@ -7,7 +7,7 @@ from typing import cast
 from farkle_sim.core.config.model import spelling
 from farkle_sim.core.errors import InputError, unknown
 from farkle_sim.games.farkle.exact.plan import Plan
-from farkle_sim.games.farkle.solver import RelicSolver, Solver
+from farkle_sim.games.farkle.solver import solver_for
 from farkle_sim.games.farkle.state.turn_state import State, TurnAction
 from farkle_sim.games.farkle.strategies.named import (
     EXAMPLES,
@@ -73,7 +73,7 @@ class Habit:
 
     def _plan(self, standing: int, closed: bool) -> Plan:
         rules, strategy = self._player.turn_rules(closed), self._strategy
-        solver = RelicSolver(rules, standing, True) if self._player.kit.effects else Solver(rules)
+        solver = solver_for(rules, standing, whole_game=True)
         if isinstance(strategy, Thresholds) and isinstance(strategy.bank_at, tuple):
             # Players may have different numbers of dice. The last threshold serves for any more.
             scores = strategy.bank_at + strategy.bank_at[-1:] * rules.dice_count

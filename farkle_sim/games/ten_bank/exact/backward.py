@@ -14,7 +14,7 @@ from farkle_sim.core.runtime.progress import progress
 
 from ..tables.shared_turns import Stages
 from ..tables.values import PLENTY, Ahead, Axis, ahead, offers
-from .turn import TurnSolver
+from .turn import SharedTurnSolver
 
 
 class Solved(NamedTuple):
@@ -37,7 +37,12 @@ class Solved(NamedTuple):
 
 
 def induct(
-    stages: Stages, solvers: list[TurnSolver], turns: int, axis: Axis, tie: float, workers: int
+    stages: Stages,
+    solvers: list[SharedTurnSolver],
+    turns: int,
+    axis: Axis,
+    tie: float,
+    workers: int,
 ) -> Solved:
     """A total is plenty once its worth is within `tie` of unlimited money's."""
     economy = stages.economy
@@ -66,7 +71,7 @@ class _Climb:
     More money never hurts, so the climb stops at the first total that is as good as unlimited.
     """
 
-    def __init__(self, solver: TurnSolver, later: Ahead, banks: int, tie: float) -> None:
+    def __init__(self, solver: SharedTurnSolver, later: Ahead, banks: int, tie: float) -> None:
         self.solver, self._later, self._tie = solver, later, tie
         stage = solver.stage
         self._hands = [stage.turn.start(holding.stock) for holding in stage.members]

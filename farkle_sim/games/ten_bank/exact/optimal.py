@@ -28,7 +28,7 @@ from ..tables.planner import Batch, Planner
 from ..tables.shared_turns import Stages, dice_table
 from ..tables.values import Axis
 from .backward import Solved, induct
-from .turn import TurnSolver
+from .turn import SharedTurnSolver
 
 NO_LIMIT = (
     "with no turn limit a farkle costs nothing, so a patient player banks only ever larger turns"
@@ -121,7 +121,7 @@ class Optimal(Planner):
         self._seconds = solve_seconds(economy)
         stages, plain = Stages(economy, eager=False), dice_table(economy, 0)
         self.solvers = [
-            TurnSolver(stage, RARE / max(economy.turns or 0, 20)) for stage in stages.all
+            SharedTurnSolver(stage, RARE / max(economy.turns or 0, 20)) for stage in stages.all
         ]
         finer = plain.step / stages.grain
         self.exact = not rough and (finer <= 2 or self._seconds * finer <= ROUNDING_SAVES_SECONDS)

@@ -15,7 +15,7 @@ from farkle_sim.engines.push_your_luck.asymptote import (
     unbounded_hands,
 )
 from farkle_sim.engines.push_your_luck.backward import Payoffs, sweep, sweep_seconds
-from farkle_sim.engines.push_your_luck.mdp import BANK, NEVER
+from farkle_sim.engines.push_your_luck.mdp import BANK, NEVER, forbid_banks_below
 from farkle_sim.engines.push_your_luck.policy import Policy, one_line, unlisted_policy
 from farkle_sim.games.farkle.exact.truncated import Horizon, horizon
 
@@ -34,7 +34,7 @@ def require_bounded(stage: Stage) -> Horizon | None:
     return None
 
 
-class TurnSolver:
+class SharedTurnSolver:
     """Sweeps a stage up to a row that no strategy passes with more than the chance `rare`.
 
     Past it, the player rolls what cannot farkle and banks the rest.
@@ -87,7 +87,7 @@ class TurnSolver:
         last = ending[table.bank_ending, -1]
         offset = last + slope * (self._gain[:, None] - (rows - 1) * table.step)
         least = -(-stage.economy.rules.turn.minimum // table.step)
-        ending[BANK::2, :least] = -np.inf
+        forbid_banks_below(stage.economy.rules.turn.minimum, ending, table.step)
         if least > rows:  # the minimum is out of reach, so the last row is no guide
             slope, offset = 0 * slope, ending[table.farkle_ending, -1]
         payoffs = Payoffs(ending, slope * table.step, offset)

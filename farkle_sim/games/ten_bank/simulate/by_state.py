@@ -7,6 +7,7 @@ import numpy as np
 
 from farkle_sim.core.jit.arrays import Words
 from farkle_sim.core.stats.distribution import Distribution
+from farkle_sim.engines.generic.rollout import rollout
 from farkle_sim.games.farkle.rules.shop import MAX_TURNS
 from farkle_sim.games.farkle.simulate.players import thrown
 
@@ -28,23 +29,25 @@ class Event(NamedTuple):
 
 def events(economy: Economy, strategy: ShopFunction, rng: Words) -> Iterator[Event]:
     """A game is cut off once it has gone on too long with no step towards its end."""
-    state, turn, rolls = new_game(economy), 1, 0
-    nearest, since = state.turns_left or state.banks, turn
-    while not state.done and turn <= MOST_TURNS_PLAYED:
-        if (left := state.turns_left or state.banks) < nearest:
-            nearest, since, rolls = left, turn, 0
-        if turn - since >= MAX_TURNS or rolls > MOST_ROLLS:
-            return
-        what: ShopAction | tuple[int, ...]
-        if state.phase == "roll":
-            what, rolls = thrown(state._turn, rng), rolls + 1
-        else:
-            what = strategy(state)
-            if isinstance(what, Buy) and what.perk is not None:
-                what = Buy(economy.ware(what.perk).key)
-        before, state = state, state.step(what)
+
+    def choose(state: ShopState) -> ShopAction:
+        action = strategy(state)
+        buys = isinstance(action, Buy) and action.perk
+        return Buy(economy.ware(buys).key) if buys else action
+
+    def sample(state: ShopState) -> tuple[int, ...] | None:
+        return None if state._between else thrown(rng, state._turn)
+
+    start, turn, rolls = new_game(economy), 1, 0
+    nearest, since = start.turns_left or start.banks, turn
+    for before, what, state, by_chance in rollout(start, choose, sample):
         yield Event(turn, before, what, state)
         turn += what == Buy(None) or bool(state._ended and not state._between)
+        rolls += by_chance
+        if (left := state.turns_left or state.banks) < nearest:
+            nearest, since, rolls = left, turn, 0
+        if turn > MOST_TURNS_PLAYED or turn - since >= MAX_TURNS or rolls > MOST_ROLLS:
+            return
 
 
 def play_by_state(economy: Economy, strategy: ShopFunction, rng: Words, count: int) -> Tally:

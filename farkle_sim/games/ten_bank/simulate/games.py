@@ -21,10 +21,9 @@ from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.engines.push_your_luck.endings import Endings, end
 from farkle_sim.engines.push_your_luck.mdp import BANK, Table
 from farkle_sim.engines.push_your_luck.packed_state import (
-    BANKED,
     PLAYING,
     UNDECIDED,
-    hand_of,
+    ending_at,
     pack,
     row_of,
     status_of,
@@ -203,9 +202,7 @@ def _by_plan(games: Ints, plans: Ints, axis: Axis, in_order: Ints) -> Ints:
 def _settle(table: Table, ends: Endings, later: Ahead, turns: Ints, games: Ints) -> None:
     no_choice = ends.after.shape[2] == 1
     for game in range(len(turns)):
-        hand, status = uintp(hand_of(turns[game])), status_of(turns[game])
-        farkle, bank = table.farkle_ending[hand], table.bank_ending[hand]
-        ending = farkle + (bank - farkle) * (status == BANKED)
+        ending, status = ending_at(table, turns[game]), status_of(turns[game])
         score, banks = row_of(turns[game]) * ends.step, games[game, BANKS]
         if no_choice:
             points, holding = end(ends, ending, score, 0)

@@ -10,13 +10,12 @@ import numpy as np
 from farkle_sim.core.jit.arrays import Floats
 from farkle_sim.engines.push_your_luck.mdp import BANK, FARKLE
 from farkle_sim.engines.push_your_luck.policy import TIE
-from farkle_sim.games.farkle.results.advice import row_in
 from farkle_sim.games.farkle.state.legal_moves import Action, Use
 from farkle_sim.games.farkle.state.turn_state import State, lines
 from farkle_sim.games.farkle.strategies.following import follow
 
 from ..exact.optimal import Optimal
-from ..exact.turn import TurnSolver
+from ..exact.turn import SharedTurnSolver
 from ..state import Buy, ShopAction, ShopState
 from ..tables.planner import Planner, look_up
 from ..tables.values import LEAVE
@@ -48,12 +47,12 @@ def turn_worth(best: Optimal, state: ShopState, now: State) -> Callable[[State],
     economy, left = best.economy, _left(best, state)
     solver = best.solvers[best.stages.stage_of[economy.number[state._holding]]]
     later, turn = best.ahead(left - 1), solver.stage.turn
-    further = max(row_in(turn, after) for _, after in lines(now))
+    further = max(turn.row_at(after) for _, after in lines(now))
     rolled = _rolled(best, solver, left, state.banks, state.total, -(-further // 256) * 256)
 
     def worth(after: State) -> float:
         if not after.done:
-            return state.total + float(rolled[row_in(turn, after), after._node(turn)])
+            return state.total + float(rolled[turn.row_at(after), turn.node_of(after)])
         game, table = state._with(after), later.worth[BANK if after.banked else FARKLE]
         holding = economy.number[game._holding]
         return game.total + look_up(table, best.axis, game.banks, holding, game.total)
@@ -63,7 +62,7 @@ def turn_worth(best: Optimal, state: ShopState, now: State) -> Callable[[State],
 
 @functools.lru_cache(maxsize=4)
 def _rolled(
-    best: Optimal, solver: TurnSolver, left: int, banks: int, total: int, further: int
+    best: Optimal, solver: SharedTurnSolver, left: int, banks: int, total: int, further: int
 ) -> Floats:
     policy = solver.policy(best.ahead(left - 1), np.array([banks]), np.array([total]), further)
     return policy.rolled[:, :, 0].copy()

@@ -100,10 +100,8 @@ class Menu(Planner):
 
 def _settle(stage: Stage, ends: Ends) -> _Settled:
     """An eager player has one option at each ending."""
-    table, score = stage.endings, ends.row * stage.endings.step
-    place = ends.ending, np.searchsorted(table.cut, score, side="right") - 1, 0
-    points = (score + table.add[place]) * table.times[place] // table.over[place]
-    return _Settled(ends.chance, ends.ending % 2, table.after[place], points)
+    points, after = stage.endings.options(ends.ending, ends.row)
+    return _Settled(ends.chance, ends.ending % 2, after[:, 0].copy(), points[:, 0].copy())
 
 
 @kernel

@@ -15,6 +15,7 @@ from farkle_sim.core.jit.arrays import Floats, Ints, starts
 from farkle_sim.core.jit.bits import count
 from farkle_sim.core.jit.kernel import lean_kernel
 from farkle_sim.core.limits import require_room
+from farkle_sim.engines.generic.rollout import rollout
 
 from ..exact.backward import bonus_for
 from ..state.game_state import Faces, YahtzeeState, new_game
@@ -60,13 +61,21 @@ class Day:
         self, strategy: Callable[[YahtzeeState], Faces | str]
     ) -> tuple[tuple[Event, ...], int]:
         """A whole game, and its score."""
-        state, events, dice = new_game(self.card), [], Faces()
-        while not state.done:
+        dice = Faces()
+
+        def sample(state: YahtzeeState) -> Faces | None:
+            nonlocal dice
+            if state.roll:
+                return None
             dice = self.throw(state, dice, places_of(state.held, dice))
-            rolled = state.step(dice)
-            state = rolled.step(strategy(rolled))
-            events += [Event("roll", dice), Event.between(rolled, state)]
-        return tuple(events), state.total
+            return dice
+
+        steps = list(rollout(new_game(self.card), strategy, sample))
+        events = (
+            Event("roll", event) if by_chance else Event.between(before, after)
+            for before, event, after, by_chance in steps
+        )
+        return tuple(events), steps[-1].after.total
 
     def foresight(self) -> int:
         """The best score of a player who knows every face."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from farkle_sim.core.errors import InputError, shown
+from farkle_sim.core.errors import InputError, shown, suggestion
 from farkle_sim.core.parsing.names import plain_name
 
 NUMBERS = ["one", "two", "three", "four", "five", "six"]
@@ -56,9 +56,7 @@ def near_box(typed: str, names: Sequence[str]) -> str | None:
 
 
 def unknown_box(typed: str, names: Sequence[str]) -> str:
-    near = near_box(typed, names)
-    hint = f"did you mean {near!r}?" if near else f"choose from {', '.join(names)}"
-    return f"unknown box {shown(typed)}; {hint}"
+    return f"unknown box {shown(typed)}; {suggestion(near_box(typed, names), names)}"
 
 
 def find_box(typed: str, names: Sequence[str]) -> int:

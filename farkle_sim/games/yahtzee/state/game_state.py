@@ -78,6 +78,16 @@ class YahtzeeState:
         )
 
     @property
+    def seat(self) -> int:
+        """Always 0, since there is one player."""
+        return 0
+
+    @property
+    def payoffs(self) -> tuple[float, ...]:
+        """Once the game is done, its `total`."""
+        return (self.total,)
+
+    @property
     def done(self) -> bool:
         return None not in self._points
 

@@ -1,0 +1,100 @@
+"""The solver of a turn that triggers effects."""
+
+import functools
+import math
+
+import numpy as np
+
+from farkle_sim.core.jit.arrays import Floats, Ints
+from farkle_sim.engines.push_your_luck.asymptote import EndlessError
+from farkle_sim.engines.push_your_luck.mdp import richest_only
+from farkle_sim.engines.push_your_luck.policy import Policy, one_lane
+
+from ..rules.schema import Rules
+from ..scoring.turn_config import Outfit
+from ..state.turn_state import State
+from ..tables.effect_turn import compiled
+from ..tables.endings import endings
+from ..tables.turn import GATE, HOT_DICE, Turn
+from .plan import Plan, greedy_with_effects
+from .target import chance_of_rolling, goal_chances, goal_policy
+from .truncated import Horizon, horizon
+from .turn_solver import BankRows, RollValue, TurnSolver
+
+TARGETS_SHOWN = 48
+
+
+class EffectSolver(TurnSolver):
+    """With `whole_game`, its plans can begin a turn with any uses left.
+
+    A strategy that takes the richest keeps also spends each use at the first chance.
+    """
+
+    can_tabulate = False
+
+    def __init__(self, rules: Rules, standing: int = 0, whole_game: bool = False) -> None:
+        super().__init__(rules)
+        self._standing, self._whole_game = standing, whole_game
+
+    @functools.cached_property
+    def turn(self) -> Turn:
+        return compiled(Outfit.of(self.rules, standing=self._standing), self._whole_game)
+
+    @functools.cached_property
+    def _eager_turn(self) -> Turn:
+        outfit = Outfit.of(self.rules, standing=self._standing, eager=True)
+        return compiled(outfit, self._whole_game)
+
+    @functools.cached_property
+    def why_unbounded(self) -> str | None:
+        try:
+            _ = self.best
+        except EndlessError as endless:
+            return str(endless)
+        return None
+
+    @functools.cached_property
+    def best(self) -> Horizon:
+        return horizon(self.turn, self.table)
+
+    def keep_everything_plan(self) -> Plan:
+        turn = self._eager_turn
+        best = horizon(turn, richest_only(turn.table, np.isin(turn.role, (GATE, HOT_DICE))))
+        return Plan(best.table, best.policy(), turn)
+
+    def threshold_plan(self, bank_rows: BankRows, best_keeps: bool) -> Plan:
+        if best_keeps:
+            return Plan(self.best.table, self.best.policy(bank_rows(self.turn)), self.turn)
+        turn = self._eager_turn
+        return Plan(turn.table, greedy_with_effects(turn, bank_rows(turn)), turn)
+
+    def _target_policy(self, points: int) -> Policy:
+        minimum = self.rules.turn.minimum
+        return goal_policy(self.turn, endings(self.turn), minimum, np.array([points]))
+
+    def target_plan(self, points: int) -> Plan:
+        return Plan(self.table, one_lane(self.table, self._target_policy(points), 0), self.turn)
+
+    def target_chances(self, points: int) -> tuple[Ints, Floats]:
+        ends = endings(self.turn)
+        spread = np.ceil(np.linspace(0, points / ends.grain, TARGETS_SHOWN + 1)[1:])
+        goals = np.unique(np.minimum(spread.astype(np.int64) * ends.grain, points))
+        return goals, goal_chances(self.turn, ends, self.rules.turn.minimum, goals)
+
+    def points_from(self, state: State, loss: float) -> RollValue:
+        turn = self.turn
+        furthest = turn.row_at(state) + int(np.max(turn.table.move_rows, initial=0))
+        try:
+            best = self.best.again(loss, furthest)
+        except EndlessError:
+            return lambda after: (math.inf, math.inf)
+        return lambda after: best.node_bounds(turn.node_of(after), turn.row_at(after))
+
+    def chances_from(self, state: State, points: int) -> RollValue:
+        policy = self._target_policy(points)
+
+        def bounds(after: State) -> tuple[float, float]:
+            chance = chance_of_rolling(self.turn, policy, after)
+            return chance, chance
+
+        return bounds

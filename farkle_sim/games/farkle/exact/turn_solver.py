@@ -1,0 +1,92 @@
+"""What can be asked about best play in one turn, whatever its dice and relics."""
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import ClassVar
+
+from farkle_sim.core.jit.arrays import Floats, Ints
+from farkle_sim.engines.push_your_luck.asymptote import EndlessError
+from farkle_sim.engines.push_your_luck.forward import Outcome
+from farkle_sim.engines.push_your_luck.mdp import Table
+
+from ..rules.schema import Rules
+from ..state.turn_state import State
+from ..tables.turn import Turn
+from .long_run import LongRun, long_run
+from .plan import Plan
+from .truncated import OptimalPlay
+
+RollValue = Callable[[State], tuple[float, float]]  # bounds, where the dice decide next
+BankRows = Callable[[Turn], Ints]  # [node] the row from which a fixed strategy banks
+
+
+class TurnSolver(ABC):
+    """The solved forms of one set of rules, each worked out when it is first asked for.
+
+    `solver_for` picks one of the two kinds. Callers need not know which.
+    """
+
+    can_tabulate: ClassVar[bool]  # whether a user's function can be compiled into a policy
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+
+    @property
+    @abstractmethod
+    def turn(self) -> Turn: ...
+
+    @property
+    def table(self) -> Table:
+        return self.turn.table
+
+    @property
+    @abstractmethod
+    def why_unbounded(self) -> str | None: ...
+
+    @property
+    def unbounded(self) -> bool:
+        return self.why_unbounded is not None
+
+    @property
+    @abstractmethod
+    def best(self) -> OptimalPlay:
+        """Only for bounded rules."""
+
+    @functools.cached_property
+    def best_plan(self) -> Plan:
+        if self.why_unbounded:
+            raise EndlessError(self.why_unbounded)
+        return Plan(self.best.table, self.best.policy(), self.turn)
+
+    @functools.cached_property
+    def best_outcome(self) -> Outcome:
+        return self.best_plan.outcome()
+
+    @functools.cached_property
+    def long_run(self) -> LongRun:
+        return long_run(self.best, self.rules.turn.third_farkle_penalty)
+
+    @abstractmethod
+    def keep_everything_plan(self) -> Plan:
+        """Take the richest keep of each roll, and bank as well as that allows."""
+
+    @abstractmethod
+    def threshold_plan(self, bank_rows: BankRows, best_keeps: bool) -> Plan:
+        """Bank from fixed rows, and take the best keeps or else the richest."""
+
+    @abstractmethod
+    def target_plan(self, points: int) -> Plan:
+        """Play for the best chance of banking so many points."""
+
+    @abstractmethod
+    def target_chances(self, points: int) -> tuple[Ints, Floats]:
+        """Targets up to that one, and the best chance of each."""
+
+    @abstractmethod
+    def points_from(self, state: State, loss: float) -> RollValue:
+        """The expected points after this state, where a farkle costs a further `loss`."""
+
+    @abstractmethod
+    def chances_from(self, state: State, points: int) -> RollValue:
+        """The best chance of banking so many points, after this state."""
