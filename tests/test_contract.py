@@ -11,8 +11,7 @@ import typer
 
 import farkle_sim as fs
 from farkle_sim.cli import app
-from farkle_sim.lab.games import PROBES
-from farkle_sim.report.sources import SECTIONS
+from farkle_sim.core.registry import GAMES, load_part
 
 SHOP = {"shop.turn_limit": 4, "shop.banks": 2, "shop.max_extra_dice": 1}
 # Changes that make it small; a setting with two values; its command that simulates.
@@ -26,11 +25,11 @@ CASES = {
 }
 NAME = "=<b>$x^$ [red]{{ 1 }}"
 
-pytestmark = pytest.mark.parametrize("name", PROBES)
+pytestmark = pytest.mark.parametrize("name", GAMES)
 
 
 def small(name):
-    return PROBES[name].kind().set(CASES[name][0])
+    return load_part(GAMES[name].game)().set(CASES[name][0])
 
 
 def simulating(name):
@@ -52,12 +51,17 @@ class Pickling(Executor):
 
 
 def test_rules_survive_a_file_and_a_pickle(name):
-    kind = PROBES[name].kind
+    kind = load_part(GAMES[name].game)
     for game in (kind(), small(name)):
         written = tomllib.loads(game.rules.to_toml())
         assert written["format"] == 1 and kind(written).rules == game.rules
         assert pickle.loads(pickle.dumps(game)).rules == game.rules
-    assert name in SECTIONS
+
+
+def test_each_part_of_its_entry_loads(name):
+    entry = GAMES[name]
+    parts = entry.game, entry.measures, entry.section, *entry.commands.values()
+    assert all(callable(load_part(part)) for part in (*parts, *filter(None, [entry.audit])))
 
 
 def test_a_change_makes_a_new_game_and_a_wrong_one_is_named(name):

@@ -9,8 +9,9 @@ from typing import Annotated
 import typer
 
 from farkle_sim.core.errors import InputError
+from farkle_sim.core.registry import COMMANDS, load_part
 
-from . import combat, farkle, lab, loadout, lux, match, relics, report, shop, yahtzee
+from . import lab, report
 
 INTERRUPTED = 130
 
@@ -21,14 +22,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.add_typer(farkle.app)
-app.add_typer(shop.app, name="shop")
-app.add_typer(match.app, name="match")
-app.add_typer(relics.app, name="relics")
-app.add_typer(loadout.app, name="loadout")
-app.add_typer(lux.app, name="lux")
-app.add_typer(yahtzee.app, name="yahtzee")
-app.add_typer(combat.app, name="combat")
+for word in sorted(COMMANDS, key=bool):  # those with no word before them come first
+    app.add_typer(load_part(COMMANDS[word]), name=word or None)
 app.add_typer(lab.app)
 app.add_typer(report.app)
 

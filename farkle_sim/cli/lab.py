@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from farkle_sim.core.errors import InputError, shown
+from farkle_sim.core.registry import GAMES
 
 from .options import (
     GamesOption,
@@ -25,8 +26,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_GAMES = "farkle, shop, match, lux, yahtzee or combat"
-GameArgument = Annotated[str, typer.Argument(metavar="GAME", help=f"{_GAMES}.")]
+_NAMES = ", ".join(GAMES)
+GameArgument = Annotated[str, typer.Argument(metavar="GAME", help=f"{_NAMES}.")]
 MeasureOption = Annotated[
     list[str] | None, typer.Option("--measure", metavar="NAME", help="See `sweep GAME --list`.")
 ]
@@ -73,7 +74,7 @@ def _pairs(texts: list[str] | None) -> dict[str, Any]:
 @command(app)
 def sweep(
     effort: Effort,
-    name: Annotated[str, typer.Argument(metavar="GAME|PLAN", help=f"{_GAMES}; or a TOML file.")],
+    name: Annotated[str, typer.Argument(metavar="GAME|PLAN", help=f"{_NAMES}; or a TOML file.")],
     vary: Annotated[
         list[str] | None,
         typer.Option(metavar="KEY=VALUES", help="As LOW:HIGH:STEP or A,B,C; a switch needs none."),

@@ -146,7 +146,7 @@ def tournament(
     games: Annotated[int | None, counting("--games", help="For each pair.")] = None,
 ) -> "Result":
     """A round robin with colours swapped, and Elo ratings."""
-    from farkle_sim.games.lux.results.selfplay import USUAL
+    from farkle_sim.games.lux.results.tournament import USUAL
 
     return game.tournament(list(map(named_or_loaded, players or USUAL)), games, **how)
 

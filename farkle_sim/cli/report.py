@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from farkle_sim.core.registry import GAMES
+
 from .options import (
     JsonOption,
     SchedulerOption,
@@ -33,7 +35,7 @@ def report(
     changes: SetOption = None,
     only: Annotated[
         list[str] | None,
-        typer.Option(metavar="GAME", help="Keep shop, match, farkle, lux, yahtzee or combat."),
+        typer.Option(metavar="GAME", help=f"Keep some of {', '.join(GAMES)}."),
     ] = None,
     seed: Annotated[int, counting("--seed", help="The same seed gives the same result.")] = 1,
     workers: WorkersOption = None,

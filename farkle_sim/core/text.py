@@ -44,3 +44,8 @@ def cut_off_note(unfinished: int, one: str, many: str = "") -> str:
         f"{counted(unfinished, one, many)} had not ended when play was cut off. The mean of the "
         "others would leave out the longest, so none is given."
     )
+
+
+def bounds_text(bounds: tuple[float, float]) -> str:
+    low, high = map(number, bounds)
+    return low if low == high else f"{low} to {high}"

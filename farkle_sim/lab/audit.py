@@ -2,32 +2,21 @@
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from farkle_sim.core.output.result import Method, Plot
 from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.registry import entry_of, load_part
 from farkle_sim.core.runtime.batch import choose_workers
 from farkle_sim.core.stats.estimate import Z95
 from farkle_sim.core.text import listed, number
 
-from .audits.boxes import audit_boxes
-from .audits.items import Findings, Item, Loop
-from .audits.proposal import LEAST, MOST, Proposal
-from .audits.relics import audit_match, audit_turn
-from .audits.rewards import audit_rewards
-from .audits.shop import audit_shop
-from .games import AnyGame, effort_of, probe_of
-from .measures.base import Effort
+from .audits.items import LEAST, MOST, Findings, Item, Loop, Proposal
+from .games import AnyGame, effort_of, game_named
 from .results.base import LabResult, setting_text
 
-AUDITS: dict[str, Callable[[Any, Effort], Findings]] = {
-    "farkle": audit_turn,
-    "match": audit_match,
-    "yahtzee": audit_boxes,
-    "combat": audit_rewards,
-}
 NO_ITEMS = Findings(notes=["This game has nothing to buy or pick; sweep its settings instead."])
 
 
@@ -35,12 +24,15 @@ NO_ITEMS = Findings(notes=["This game has nothing to buy or pick; sweep its sett
 class Audit(LabResult):
     """`never`, `always` and `beaten` name items. Only the ten-bank game gets a `proposal`."""
 
-    proposal: Proposal | None
     _found: Findings
 
     @property
     def method(self) -> Method:
         return self._found.method
+
+    @property
+    def proposal(self) -> Proposal | None:
+        return self._found.proposal
 
     @property
     def items(self) -> list[Item]:
@@ -172,9 +164,7 @@ def audit(
     In the ten-bank game, also search for prices and a rule under which each perk is a real choice.
     """
     effort = effort_of(games, seed, None, False)._replace(workers=choose_workers(workers))
-    probe, proposal = probe_of(game, effort), None
-    if probe.name == "shop":
-        found, proposal = audit_shop(probe.game, effort, propose)
-    else:
-        found = AUDITS[probe.name](probe.game, effort) if probe.name in AUDITS else NO_ITEMS
-    return Audit(probe.game.rules, probe.name, effort.seed, proposal, found)
+    game = game_named(game) if isinstance(game, str) else game
+    entry, effort = entry_of(game), effort._replace(propose=propose)
+    found = load_part(entry.audit)(game, effort) if entry.audit else NO_ITEMS
+    return Audit(game.rules, entry.name, effort.seed, found)

@@ -1,41 +1,29 @@
-"""The games that the lab knows."""
+"""Finding a game in the registry, with its measures."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
 
 from farkle_sim.core.config.model import one_of
-from farkle_sim.core.errors import InputError, shown
 from farkle_sim.core.game import Game
 from farkle_sim.core.limits import whole
+from farkle_sim.core.registry import GAMES, entry_of, load_part
 from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed
 
 from .measures.base import Effort, Measure, Probe
-from .measures.combat import CombatProbe
-from .measures.farkle import TurnProbe
-from .measures.lux import LuxProbe
-from .measures.match import MatchProbe
-from .measures.ten_bank import ShopProbe
-from .measures.yahtzee import YahtzeeProbe
 
 AnyGame = Game[Any]
 Names = str | Iterable[str] | None
 
-PROBES: dict[str, type[Probe[Any]]] = {
-    probe.name: probe
-    for probe in (TurnProbe, ShopProbe, MatchProbe, LuxProbe, YahtzeeProbe, CombatProbe)
-}
-
 
 def game_named(name: str, rules: Any = None) -> AnyGame:
-    return PROBES[one_of("game", name, PROBES)].kind(rules)
+    game: AnyGame = load_part(GAMES[one_of("game", name, GAMES)].game)(rules)
+    return game
 
 
 def probe_of(game: AnyGame | str, effort: Effort) -> Probe[Any]:
     game = game_named(game) if isinstance(game, str) else game
-    for probe in PROBES.values():
-        if isinstance(game, probe.kind):
-            return probe(game, effort)
-    raise InputError(f"a game is one such as fs.ShopGame(), or its name, not {shown(game)}")
+    probe: Probe[Any] = load_part(entry_of(game).measures)(game, effort)
+    return probe
 
 
 def effort_of(games: float | None, seed: int | None, strategy: Any, simulate: bool) -> Effort:

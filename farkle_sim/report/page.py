@@ -13,11 +13,12 @@ from farkle_sim.core.errors import ClusterError, InputError
 from farkle_sim.core.output.folder import OutputFolder
 from farkle_sim.core.output.view import card_page, templates
 from farkle_sim.core.parsing.files import is_input, noting_inputs
+from farkle_sim.core.registry import GAMES, load_part
 from farkle_sim.core.runtime.batch import choose_seed, choose_workers
 from farkle_sim.core.runtime.progress import progress
 
 from .section import Section, Settings
-from .sources import SECTIONS, Source, chosen
+from .sources import Source, chosen
 
 PAGE = "index.html"
 
@@ -70,7 +71,7 @@ def write_report(
 def _by_folder(games: list[tuple[str, Labelled | None]]) -> dict[str, tuple[str, Labelled | None]]:
     found: dict[str, tuple[str, Labelled | None]] = {}
     for game, own in games:
-        stem = SECTIONS[game][0]
+        stem = GAMES[game].folder or game
         places = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
         found[next(place for place in places if place not in found)] = game, own
     return found
@@ -78,7 +79,8 @@ def _by_folder(games: list[tuple[str, Labelled | None]]) -> dict[str, tuple[str,
 
 def _section(game: str, settings: Settings) -> Section:
     try:
-        return SECTIONS[game][1](settings)
+        section: Section = load_part(GAMES[game].section)(settings)
+        return section
     except InputError as error:
         if settings.rules is None or isinstance(error, ClusterError):
             raise

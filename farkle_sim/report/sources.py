@@ -1,7 +1,7 @@
 """Which sections a report has, and the rules of each."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,25 +10,10 @@ from farkle_sim.core.config.model import Labelled, one_of, spelling
 from farkle_sim.core.config.rulefile import RuleBook, read_toml
 from farkle_sim.core.errors import InputError, shown
 from farkle_sim.core.game import Game
-from farkle_sim.lab.games import PROBES
-
-from .section import Section, Settings
-from .sections import combat, farkle, lux, yahtzee
-from .sections import match as tavern
-from .sections import ten_bank as shop
+from farkle_sim.core.registry import GAMES, entry_of, load_part
 
 MOST_SOURCES = 20
 
-# By game: its folder, and what writes it.
-SECTIONS: dict[str, tuple[str, Callable[[Settings], Section]]] = {
-    "shop": ("shop", shop.section),
-    "match": ("tavern", tavern.section),
-    "farkle": ("farkle", farkle.section),
-    "lux": ("lux", lux.section),
-    "yahtzee": ("yahtzee", yahtzee.section),
-    "combat": ("combat", combat.section),
-}
-BOOKS: dict[str, RuleBook[Any]] = {name: PROBES[name].kind._book for name in SECTIONS}
 
 Source = str | PathLike[str] | Mapping[str, object] | Labelled | Game[Any]
 
@@ -53,20 +38,20 @@ def chosen(
 
 def _games(only: str | Iterable[str]) -> list[str]:
     typed = ",".join([only] if isinstance(only, str) else only).replace(",", " ").split()
-    named = {one_of("game", name, SECTIONS) for name in typed}
-    return [game for game in SECTIONS if game in named or not named]
+    named = {one_of("game", name, GAMES) for name in typed}
+    return [game for game in GAMES if game in named or not named]
 
 
 def _read(source: Any, games: list[str], changes: Mapping[str, object]) -> tuple[list[str], Any]:
     """The first kind of rules that it is, with the games that are played under those."""
     if isinstance(source, Game):
-        games = [game for game in games if isinstance(source, PROBES[game].kind)]
+        games = [game for game in games if game == entry_of(source).name]
         source = source.rules
-    errors = {}
-    for book in dict.fromkeys(BOOKS[game] for game in games):
+    errors, books = {}, {game: load_part(GAMES[game].game)._book for game in games}
+    for book in dict.fromkeys(books.values()):
         try:
             rules = book.load(source)
-            return [g for g in games if BOOKS[g] is book], rules.set(changes) if changes else rules
+            return [g for g in games if books[g] is book], rules.set(changes) if changes else rules
         except InputError as error:
             errors[book] = error
     if not errors:

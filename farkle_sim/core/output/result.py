@@ -28,8 +28,20 @@ class Result(ABC):
     """An answer, with the `method` that gave it and the `rules` that it assumed."""
 
     @property
-    @abstractmethod
-    def method(self) -> Method: ...
+    def method(self) -> Method:
+        """How the figures were found: `exact`, `bounded`, `simulated` and so on."""
+        if self._why_unbounded:
+            return "unbounded"
+        return "exact" if self._is_exact else "bounded"
+
+    @property
+    def _why_unbounded(self) -> str | None:
+        """The reason that there is no answer, where a score can grow for ever."""
+        return None
+
+    @property
+    def _is_exact(self) -> bool:
+        return True
 
     @abstractmethod
     def _rules(self) -> Model: ...
@@ -56,6 +68,13 @@ class Result(ABC):
         """Sentences about any rule that could not act as written."""
         return []
 
+    def _figures(self, names: str) -> dict[str, Any]:
+        """These attributes, for `_data`."""
+        return {name: getattr(self, name) for name in names.split()}
+
+    def _unbounded_fact(self, label: str) -> tuple[str, str]:
+        return label, f"unbounded: {self._why_unbounded}"
+
     def _shown(self) -> View:
         view = self._view()
         return dataclasses.replace(view, notes=[*view.notes, *self._notes()])
@@ -64,6 +83,8 @@ class Result(ABC):
         """The object that `--json` prints. A figure that does not exist is None."""
         notes = {"notes": self._notes()} if self._notes() else {}
         data = {"method": self.method, **self._data(), **notes, "rules": self._rules().to_dict()}
+        if reason := self._why_unbounded:
+            data |= {"expected": None, "reason": reason}
         return {key: _for_json(value) for key, value in data.items()}
 
     def to_frame(self) -> "pd.DataFrame":
@@ -111,18 +132,11 @@ class RuledResult(Result, Generic[L]):
 
     rules: L
 
-    @property
-    def method(self) -> Method:
-        return "exact"
-
     def _rules(self) -> L:
         return self.rules
 
     def _title(self, subject: str) -> str:
         return f"{subject} ({self.rules.label})"
-
-    def _figures(self, names: str) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in names.split()}
 
 
 def columns(kind: type[NamedTuple], rows: Sequence[NamedTuple]) -> dict[str, Any]:

@@ -7,7 +7,6 @@ to support one.
 
 import math
 import numbers
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -200,23 +199,6 @@ def cycle_moments(rewards: Array, lengths: Array) -> Floats:
     """The sums of all products of 1, reward and length. Those of two runs add up."""
     columns = np.array([np.ones(len(rewards)), rewards, lengths], np.float64)
     return np.array([[(a * b).sum() for b in columns] for a in columns])
-
-
-class Sampled(ABC):
-    """A simulated result, with the uncertainty of its main figure."""
-
-    @property
-    @abstractmethod
-    def _estimate(self) -> Estimate: ...
-
-    @property
-    def stderr(self) -> float:
-        return self._estimate.stderr
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """Holds the true figure in 95% of runs. Both ends are NaN where the run is too small."""
-        return self._estimate.low, self._estimate.high
 
 
 def share(estimate: "Estimate") -> str:

@@ -14,7 +14,7 @@ from farkle_sim.core.dice import MAX_DICE, Die, parse_roll
 from farkle_sim.core.errors import InputError, shown
 from farkle_sim.core.jit.arrays import Floats
 from farkle_sim.core.limits import whole
-from farkle_sim.core.output.result import Method, Result
+from farkle_sim.core.output.result import Result
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.text import counted, number, percent
 
@@ -35,10 +35,6 @@ class Holding(Result):
     _plan: Plan
     _places: list[int]  # where each die of the pool stands among the user's
     _worth: Floats
-
-    @property
-    def method(self) -> Method:
-        return "exact"
 
     @property
     def expected(self) -> float:

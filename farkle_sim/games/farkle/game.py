@@ -14,14 +14,14 @@ from farkle_sim.engines.push_your_luck.asymptote import MAX_TURN_SCORE
 
 from .exact.long_run import STREAKS
 from .exact.turn_solver import TurnSolver
-from .results.advice import Advice, advise
+from .results.advice import TurnAdvice, advise
 from .results.card import Card
-from .results.evaluation import Evaluation, evaluate
+from .results.evaluation import TurnEvaluation, evaluate
 from .results.odds import Odds, odds, sample_odds
 from .results.reach import Reach
 from .results.score import Score, score, score_many
-from .results.simulation import Simulation, simulate, single_turns
-from .results.solution import Solution
+from .results.simulation import TurnSimulation, simulate, single_turns
+from .results.solution import TurnSolution
 from .rules.describe import describe_player
 from .rules.schema import RULE_BOOK, Rules
 from .scoring.effect_set import after_using
@@ -80,11 +80,11 @@ class Farkle(Game[Rules]):
         count = whole("samples", samples, 1, MAX_SAMPLES)
         return odds(rules, sample_odds(rules, count, seed, workers))
 
-    def solve(self) -> Solution:
+    def solve(self) -> TurnSolution:
         """Best play for points in one turn."""
         if not self._solver.unbounded:
             _ = self._solver.best  # the work, and any refusal, belong to this call
-        return Solution(self.rules, self._solver)
+        return TurnSolution(self.rules, self._solver)
 
     def reach(self, points: int) -> Reach:
         """The best chance of banking this many points or more in one turn."""
@@ -99,7 +99,7 @@ class Farkle(Game[Rules]):
         reach: int | None = None,
         farkles: int | None = None,
         used: str | Iterable[str] = (),
-    ) -> Advice:
+    ) -> TurnAdvice:
         """The best choice for a roll, with `turn_score` already in hand from earlier rolls.
 
         It maximises points, or with `reach` the chance of banking that many. Under a third-farkle
@@ -114,7 +114,7 @@ class Farkle(Game[Rules]):
 
     def evaluate(
         self, strategy: Strategy, *, turns: float | None = None, seed: int | None = None
-    ) -> Evaluation:
+    ) -> TurnEvaluation:
         """The exact worth of a strategy: a name, `Thresholds`, or a function of `State`.
 
         A function that has a memory or is random is simulated instead, for 100,000 `turns`.
@@ -131,7 +131,7 @@ class Farkle(Game[Rules]):
         precision: float | None = None,
         long_run: bool = False,
         pure: bool = True,
-    ) -> Simulation:
+    ) -> TurnSimulation:
         """Play turns on all cores: a million, unless told otherwise or they are very long.
 
         `precision` stops once the 95% interval is within that many points of the mean.

@@ -14,7 +14,8 @@ from .results.balance import LEVELS, Balance, Changes, balance
 from .results.calibration import Calibration, calibrate
 from .results.counting import MOST_PERFT, Perft, Turns, list_of_turns, perft
 from .results.records import Replay, read_game
-from .results.selfplay import USUAL, LuxTournament, SelfPlay, selfplay, tournament
+from .results.selfplay import SelfPlay, selfplay
+from .results.tournament import USUAL, LuxTournament, tournament
 from .rules.notation import read_roll
 from .rules.schema import RULE_BOOK, LuxRules
 from .search.expectiminimax import MOST_LISTED

@@ -9,7 +9,8 @@ from farkle_sim.games.farkle.rules.schema import RULE_BOOK, Rules
 from farkle_sim.games.farkle.state.legal_moves import Roll
 
 from .results.advice import MatchAdvice, advise
-from .results.simulation import MatchEvaluation, MatchSimulation, Strategies, evaluate, simulate
+from .results.evaluation import MatchEvaluation, evaluate
+from .results.simulation import MatchSimulation, Strategies, simulate
 from .results.solution import MatchSolution
 from .results.tournament import USUAL, Entrants, Tournament, tournament
 from .rules import Lineup, Source

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from farkle_sim.core.config.model import Labelled
 from farkle_sim.core.output.result import Method
 
 RARELY, NEARLY_ALWAYS = 0.05, 0.9
@@ -42,14 +43,6 @@ class Loop(NamedTuple):
         return f"{' + '.join(self.items) or 'The rules alone'}: {self.reason}"
 
 
-class Findings(NamedTuple):
-    items: Sequence[Item] = ()
-    loops: Sequence[Loop] = ()
-    unit: str = "Worth"
-    method: Method = "exact"
-    notes: Sequence[str] = ()
-
-
 def with_betters(items: Sequence[Item], as_good: Callable[[int, int], bool]) -> list[Item]:
     """One item beats another if it is as good, and the other is not. Both go by their places."""
     return [
@@ -69,3 +62,30 @@ def smallest(loops: Sequence[Loop]) -> list[Loop]:
 
 def _within(some: tuple[str, ...], more: tuple[str, ...]) -> bool:
     return len(some) < len(more) and all(some.count(item) <= more.count(item) for item in some)
+
+
+LEAST, MOST = 0.25, 0.75  # of its chances, in which a real choice is taken
+
+
+class Proposal(NamedTuple):
+    """`changes` are for `set`. `works` says whether every perk is then a real choice."""
+
+    changes: dict[str, Any]
+    works: bool
+    expected: float  # at least this, if totals were rounded
+    rounded_to: int  # in the search; 0 if they were not
+    items: list[Item]
+    rules: Labelled
+
+    def to_dict(self) -> dict[str, Any]:
+        found = {"changes": self.changes, "works": self.works, "expected": self.expected}
+        return found | {"rounded_to": self.rounded_to, "items": [item.row() for item in self.items]}
+
+
+class Findings(NamedTuple):
+    items: Sequence[Item] = ()
+    loops: Sequence[Loop] = ()
+    unit: str = "Worth"
+    method: Method = "exact"
+    notes: Sequence[str] = ()
+    proposal: Proposal | None = None

@@ -1,11 +1,10 @@
 """Searching for prices and a rule under which every perk is a real choice."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from farkle_sim.core.config.model import Labelled
 from farkle_sim.core.jit.arrays import Floats
 from farkle_sim.games.farkle.rules.schema import Rules
 from farkle_sim.games.ten_bank.exact.optimal import solve_seconds
@@ -13,29 +12,13 @@ from farkle_sim.games.ten_bank.rules import Economy
 from farkle_sim.games.ten_bank.tables.shared_turns import dice_table
 
 from ..measures.base import Effort
-from .items import Item
+from .items import LEAST, MOST, Item, Proposal
 from .perks import Shopping, shopping
 
-LEAST, MOST = 0.25, 0.75  # of its chances, in which a real choice is taken
 ROUNDS = 8
 EXACT_SECONDS, ROUGH = 10, 4  # a slower game is searched with totals rounded to so many steps
 STRIDE, NUDGE = 0.19, 0.1  # of a log price, for each unit of log odds
 RULE = {"shop.farkle_costs_bank": True}  # which ends the reward for patience
-
-
-class Proposal(NamedTuple):
-    """`changes` are for `set`. `works` says whether every perk is then a real choice."""
-
-    changes: dict[str, Any]
-    works: bool
-    expected: float  # at least this, if totals were rounded
-    rounded_to: int  # in the search; 0 if they were not
-    items: list[Item]
-    rules: Labelled
-
-    def to_dict(self) -> dict[str, Any]:
-        found = {"changes": self.changes, "works": self.works, "expected": self.expected}
-        return found | {"rounded_to": self.rounded_to, "items": [item.row() for item in self.items]}
 
 
 def is_a_choice(item: Item) -> bool:

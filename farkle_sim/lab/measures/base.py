@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 from farkle_sim.core.config.model import key_spelling
 from farkle_sim.core.errors import ClusterError, InputError, shown
 from farkle_sim.core.game import Game
+from farkle_sim.core.registry import entry_of
 from farkle_sim.core.runtime.batch import seed_for
 from farkle_sim.core.runtime.fingerprint import may_read_files
 from farkle_sim.core.runtime.user_code import UserFunction
@@ -96,6 +97,7 @@ class Effort(NamedTuple):
     strategy: Any = None
     simulate: bool = False  # even where there is a solver
     workers: int = 1
+    propose: bool = True  # whether an audit searches for a cure
 
     @property
     def has_function(self) -> bool:
@@ -122,14 +124,12 @@ class Effort(NamedTuple):
 class Probe(ABC, Generic[G]):
     """One game under one set of rules, as the lab sees it. Its measures share their work."""
 
-    name: ClassVar[str]
-    kind: ClassVar[type[Game[Any]]]
     tables: ClassVar[tuple[str, ...]] = ()  # of the rule file, if only these bear on the game
     usual_games: ClassVar[int] = 100_000
     grain: ClassVar[int] = 1  # of points, where finer ones would be slow to solve
 
     def __init__(self, game: G, effort: Effort) -> None:
-        self.game, self.effort = game, effort
+        self.game, self.effort, self.name = game, effort, entry_of(game).name
         self.games = effort.games or self.usual_games
         self.how: dict[str, Any] = {"seed": effort.seed, "workers": effort.workers}
 

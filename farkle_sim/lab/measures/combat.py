@@ -17,8 +17,6 @@ RUNS = 1000
 
 
 class CombatProbe(Probe[Combat]):
-    name, kind = "combat", Combat
-
     def measures(self) -> list[Measure]:
         return [
             Measure(

@@ -8,8 +8,8 @@ from farkle_sim.core.errors import TooLargeError
 from farkle_sim.core.runtime.once import once
 from farkle_sim.core.stats.estimate import NEVER_SEEN
 from farkle_sim.games.farkle.game import Farkle
-from farkle_sim.games.farkle.results.evaluation import Evaluation, evaluate_exactly
-from farkle_sim.games.farkle.results.simulation import DEFAULT_TURNS_BY_STATE, Simulation
+from farkle_sim.games.farkle.results.evaluation import TurnEvaluation, evaluate_exactly
+from farkle_sim.games.farkle.results.simulation import DEFAULT_TURNS_BY_STATE, TurnSimulation
 from farkle_sim.games.farkle.strategies.named import normalised
 from farkle_sim.games.farkle.strategies.tabulate import MEMORY_REMARK, MemoryNoticedError
 from farkle_sim.games.ten_bank.results.simulation import ShopSimulation
@@ -23,7 +23,7 @@ PENALTY = "turn.third_farkle_penalty"
 
 
 class TurnProbe(Probe[Farkle]):
-    name, kind, tables, usual_games, grain = "farkle", Farkle, TURN, 1_000_000, 50
+    tables, usual_games, grain = TURN, 1_000_000, 50
 
     def measures(self) -> list[Measure]:
         return [
@@ -62,7 +62,7 @@ class TurnProbe(Probe[Farkle]):
         return self.effort.strategy or "optimal"
 
     @once
-    def _evaluated(self) -> Evaluation | str:
+    def _evaluated(self) -> TurnEvaluation | str:
         """Or else why it is simulated."""
         solver, strategy = self.game._solver, normalised(self._strategy)
         if self.effort.simulate or (callable(strategy) and not solver.can_tabulate):
@@ -74,7 +74,7 @@ class TurnProbe(Probe[Farkle]):
         except TooLargeError:
             return ""
 
-    def _play(self, long_run: bool = False) -> Simulation:
+    def _play(self, long_run: bool = False) -> TurnSimulation:
         """A function that must be asked at every roll gets fewer turns by default."""
         asks = callable(self._strategy) and isinstance(self._evaluated, str)
         turns = self.effort.games or (10 * DEFAULT_TURNS_BY_STATE if asks else self.games)
@@ -82,10 +82,10 @@ class TurnProbe(Probe[Farkle]):
         return self.game.simulate(self._strategy, turns, long_run=long_run, pure=pure, **self.how)
 
     @once
-    def _played(self) -> Simulation:
+    def _played(self) -> TurnSimulation:
         return self._play()
 
-    def _note(self, run: Simulation) -> str:
+    def _note(self, run: TurnSimulation) -> str:
         asked = callable(self._strategy) and self._evaluated == MEMORY_REMARK
         return MEMORY_REMARK if asked else run._remark
 
@@ -123,7 +123,7 @@ class TurnProbe(Probe[Farkle]):
         return _mean(run, self._note(run))
 
 
-def _mean(run: Simulation | ShopSimulation, note: str = "") -> Figure:
+def _mean(run: TurnSimulation | ShopSimulation, note: str = "") -> Figure:
     if run.method == "unbounded":
         return Figure.missing("unbounded", run.to_dict().get("reason", ENDLESS))
     return Figure.simulated(run._estimate, note)

@@ -14,7 +14,7 @@ from .base import Figure, Measure, Probe
 
 
 class LuxProbe(Probe[Lux]):
-    name, kind, usual_games = "lux", Lux, 10_000
+    usual_games = 10_000
 
     def measures(self) -> list[Measure]:
         return [

@@ -5,8 +5,8 @@ from typing import Any
 
 from farkle_sim.core.runtime.once import once
 from farkle_sim.games.match.game import Match
-from farkle_sim.games.match.results import simulation as matches
-from farkle_sim.games.match.results.simulation import MatchEvaluation, MatchSimulation, seated
+from farkle_sim.games.match.results.evaluation import MatchEvaluation, evaluate_exactly
+from farkle_sim.games.match.results.simulation import MatchSimulation, seated
 
 from .base import Figure, Measure, Probe
 from .farkle import TURN
@@ -15,7 +15,7 @@ FOLLOWING = 10  # times as long as solving a match, to follow its strategies for
 
 
 class MatchProbe(Probe[Match]):
-    name, kind, tables, grain = "match", Match, (*TURN, "match"), 50
+    tables, grain = (*TURN, "match"), 50
 
     def measures(self) -> list[Measure]:
         return [
@@ -59,7 +59,7 @@ class MatchProbe(Probe[Match]):
 
     @once
     def _evaluated(self) -> MatchEvaluation:
-        return matches.evaluate_exactly(self.game._solver, self._strategy, self.effort.workers)
+        return evaluate_exactly(self.game._solver, self._strategy, self.effort.workers)
 
     def _win(self) -> Figure:
         if not self._exact:

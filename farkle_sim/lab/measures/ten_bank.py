@@ -17,7 +17,7 @@ from .farkle import TURN, _mean
 
 
 class ShopProbe(Probe[ShopGame]):
-    name, kind, tables, usual_games, grain = "shop", ShopGame, (*TURN, "shop"), 20_000, 50
+    tables, usual_games, grain = (*TURN, "shop"), 20_000, 50
 
     def measures(self) -> list[Measure]:
         found = [

@@ -14,8 +14,6 @@ from .base import Figure, Measure, Probe
 
 
 class YahtzeeProbe(Probe[Yahtzee]):
-    name, kind = "yahtzee", Yahtzee
-
     def measures(self) -> list[Measure]:
         return [
             Measure(

@@ -12,8 +12,7 @@ from farkle_sim.core.plots.bars import grouped_bars, ranking
 from farkle_sim.core.plots.style import COLOURS, INK, MARKS, THOUSANDS, legend, styled
 from farkle_sim.core.stats.estimate import Z95
 
-from ..audits.items import Item
-from ..audits.proposal import LEAST, MOST
+from ..audits.items import LEAST, MOST, Item
 from ..measures.base import Figure, Measure
 from ..points.grid import Grid, Value
 from .base import setting_text

@@ -10,7 +10,7 @@ from farkle_sim.core.stats.estimate import Z95
 from farkle_sim.core.text import counted, listed, number, percent, plus_minus
 from farkle_sim.games.farkle.game import Farkle
 from farkle_sim.games.farkle.results.plots import cost_plot, reach_plot
-from farkle_sim.games.farkle.results.solution import Solution, bank_text
+from farkle_sim.games.farkle.results.solution import TurnSolution, bank_text
 from farkle_sim.games.farkle.strategies.named import Strategy, Thresholds
 
 from ..section import Section, Settings, Topic, Writers, against, written
@@ -35,7 +35,7 @@ def section(settings: Settings) -> Section:
     return written("One turn of Farkle", lead, settings, assumptions, writers)
 
 
-def _solved(game: Farkle) -> Solution:
+def _solved(game: Farkle) -> TurnSolution:
     solution = game.solve()
     if solution.expected is None:
         raise InputError(f"a turn's score has no bound: {game._solver.why_unbounded}")

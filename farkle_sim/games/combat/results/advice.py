@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from farkle_sim.core.errors import InputError, TooLargeError
+from farkle_sim.core.output.kinds import RankedAdvice
 from farkle_sim.core.output.result import Method, columns
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.text import counted, number, percent
@@ -28,7 +29,7 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FightAdvice(CombatResult):
+class FightAdvice(RankedAdvice[Choice], CombatResult):
     state: FightState
     choices: tuple[Choice, ...]  # the best first
     for_damage: Choice
@@ -51,7 +52,7 @@ class FightAdvice(CombatResult):
         return self.choices[0]._asdict() | {
             "action": "attack" if len(self.action) == len(self.state.roll) else "roll",
             "for_damage": self.for_damage._asdict(),
-            "alternatives": [choice._asdict() for choice in self.choices[1:]],
+            "alternatives": [choice._asdict() for choice in self.alternatives],
         }
 
     def _tables(self) -> dict[str, Any]:

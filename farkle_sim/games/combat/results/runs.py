@@ -12,12 +12,13 @@ from farkle_sim.core.config.model import one_of
 from farkle_sim.core.errors import InputError, prefixed
 from farkle_sim.core.jit.arrays import Ints
 from farkle_sim.core.limits import whole
-from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.kinds import Simulation
+from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.parsing.names import name_of
 from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed, run_batch
 from farkle_sim.core.runtime.progress import progress
-from farkle_sim.core.stats.estimate import Estimate, Sampled, share
+from farkle_sim.core.stats.estimate import Estimate, share
 from farkle_sim.core.text import counted, number, percent
 
 from ..rules.schema import CombatRules
@@ -35,17 +36,13 @@ TRIALS = 5  # for each of those, so many runs measure the worth of rewards
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Runs(CombatResult, Sampled):
+class Runs(Simulation, CombatResult):
     """`win` is that of the first way of choosing."""
 
     seed: int
     trials: int  # the runs that measure `rewards`; they are played when those are first asked for
     _tallies: dict[str, RunTally]
     _rewards: Rewards
-
-    @property
-    def method(self) -> Method:
-        return "simulated"
 
     @property
     def strategy(self) -> str:

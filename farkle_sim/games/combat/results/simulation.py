@@ -13,13 +13,14 @@ from farkle_sim.core.config.model import one_of
 from farkle_sim.core.errors import TooLargeError
 from farkle_sim.core.jit.arrays import Words
 from farkle_sim.core.limits import whole
-from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.kinds import Simulation
+from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.parsing.names import name_of
 from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
 from farkle_sim.core.runtime.cluster import Rebuilt
 from farkle_sim.core.stats.distribution import Distribution
-from farkle_sim.core.stats.estimate import Estimate, Sampled, share
+from farkle_sim.core.stats.estimate import Estimate, share
 from farkle_sim.core.text import counted, cut_off_note, number, percent
 
 from ..rules.schema import with_relics
@@ -42,7 +43,7 @@ LEAST_TURNS = 1000  # that a function is given to end a fight
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FightSimulation(CombatResult, Sampled):
+class FightSimulation(Simulation, CombatResult):
     """An unfinished fight is not won, though the interval allows that it might have been."""
 
     strategy: str
@@ -51,10 +52,6 @@ class FightSimulation(CombatResult, Sampled):
     reason: str | None  # why it was too large to solve
     _tally: Tally
     _damage: dict[str, Distribution]
-
-    @property
-    def method(self) -> Method:
-        return "simulated"
 
     @property
     def games(self) -> int:
@@ -136,7 +133,7 @@ class FightSimulation(CombatResult, Sampled):
         ]
         return View(
             self._title(f"{counted(self.games, 'fight')} with {self.strategy}"),
-            [*facts, *self._sides(), ("Method", f"simulated, seed {self.seed}")],
+            [*facts, *self._sides(), self._seed_fact()],
             [Grid("Tools", ["Tool", "Mean damage", "5% below", "5% above"], rows)] * bool(rows),
         )
 

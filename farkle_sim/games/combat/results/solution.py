@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from farkle_sim.core.output.kinds import Solution
 from farkle_sim.core.output.result import Plot, columns
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.stats.distribution import Distribution
@@ -36,7 +37,7 @@ class Difference(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FightSolution(CombatResult):
+class FightSolution(Solution, CombatResult):
     """Only the win chance is worked out at once; the rest when it is first asked for."""
 
     strategy: str

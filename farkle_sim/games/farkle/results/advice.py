@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from farkle_sim.core.errors import InputError
-from farkle_sim.core.output.result import Method
-from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.output.kinds import MOST_CHOICES_SHOWN, RankedAdvice
+from farkle_sim.core.output.view import View
 from farkle_sim.core.text import counted, number, percent
 from farkle_sim.engines.push_your_luck.asymptote import ENDLESS, endless_hands
 
@@ -17,59 +17,51 @@ from ..state.turn_state import State
 from .base import TurnResult
 from .choices import Choice, Then, ranked_choices
 
-MOST_SHOWN = 20
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Advice(TurnResult):
+class TurnAdvice(RankedAdvice[Choice], TurnResult):
     """The best choice for a roll, and the `alternatives`, from the least costly on."""
 
     state: State
     goal: str
     value: float
-    _choices: tuple[Choice, ...]
+    choices: tuple[Choice, ...]
     _error: float
     _is_chance: bool
     _reason: str = ENDLESS
     _remarks: tuple[str, ...] = ()
 
     @property
-    def method(self) -> Method:
-        return "unbounded" if self.value == math.inf else "bounded" if self._error else "exact"
+    def _why_unbounded(self) -> str | None:
+        return self._reason if self.value == math.inf else None
+
+    @property
+    def _is_exact(self) -> bool:
+        return not self._error
 
     @property
     def keep(self) -> tuple[int, ...]:
-        return self._choices[0].keep if self._choices else ()
+        return self.choices[0].keep if self.choices else ()
 
     @property
     def action(self) -> Then:
-        return self._choices[0].action if self._choices else "farkle"
-
-    @property
-    def best(self) -> Choice | None:
-        """With the dice to keep by name, and any relics to use. None for a farkle that stands."""
-        return self._choices[0] if self._choices else None
-
-    @property
-    def alternatives(self) -> tuple[Choice, ...]:
-        return self._choices[1:]
+        return self.choices[0].action if self.choices else "farkle"
 
     def _notes(self) -> list[str]:
         return [*self._remarks, *super()._notes()]
 
     def _data(self) -> dict[str, Any]:
-        rows, state = [choice._row() for choice in self._choices], self.state
+        rows, state = [choice._row() for choice in self.choices], self.state
         best = rows[0] if rows else {"keep": [], "action": "farkle", "points": 0, "cost": 0}
         best.pop("cost")
         asked = {"roll": written(state.roll), "turn_score": state.turn_score, "goal": self.goal}
         extra: dict[str, Any] = {"error": self._error} if self._error else {}
-        extra |= {"expected": None, "reason": self._reason} if self.method == "unbounded" else {}
         return best | {"value": self.value, "alternatives": rows[1:]} | asked | extra
 
     def _tables(self) -> dict[str, Any]:
         columns = ["keep", "action", "points", "dice_left", "value", "cost"]
         columns += ["use"] if self.state._stock else []
-        rows = [vars(c) | {"keep": c._kept, "use": c._uses} for c in self._choices]
+        rows = [vars(c) | {"keep": c._kept, "use": c._uses} for c in self.choices]
         return {"choices": {name: [row[name] for row in rows] for name in columns}}
 
     def _text(self, value: float) -> str:
@@ -84,31 +76,28 @@ class Advice(TurnResult):
     def _view(self) -> View:
         state, facts = self.state, self._situation()
         title = self._title(f"Rolled {spaced(state.roll)} with {state.turn_score:,} in hand")
-        if not self._choices:
+        if not self.choices:
             saved = f", but {state.score:,} is saved" if state.score else ""
             facts.append(("Farkle", f"nothing scores, and the turn is lost{saved}"))
             return View(title, facts + [("Value", self._text(self.value))] * bool(self.value))
         within = f", each value to within {number(max(self._error, 0.01))}" if self._error else ""
         facts += [
-            ("Best", "a farkle, but rescued: " * state.rescued + str(self._choices[0])),
+            ("Best", "a farkle, but rescued: " * state.rescued + str(self.choices[0])),
             ("Value", self._text(self.value)),
             ("Maximises", self.goal),
             ("Method", self.method + (f": {self._reason}" if self.value == math.inf else within)),
         ]
-        shown = self._choices[:MOST_SHOWN]
-        uses = any(choice.use for choice in shown)
-        columns = ["Relics"] * uses + ["Keep", "Then", "Points", "Value", "Cost"]
-        rows = [
-            [c._uses] * uses
-            + [c._kept, c._then, f"{c.points:,}", self._text(c.value), self._text(c.cost)]
-            for c in shown
-        ]
-        hidden = len(self._choices) - len(rows)
-        notes = [f"{counted(hidden, 'costlier choice')} not shown."] if hidden else []
-        return View(title, facts, [Grid("Every choice", columns, rows, labels=2 + uses)], notes)
+        relics = ["Relics"] if any(c.use for c in self.choices[:MOST_CHOICES_SHOWN]) else []
+
+        def cells(choice: Choice) -> list[str]:
+            figures = f"{choice.points:,}", self._text(choice.value), self._text(choice.cost)
+            return [*([choice._uses] if relics else []), choice._kept, choice._then, *figures]
+
+        columns = [*relics, "Keep", "Then", "Points", "Value", "Cost"]
+        return View(title, facts, *self._choice_grid(columns, cells, labels=2 + len(relics)))
 
 
-def advise(solver: TurnSolver, state: State, reach: int | None, farkles: int | None) -> Advice:
+def advise(solver: TurnSolver, state: State, reach: int | None, farkles: int | None) -> TurnAdvice:
     if not state.roll:
         raise InputError("advice needs a roll")
     if reach is not None and farkles is not None:
@@ -126,7 +115,7 @@ def advise(solver: TurnSolver, state: State, reach: int | None, farkles: int | N
         return float(after.score - loss * after.farkled if reach is None else after.score >= reach)
 
     if state.done:
-        return Advice(solver.rules, state, goal, ended(state), (), 0, reach is not None)
+        return TurnAdvice(solver.rules, state, goal, ended(state), (), 0, reach is not None)
     rolling = (
         solver.points_from(state, loss) if reach is None else solver.chances_from(state, reach)
     )
@@ -142,10 +131,10 @@ def advise(solver: TurnSolver, state: State, reach: int | None, farkles: int | N
 
     choices = ranked_choices(state, worth, risky)
     figures = choices[0].value, choices, max(errors), reach is not None
-    return Advice(solver.rules, state, goal, *figures, solver.why_unbounded or ENDLESS)
+    return TurnAdvice(solver.rules, state, goal, *figures, solver.why_unbounded or ENDLESS)
 
 
-def _in_any_streak(solver: TurnSolver, state: State) -> Advice:
+def _in_any_streak(solver: TurnSolver, state: State) -> TurnAdvice:
     """For no farkle in a row, with a remark on each longer streak that calls for another choice."""
     usual, *later = (advise(solver, state, None, streak) for streak in range(STREAKS))
     remarks = tuple(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from farkle_sim.core.output.result import Result
+from farkle_sim.core.output.result import RuledResult
 
 from ..rules.describe import describe_player
 from ..rules.idle import idle_effects, never_acting
@@ -11,12 +11,7 @@ from ..scoring.effect_set import Kit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TurnResult(Result):
-    rules: Rules
-
-    def _rules(self) -> Rules:
-        return self.rules
-
+class TurnResult(RuledResult[Rules]):
     def _title(self, subject: str) -> str:
         return f"{subject} ({self.rules.label}, {describe_player(self.rules)})"
 

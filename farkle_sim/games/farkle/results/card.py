@@ -4,25 +4,29 @@ import functools
 from dataclasses import dataclass
 from typing import Any
 
-from farkle_sim.core.output.result import Method
 from farkle_sim.core.output.view import Grid, View, card_page
+from farkle_sim.core.text import bounds_text
 
 from ..rules.groups import ALIKE_KINDS, FACES, spaced
 from ..rules.schema import Rules
 from .base import TurnResult
 from .odds import Odds
-from .solution import Solution, bounds_text
+from .solution import TurnSolution
 from .tips import Tip, tips
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Card(TurnResult):
-    _solution: Solution
+    _solution: TurnSolution
     _odds: Odds
 
     @property
-    def method(self) -> Method:
-        return self._solution.method
+    def _why_unbounded(self) -> str | None:
+        return self._solution._why_unbounded
+
+    @property
+    def _is_exact(self) -> bool:
+        return self._solution._is_exact
 
     @functools.cached_property
     def _tips(self) -> list[Tip]:
@@ -64,7 +68,7 @@ class Card(TurnResult):
         facts = [("Rules", " ".join(_turn_rules(self.rules)))]
         facts += [(relic.name, relic.about or "a relic") for relic in self.rules.relics]
         if self._solution.bounds is None:
-            facts.insert(0, ("Best play", f"unbounded: {self._solution._solver.why_unbounded}"))
+            facts.insert(0, self._unbounded_fact("Best play"))
             return View(self._title("Farkle card"), facts, grids)
         facts.insert(0, ("Best play", f"{bounds_text(self._solution.bounds)} points a turn"))
         grids.append(self._solution._banking_grid())

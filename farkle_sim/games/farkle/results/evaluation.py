@@ -6,12 +6,13 @@ from typing import Any
 
 from farkle_sim.core.errors import InputError
 from farkle_sim.core.limits import require_room, whole
-from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.kinds import Simulation, Solution
+from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import View
 from farkle_sim.core.parsing.names import name_of
 from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed
 from farkle_sim.core.stats.distribution import Distribution
-from farkle_sim.core.stats.estimate import Estimate, Sampled, interval_text
+from farkle_sim.core.stats.estimate import Estimate, interval_text
 from farkle_sim.core.text import counted, number, percent
 from farkle_sim.engines.push_your_luck.asymptote import EndlessError
 from farkle_sim.engines.push_your_luck.forward import Outcome
@@ -21,13 +22,13 @@ from ..exact.turn_solver import TurnSolver
 from ..strategies.named import Strategy, compile_strategy
 from ..strategies.tabulate import MEMORY_REMARK, MemoryNoticedError
 from .base import TurnResult
-from .simulation import Simulation, simulate
+from .simulation import TurnSimulation, simulate
 
 SIMULATED_TURNS = 100_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation(TurnResult):
+class TurnEvaluation(Solution, TurnResult):
     """One turn of a strategy. Figures are None where it needs a best play that does not exist."""
 
     strategy: str
@@ -36,10 +37,12 @@ class Evaluation(TurnResult):
     _reason: str = ""  # why there is no outcome
 
     @property
-    def method(self) -> Method:
-        if self._outcome is None:
-            return "unbounded"
-        return "exact" if math.isfinite(self._outcome.error) else "bounded"
+    def _why_unbounded(self) -> str | None:
+        return self._reason
+
+    @property
+    def _is_exact(self) -> bool:
+        return math.isfinite(self.error or 0)
 
     @property
     def distribution(self) -> Distribution:
@@ -79,8 +82,7 @@ class Evaluation(TurnResult):
     def _data(self) -> dict[str, Any]:
         figures = ["strategy", "expected", "error", "cost", "farkle"]
         figures += ["long_run"] if self.rules.turn.third_farkle_penalty else []
-        reason = {} if self._outcome else {"reason": self._reason}
-        return {figure: getattr(self, figure) for figure in figures} | reason
+        return self._figures(" ".join(figures))
 
     def _tables(self) -> dict[str, Any]:
         return {"turn-scores": self.distribution.to_frame() if self._outcome else []}
@@ -96,12 +98,11 @@ class Evaluation(TurnResult):
     def _view(self) -> View:
         title = self._title(f"One turn of {self.strategy}")
         if self._outcome is None:
-            return View(title, [("Expected", f"unbounded: {self._reason}")])
+            return View(title, [self._unbounded_fact("Expected")])
         spread, error = self.distribution, self._outcome.error
         least = "" if self.method == "exact" else "at least "
         facts = [("Expected", f"{least}{number(spread.mean)} points a turn")]
-        within = f", to within {error:.0e} points" if 0 < error < math.inf else ""
-        return View(title, [*facts, *self._comparison(), ("Method", self.method + within)])
+        return View(title, [*facts, *self._comparison(), self._method_fact(error)])
 
     def _comparison(self) -> list[tuple[str, str]]:
         if self.cost is None:
@@ -116,22 +117,15 @@ class Evaluation(TurnResult):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class SimulatedEvaluation(Evaluation, Sampled):
+class SimulatedEvaluation(Simulation, TurnEvaluation):
     """For a function that has a memory or is random, and so has no exact worth."""
 
-    _run: Simulation
-
-    @property
-    def method(self) -> Method:
-        return "simulated"
+    seed: int
+    _run: TurnSimulation
 
     @property
     def _estimate(self) -> Estimate:
         return self._run._estimate
-
-    @property
-    def seed(self) -> int:
-        return self._run.seed
 
     @property
     def turns(self) -> int:
@@ -153,9 +147,8 @@ class SimulatedEvaluation(Evaluation, Sampled):
         return [MEMORY_REMARK, *self._run._notes()]
 
     def _data(self) -> dict[str, Any]:
-        exact = {key: value for key, value in super()._data().items() if key != "reason"}
-        run = {key: getattr(self, key) for key in ("stderr", "interval", "seed", "turns")}
-        return exact | run | {"unfinished": self._run.unfinished}
+        run = self._figures("stderr interval seed turns")
+        return super()._data() | run | {"unfinished": self._run.unfinished}
 
     def _tables(self) -> dict[str, Any]:
         return {"turn-scores": self.distribution.to_frame()}
@@ -177,7 +170,7 @@ class SimulatedEvaluation(Evaluation, Sampled):
 
 def evaluate(
     solver: TurnSolver, strategy: Strategy, turns: float | None = None, seed: int | None = None
-) -> Evaluation:
+) -> TurnEvaluation:
     """`turns` and `seed` serve only a function that must be simulated."""
     count = SIMULATED_TURNS if turns is None else whole("turns", turns, 1, MAX_SAMPLES)
     seed = choose_seed(seed)
@@ -185,15 +178,15 @@ def evaluate(
         return evaluate_exactly(solver, strategy)
     except MemoryNoticedError:
         run = simulate(solver, strategy, count, seed, 1, None, long_run=False, pure=False)
-        return SimulatedEvaluation(solver.rules, run.strategy, None, solver, _run=run)
+        return SimulatedEvaluation(solver.rules, run.strategy, None, solver, seed=seed, _run=run)
 
 
-def evaluate_exactly(solver: TurnSolver, strategy: Strategy) -> Evaluation:
+def evaluate_exactly(solver: TurnSolver, strategy: Strategy) -> TurnEvaluation:
     name = name_of(strategy)
     try:
         plan = compile_strategy(solver, strategy)
     except EndlessError as endless:
-        return Evaluation(solver.rules, name, None, solver, str(endless))
+        return TurnEvaluation(solver.rules, name, None, solver, str(endless))
     seconds = plan.outcome_seconds
     require_room(f"following every turn of {name}", seconds=seconds, fix="simulate it instead")
-    return Evaluation(solver.rules, name, plan.outcome(), solver)
+    return TurnEvaluation(solver.rules, name, plan.outcome(), solver)

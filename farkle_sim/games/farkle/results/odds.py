@@ -12,7 +12,7 @@ from farkle_sim.core.config.model import FrozenDict
 from farkle_sim.core.jit.alias_tables import Urns, dice_urns, roll_dice
 from farkle_sim.core.jit.arrays import Array, Ints, Words
 from farkle_sim.core.multisets import multisets, ways
-from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.runtime.batch import choose_seed, run_batch
 from farkle_sim.core.stats.distribution import Distribution
@@ -47,10 +47,6 @@ class Odds(RollResult):
     distribution: Distribution
     groups: Mapping[str, Fraction]  # the chance that the roll holds each kind of group
     sampled: SampledOdds | None
-
-    @property
-    def method(self) -> Method:
-        return "exact"
 
     @property
     def farkle(self) -> Fraction:

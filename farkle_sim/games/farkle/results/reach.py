@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from farkle_sim.core.jit.arrays import Floats, Ints
-from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.text import percent
 
@@ -20,10 +20,6 @@ class Reach(TurnResult):
     points: int
     _goals: Ints
     _chances: Floats
-
-    @property
-    def method(self) -> Method:
-        return "exact"
 
     @property
     def chance(self) -> float:

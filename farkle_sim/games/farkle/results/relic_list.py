@@ -4,7 +4,6 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from farkle_sim.core.output.result import Method
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.text import counted
 
@@ -18,10 +17,6 @@ MOST_IN_FULL = 8
 @dataclass(frozen=True, eq=False, repr=False)
 class RelicList(TurnResult):
     relics: tuple[Relic, ...]
-
-    @property
-    def method(self) -> Method:
-        return "exact"
 
     def _notes(self) -> list[str]:
         return [CREDIT] * bool(set(self.relics) & set(collection("kcd2")))

@@ -10,7 +10,6 @@ from farkle_sim.core.dice import JOKER, MAX_DICE, parse_roll
 from farkle_sim.core.errors import InputError
 from farkle_sim.core.jit.arrays import Ints
 from farkle_sim.core.multisets import SIDES
-from farkle_sim.core.output.result import Method
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.text import counted
 
@@ -30,10 +29,6 @@ class Score(RollResult):
 
     roll: tuple[int, ...]
     keeps: tuple[Keep, ...]
-
-    @property
-    def method(self) -> Method:
-        return "exact"
 
     @property
     def points(self) -> int:

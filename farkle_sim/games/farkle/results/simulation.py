@@ -9,15 +9,16 @@ import numpy as np
 from farkle_sim.core.errors import TooLargeError
 from farkle_sim.core.jit.arrays import Floats, Ints, Words
 from farkle_sim.core.limits import require_room, whole
-from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.kinds import ScoreSimulation
+from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import View
 from farkle_sim.core.parsing.names import name_of
 from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
 from farkle_sim.core.runtime.once import once
 from farkle_sim.core.runtime.user_code import UserFunction
 from farkle_sim.core.stats.distribution import Distribution
-from farkle_sim.core.stats.estimate import Estimate, Sampled, interval_text, stop_at
-from farkle_sim.core.text import counted, cut_off_note, number, percent
+from farkle_sim.core.stats.estimate import Estimate, stop_at
+from farkle_sim.core.text import counted, cut_off_note, percent
 from farkle_sim.engines.push_your_luck.asymptote import EndlessError
 from farkle_sim.engines.push_your_luck.forward import Outcome
 from farkle_sim.engines.push_your_luck.packed_state import (
@@ -101,7 +102,7 @@ class _Estimator:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Simulation(TurnResult, Sampled):
+class TurnSimulation(ScoreSimulation, TurnResult):
     """Simulated turns. If any is unfinished there is no mean, and `distribution` has the rest."""
 
     strategy: str
@@ -116,8 +117,8 @@ class Simulation(TurnResult, Sampled):
     _reason: str = ""  # why no turn was played
 
     @property
-    def method(self) -> Method:
-        return "simulated" if self.turns else "unbounded"
+    def _why_unbounded(self) -> str | None:
+        return self._reason
 
     @property
     def turns(self) -> int:
@@ -134,10 +135,6 @@ class Simulation(TurnResult, Sampled):
     @functools.cached_property
     def _estimate(self) -> Estimate:
         return self._estimator.mean(self._tally)
-
-    @property
-    def mean(self) -> float:
-        return self._estimate.value
 
     @property
     def farkle(self) -> float:
@@ -177,15 +174,13 @@ class Simulation(TurnResult, Sampled):
 
     def _data(self) -> dict[str, Any]:
         figures = "mean stderr interval exact farkle seed turns unfinished strategy long_run"
-        data = {figure: getattr(self, figure) for figure in figures.split()}
+        data = self._figures(figures)
         if self.precision is not None:
             data["precision_met"] = self._precision_met
-        return data if self.turns else data | {"expected": None, "reason": self._reason}
+        return data
 
     def _tables(self) -> dict[str, Any]:
-        table = self.distribution.to_frame()
-        table.insert(1, "turns", self.distribution.weights)
-        return {"simulated-scores": table}
+        return {"simulated-scores": self._counts_table("turns")}
 
     def _plots(self) -> dict[str, Plot]:
         from farkle_sim.core.plots.histogram import histogram
@@ -199,19 +194,13 @@ class Simulation(TurnResult, Sampled):
     def _view(self) -> View:
         if not self.turns:
             title = self._title(f"No turns of {self.strategy}")
-            return View(title, [("Mean", f"unbounded: {self._reason}")])
+            return View(title, [self._unbounded_fact("Mean")])
         title = self._title(f"{counted(self.turns, 'turn')} of {self.strategy}")
-        method = ("Method", f"simulated, seed {self.seed}")
+        method = self._seed_fact()
         if self.unfinished:
             cut_off = f"{counted(self.unfinished, 'turn')} hit the cap on rolls"
             return View(title, [("Mean", "unknown"), ("Unfinished", cut_off), method])
-        mean, notes = self._estimate, []
-        stderr = number(mean.stderr, 2 if mean.stderr > 0.1 else 4)
-        facts = [
-            ("Mean", f"{number(mean.value)} points a turn (standard error {stderr})"),
-            ("95% interval", interval_text(mean)),
-        ]
-        facts += [] if self.exact is None else [("Exact", number(self.exact))]
+        facts, notes = self._mean_facts("points a turn", self.exact), []
         facts.append(("Farkles", f"{percent(self.farkle)} of turns"))
         if not self._precision_met:
             notes.append(f"The turns ran out before the precision of {self.precision:g} was met.")
@@ -233,12 +222,12 @@ def simulate(
     precision: float | None,
     long_run: bool,
     pure: bool,
-) -> Simulation:
+) -> TurnSimulation:
     limit = None if turns is None else whole("turns", turns, 1, MAX_SAMPLES)
     precise, long_run = stop_at(precision), bool(long_run)
     seed, workers = choose_seed(seed), choose_workers(workers)
     result = functools.partial(
-        Simulation,
+        TurnSimulation,
         solver.rules,
         name_of(strategy),
         seed,

@@ -8,10 +8,11 @@ import numpy as np
 
 from farkle_sim.core.errors import InputError, TooLargeError
 from farkle_sim.core.jit.arrays import Ints
-from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.kinds import Solution
+from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.stats.distribution import Distribution
-from farkle_sim.core.text import counted, number, percent
+from farkle_sim.core.text import bounds_text, counted, number, percent
 from farkle_sim.engines.push_your_luck.mdp import NEVER, farkle_chance
 
 from ..exact.ranges import ranges_text
@@ -26,16 +27,18 @@ MOST_HANDS_SHOWN = 24
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Solution(TurnResult):
+class TurnSolution(Solution, TurnResult):
     """Best play for points in one turn."""
 
     _solver: TurnSolver
 
     @property
-    def method(self) -> Method:
-        if self._solver.unbounded:
-            return "unbounded"
-        return "exact" if self._solver.best.exact else "bounded"
+    def _why_unbounded(self) -> str | None:
+        return self._solver.why_unbounded
+
+    @property
+    def _is_exact(self) -> bool:
+        return self._solver.best.exact
 
     @property
     def expected(self) -> float | None:
@@ -131,7 +134,7 @@ class Solution(TurnResult):
     def _data(self) -> dict[str, Any]:
         data: dict[str, Any] = {"expected": self.expected, "bank_at": self.bank_at}
         if self._solver.unbounded:
-            return data | {"reason": self._solver.why_unbounded}
+            return data
         data |= {"bounds": self.bounds, "thresholds": self._thresholds}
         data |= {"error": self._solver.best.error, "bank_ranges": self.bank_ranges}
         if spread := self._spread(SUMMARY_SECONDS):
@@ -200,9 +203,9 @@ class Solution(TurnResult):
 
     def _view(self) -> View:
         title = self._title("Best play for points")
-        if self.bounds is None:
-            return View(title, [("Expected", f"unbounded: {self._solver.why_unbounded}")])
-        facts, notes = [("Expected", f"{bounds_text(self.bounds)} points a turn")], []
+        facts, notes = [self._expected_fact(self.bounds, "points a turn")], []
+        if self._why_unbounded:
+            return View(title, facts)
         if spread := self._spread(SUMMARY_SECONDS):
             median, top = spread.quantile(0.5), spread.quantile(0.95)
             facts += [
@@ -221,13 +224,8 @@ class Solution(TurnResult):
             grids.append(Grid("Bank only in these ranges", ["Dice to roll", "Turn score"], rows, 2))
         if self._solver.turn.outfit.kit.effects:
             notes.append("'Farkle' is before any effect, and 'Bank from' is with every use left.")
-        return View(title, [*facts, ("Method", self.method)], grids, notes)
+        return View(title, [*facts, self._method_fact()], grids, notes)
 
 
 def bank_text(score: int | None) -> str:
     return "never" if score is None else f"{score:,}"
-
-
-def bounds_text(bounds: tuple[float, float]) -> str:
-    low, high = map(number, bounds)
-    return low if low == high else f"{low} to {high}"

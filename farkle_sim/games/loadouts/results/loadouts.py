@@ -51,10 +51,6 @@ class LoadoutResult(TurnResult):
     _rival: Rules | None
     _seed: int
 
-    @property
-    def method(self) -> Method:
-        return "exact"
-
     def _title(self, subject: str) -> str:
         return f"{subject} ({self.rules.label}, cap {self.cap:,}{describe_relics(self.rules)})"
 

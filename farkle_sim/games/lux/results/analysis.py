@@ -67,10 +67,6 @@ class ForcedWin(PositionResult):
     chance: float
     win: Fraction | None  # the same, unless the dice's odds make it too fine to recover
 
-    @property
-    def method(self) -> Method:
-        return "exact"
-
     def _data(self) -> dict[str, Any]:
         figures = {
             "win": None if self.win is None else str(self.win),

@@ -52,10 +52,7 @@ class Calibration(LuxResult):
         return float(np.average(gaps, weights=[row["boards"] for row in self.bins]))
 
     def _data(self) -> dict[str, Any]:
-        figures = {
-            key: getattr(self, key)
-            for key in ("brier", "error", "bins", "pieces", "games", "seed", "unfinished")
-        }
+        figures = self._figures("brier error bins pieces games seed unfinished")
         return figures | {"weights": dict(self.evaluation.weights)}
 
     def _notes(self) -> list[str]:

@@ -10,7 +10,6 @@ import numpy as np
 from farkle_sim.core.jit.arrays import Ints
 from farkle_sim.core.jit.kernel import kernel, outlined
 from farkle_sim.core.limits import require_room
-from farkle_sim.core.output.result import Method
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.runtime.batch import choose_workers, in_order
 from farkle_sim.core.runtime.progress import progress
@@ -43,10 +42,6 @@ class Turns(PositionResult):
     turns: tuple[str, ...]
     positions: int  # different boards that they lead to
 
-    @property
-    def method(self) -> Method:
-        return "exact"
-
     def _data(self) -> dict[str, Any]:
         figures = {"turns": self.turns, "count": len(self.turns), "positions": self.positions}
         return figures | {"position": self.position.fen, "roll": self.roll}
@@ -76,10 +71,6 @@ def list_of_turns(rolled: Position) -> Turns:
 class Perft(PositionResult):
     depth: int
     nodes: int
-
-    @property
-    def method(self) -> Method:
-        return "exact"
 
     def _data(self) -> dict[str, Any]:
         return {"nodes": self.nodes, "depth": self.depth, "position": self.position.fen}

@@ -13,7 +13,6 @@ from farkle_sim.core.config.model import Model, Name
 from farkle_sim.core.errors import InputError, shown
 from farkle_sim.core.limits import whole
 from farkle_sim.core.output.folder import Copy, Saved
-from farkle_sim.core.output.result import Method
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.parsing.files import read_text
 from farkle_sim.core.text import counted
@@ -76,10 +75,6 @@ class Replay(LuxResult):
             except InputError as error:
                 raise InputError(f"turn {number} ({shown(line)}): {error}") from None
         return cls(rules, record, tuple(positions), new)
-
-    @property
-    def method(self) -> Method:
-        return "exact"
 
     @property
     def winner(self) -> Side | None:

@@ -1,8 +1,6 @@
-"""Many games between two players, and round robins."""
+"""Many games between two players."""
 
 import functools
-import itertools
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,15 +9,13 @@ import numpy as np
 from farkle_sim.core.jit.arrays import Ints
 from farkle_sim.core.limits import whole
 from farkle_sim.core.output.folder import Saved
-from farkle_sim.core.output.result import Method, Plot
-from farkle_sim.core.output.round_robin import RoundRobin
+from farkle_sim.core.output.kinds import Simulation
+from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.parsing.names import name_of
-from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed, seed_for
-from farkle_sim.core.runtime.progress import progress
+from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed
 from farkle_sim.core.stats.distribution import Distribution
-from farkle_sim.core.stats.estimate import Estimate, Sampled, share
-from farkle_sim.core.stats.standings import Standings, entered
+from farkle_sim.core.stats.estimate import Estimate, share
 from farkle_sim.core.text import counted, number, percent
 
 from ..rules.notation import ROLLS, SIDES, write_turn
@@ -31,21 +27,15 @@ from ..tables.moves import ENDINGS, UNFINISHED
 from .base import LuxResult
 from .records import FILE, MOST_RECORDS, Record, Replay, to_json
 
-USUAL = ("search", "search:depth=1", "greedy", "random")
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SelfPlay(LuxResult, Sampled):
+class SelfPlay(Simulation, LuxResult):
     """`white_wins`, `black_wins` and `unfinished` are shares of all the games."""
 
     white: str
     black: str
     seed: int
     _tally: Tally
-
-    @property
-    def method(self) -> Method:
-        return "simulated"
 
     @property
     def games(self) -> int:
@@ -129,7 +119,7 @@ class SelfPlay(LuxResult, Sampled):
 
     def _data(self) -> dict[str, Any]:
         figures = "white_wins black_wins unfinished stderr interval endings turns first_turns"
-        return {key: getattr(self, key) for key in f"{figures} white black games seed".split()}
+        return self._figures(f"{figures} white black games seed")
 
     def _tables(self) -> dict[str, Any]:
         won = self._won.sum(axis=0)
@@ -198,37 +188,3 @@ def selfplay(
     order = players if Position(rules=rules).side == "white" else players[::-1]
     tally = play(rules, order, count, seed, workers, whole("records", records, 0, MOST_RECORDS))
     return SelfPlay(rules, name_of(players[0]), name_of(players[1]), seed, tally)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class LuxTournament(LuxResult, RoundRobin):
-    games: int
-    seed: int
-    _standings: Standings
-
-    def _assumed(self) -> str:
-        return self.rules.label
-
-
-def tournament(
-    rules: LuxRules,
-    entrants: Iterable[Player] | Mapping[str, Player],
-    games: float | None,
-    seed: int | None,
-    workers: int | None,
-) -> LuxTournament:
-    players = {
-        name: resolved(player)
-        for name, player in entered(entrants, lambda p: name_of(resolved(p))).items()
-    }
-    names, seed = list(players), choose_seed(seed)
-    usual = max(min(usual_games([player]) for player in players.values()), 2)
-    count = usual if games is None else whole("games", games, 2, MAX_SAMPLES)
-    won = np.zeros((len(names),) * 2)
-    with progress("Playing each pair", won.size - len(names)) as advance:
-        for a, b in itertools.permutations(range(len(names)), 2):
-            some, pair = (count + (a < b)) // 2, (players[names[a]], players[names[b]])
-            run = selfplay(rules, *pair, some, seed_for(seed, a, b), workers)
-            won[[a, b], [b, a]] += run._won.sum(axis=(0, 2))
-            advance(1)
-    return LuxTournament(rules, count, seed, Standings.of(names, won, count, cut_short=False))

@@ -13,7 +13,7 @@ from farkle_sim.core.output.result import Method
 from farkle_sim.engines.push_your_luck.mdp import BANK, FARKLE
 from farkle_sim.engines.push_your_luck.policy import Policy
 from farkle_sim.games.farkle.exact.target import chance_of_rolling
-from farkle_sim.games.farkle.results.advice import Advice
+from farkle_sim.games.farkle.results.advice import TurnAdvice
 from farkle_sim.games.farkle.results.choices import ranked_choices
 from farkle_sim.games.farkle.scoring.effect_set import Stock
 from farkle_sim.games.farkle.state.legal_moves import Roll, referee
@@ -38,7 +38,7 @@ Ended = Callable[[State], float]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class MatchAdvice(Advice):
+class MatchAdvice(TurnAdvice):
     """`value` is the chance of winning. Any remarks say why it is only an estimate."""
 
     _lineup: Lineup

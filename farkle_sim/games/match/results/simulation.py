@@ -1,4 +1,4 @@
-"""Simulated matches, and the exact result of two strategies."""
+"""Simulated matches, as a result."""
 
 import functools
 import math
@@ -6,34 +6,32 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from farkle_sim.core.errors import InputError, TooLargeError
+from farkle_sim.core.errors import InputError
 from farkle_sim.core.limits import whole
-from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.kinds import Simulation
+from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.parsing.names import name_of
 from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed, run_batch
 from farkle_sim.core.runtime.cluster import Rebuilt
-from farkle_sim.core.stats.estimate import Estimate, Sampled, share
+from farkle_sim.core.stats.estimate import Estimate, share
 from farkle_sim.core.text import counted, number, percent
 from farkle_sim.games.farkle.strategies.named import Strategy
-from farkle_sim.games.farkle.strategies.tabulate import MemoryNoticedError
 
-from ..exact.state_space import why_not_exact
 from ..simulate.tally import Tally
 from ..solver import MatchSolver, Play
 from ..state.match_state import Position
-from ..strategies.turn_strategy import MatchStrategy, ReadsTotals, resolved
+from ..strategies.turn_strategy import MatchStrategy, resolved
 from .base import MatchResult
 
 DEFAULT_GAMES, DEFAULT_GAMES_BY_STATE = 100_000, 500
 USUAL_ROUNDS = 10
-NEVER_ENDS = 1e-6  # a larger chance of no end is more than the rounding of a forward pass
 
 Strategies = MatchStrategy | Sequence[MatchStrategy]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MatchSimulation(MatchResult, Sampled):
+class MatchSimulation(Simulation, MatchResult):
     """Shares of the wins go by seat, of all the matches. An unfinished one is nobody's."""
 
     strategies: tuple[str, ...]
@@ -41,10 +39,6 @@ class MatchSimulation(MatchResult, Sampled):
     exact: float | None  # what `first_player` estimates, where that is known
     _tally: Tally
     _remarks: tuple[str, ...]
-
-    @property
-    def method(self) -> Method:
-        return "simulated"
 
     @property
     def games(self) -> int:
@@ -90,7 +84,7 @@ class MatchSimulation(MatchResult, Sampled):
 
     def _data(self) -> dict[str, Any]:
         figures = "first_player stderr interval exact wins strategies turns games unfinished seed"
-        return {figure: getattr(self, figure) for figure in figures.split()} | self._players()
+        return self._figures(figures) | self._players()
 
     def _tables(self) -> dict[str, Any]:
         seats = zip(self._lineup.players, self.strategies, self._shares, strict=True)
@@ -120,41 +114,6 @@ class MatchSimulation(MatchResult, Sampled):
         rows = [[player.name, strategy, share(found)] for player, strategy, found in seats]
         grid = Grid("By seat", ["Player", "Strategy", "Wins"], rows, labels=2)
         return View(self._heading(), facts, [grid])
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class MatchEvaluation(MatchResult):
-    strategies: tuple[str, ...]
-    wins: tuple[float, ...]
-    turns: float  # in a match, by both players together; NaN if it may never end
-
-    @property
-    def method(self) -> Method:
-        return "exact"
-
-    @property
-    def first_player(self) -> float:
-        return self.wins[0]
-
-    @property
-    def unfinished(self) -> float:
-        """The chance that was not followed to an end. It bounds the error."""
-        return max(1 - sum(self.wins), 0)
-
-    def _data(self) -> dict[str, Any]:
-        figures = "first_player wins strategies turns unfinished"
-        return {figure: getattr(self, figure) for figure in figures.split()} | self._players()
-
-    def _tables(self) -> dict[str, Any]:
-        names = [player.name for player in self._lineup.players]
-        return {"wins": {"player": names, "strategy": self.strategies, "wins": self.wins}}
-
-    def _view(self) -> View:
-        facts = [*self._lineup.facts, ("First player wins", percent(self.first_player))]
-        facts += [("Turns a match", number(self.turns, 1))]
-        facts += [("Never ends", percent(self.unfinished))] * (self.unfinished > NEVER_ENDS)
-        title = self._title(" against ".join(self.strategies))
-        return View(title, [*facts, ("Method", "exact")])
 
 
 def seated(solver: MatchSolver, strategies: Strategies) -> list[Strategy]:
@@ -203,38 +162,3 @@ def _player(solver: MatchSolver, *how: Any) -> Play:
 def _usual(solver: MatchSolver, games: int) -> int:
     """Fewer where matches are very long."""
     return max(games // 10 ** int(math.log10(max(solver.rounds / USUAL_ROUNDS, 1))), 10)
-
-
-def evaluate(
-    solver: MatchSolver,
-    strategies: Strategies,
-    games: float | None,
-    seed: int | None,
-    workers: int | None,
-) -> MatchEvaluation | MatchSimulation:
-    """`games` and `seed` serve only a function that must be simulated."""
-    chosen = seated(solver, strategies)
-    try:
-        return evaluate_exactly(solver, chosen, workers)
-    except MemoryNoticedError:
-        return simulate(solver, chosen, games, seed, workers)
-
-
-def evaluate_exactly(
-    solver: MatchSolver, strategies: Strategies, workers: int | None
-) -> MatchEvaluation:
-    chosen, instead = seated(solver, strategies), "simulate it instead"
-    reason = solver.why_not_exact if "optimal" in chosen else why_not_exact(solver.lineup)
-    if reason:
-        raise TooLargeError(f"this match has no exact result, since {reason}; {instead}")
-    if "strong" in chosen:
-        raise InputError(f"the strategy strong has no exact result; {instead}")
-    try:
-        tally = solver.walker(chosen, solver.start, workers).exact()
-    except ReadsTotals:
-        raise InputError(
-            f"a function that reads the totals has no exact result; {instead}"
-        ) from None
-    names = tuple(map(name_of, chosen))
-    turns = tally.turns if tally.wins.sum() > 1 - NEVER_ENDS else math.nan
-    return MatchEvaluation(solver.lineup, names, tuple(tally.wins.tolist()), turns)

@@ -8,7 +8,8 @@ import numpy as np
 
 from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.core.limits import whole
-from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.kinds import Solution
+from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.text import counted, percent
 from farkle_sim.games.farkle.exact.ranges import Ranges, ranges_text
@@ -30,15 +31,11 @@ SHOWN_SHARES = (0, 0.25, 0.5, 0.75, 0.9)  # of the target
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MatchSolution(MatchResult):
+class MatchSolution(Solution, MatchResult):
     """A `seat` is 0 for the first player and 1 for the second."""
 
     _solver: MatchSolver
     _duel: Duel
-
-    @property
-    def method(self) -> Method:
-        return "exact"
 
     @property
     def first_player(self) -> float:
@@ -188,7 +185,7 @@ class MatchSolution(MatchResult):
             ("First player wins", percent(self.first_player)),
             ("Edge", f"{100 * self.edge:+.2f} percentage points"),
             ("Fair head start", f"{fair if points else 'none'}; the first then wins {chance:.2%}"),
-            ("Method", f"exact, to within {self.error:.0e}"),
+            self._method_fact(self.error),
         ]
         grids = [self._bank_grid(p) for p in self._seats]
         return View(self._title("Best play on both sides"), facts, grids)

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from farkle_sim.core.output.result import Method
-from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.output.kinds import RankedAdvice
+from farkle_sim.core.output.view import View
 from farkle_sim.core.text import counted, number
 from farkle_sim.engines.push_your_luck.asymptote import EndlessError
 from farkle_sim.games.farkle.results.choices import Choice, ranked_choices
@@ -15,8 +15,6 @@ from ..solver import ShopSolver
 from ..state import Buy, ShopState
 from ..strategies.choices import Line, baskets, turn_worth
 from .base import ShopResult
-
-MOST_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -33,46 +31,46 @@ class ShopChoice:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ShopAdvice(ShopResult):
+class ShopAdvice(RankedAdvice[ShopChoice], ShopResult):
     """The best choice, and the `alternatives`, from the least costly on."""
 
     state: ShopState
     reason: str | None  # why there is no best choice
     _exact: bool
-    _choices: tuple[ShopChoice, ...]
+    choices: tuple[ShopChoice, ...]
 
     @property
-    def method(self) -> Method:
-        return "unbounded" if self.reason else "exact" if self._exact else "bounded"
+    def _why_unbounded(self) -> str | None:
+        return self.reason
+
+    @property
+    def _is_exact(self) -> bool:
+        return self._exact
 
     @property
     def action(self) -> str:
-        return self._choices[0].action
+        return self.choices[0].action
 
     @property
     def keep(self) -> tuple[int, ...]:
-        return self._choices[0].keep
+        return self.choices[0].keep
 
     @property
     def use(self) -> tuple[str, ...]:
-        return self._choices[0].use
+        return self.choices[0].use
 
     @property
     def buy(self) -> tuple[str, ...]:
-        return self._choices[0].buy
+        return self.choices[0].buy
 
     @property
     def value(self) -> float:
-        return self._choices[0].value
-
-    @property
-    def alternatives(self) -> tuple[ShopChoice, ...]:
-        return self._choices[1:]
+        return self.choices[0].value
 
     def _rows(self) -> list[dict[str, Any]]:
         keys = ("buy",) if self.state.phase == "shop" else ("keep", "action", "use")
-        rows = [{key: getattr(c, key) for key in (*keys, "value", "cost")} for c in self._choices]
-        for row, play in zip(rows, (choice._play for choice in self._choices), strict=True):
+        rows = [{key: getattr(c, key) for key in (*keys, "value", "cost")} for c in self.choices]
+        for row, play in zip(rows, (choice._play for choice in self.choices), strict=True):
             more = play._row() if play else {}
             row |= {key: more[key] for key in ("keep", "dice_names", "changes") if more.get(key)}
         return rows
@@ -80,8 +78,7 @@ class ShopAdvice(ShopResult):
     def _data(self) -> dict[str, Any]:
         best, *others = self._rows()
         del best["cost"]
-        extra = {"expected": None, "reason": self.reason} if self.reason else {}
-        return best | {"alternatives": others, "goal": "the final total"} | extra
+        return best | {"alternatives": others, "goal": "the final total"}
 
     def _tables(self) -> dict[str, Any]:
         def flat(value: object) -> object:
@@ -106,22 +103,20 @@ class ShopAdvice(ShopResult):
         rolled = f"Rolled {spaced(state.roll)} with {state.turn_score:,} in hand"
         title = self._title("In the shop" if in_shop else rolled)
         if self.reason:
-            return View(title, [*facts, ("Value", f"unbounded: {self.reason}")])
+            return View(title, [*facts, self._unbounded_fact("Value")])
         saved = "a farkle, but rescued: " if state.rescued else ""
         facts += [
-            ("Best", saved + self._words(self._choices[0])),
+            ("Best", saved + self._words(self.choices[0])),
             ("Value", f"{'' if self._exact else 'at least '}{number(self.value)}"),
             ("Maximises", "the expected total at the end of the game"),
             ("Method", self.method),
         ]
-        rows = [
-            [self._words(c), number(c.value), number(c.cost)] for c in self._choices[:MOST_SHOWN]
-        ]
-        hidden = len(self._choices) - len(rows)
-        notes = [f"{counted(hidden, 'costlier choice')} not shown."] if hidden else []
+        grids, notes = self._choice_grid(
+            ["Choice", "Value", "Cost"], lambda c: [self._words(c), number(c.value), number(c.cost)]
+        )
         if state.roll and not state.turn_score and len(state.roll) < self.rules.dice_count:
             notes.append("Dice were set aside before this roll, yet the turn score is given as 0.")
-        return View(title, facts, [Grid("Every choice", ["Choice", "Value", "Cost"], rows)], notes)
+        return View(title, facts, grids, notes)
 
 
 def advise(solver: ShopSolver, state: ShopState, workers: int | None) -> ShopAdvice:

@@ -12,7 +12,7 @@ from farkle_sim.core.errors import InputError
 from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.core.jit.streams import stream
 from farkle_sim.core.limits import whole
-from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.runtime.batch import choose_seed, choose_workers
 from farkle_sim.core.runtime.progress import progress
@@ -76,8 +76,12 @@ class PerkValues(ShopResult):
     _by_turn: dict[str, list[float]]  # perk: copies bought after each turn
 
     @property
-    def method(self) -> Method:
-        return "unbounded" if self.reason else "exact" if self._exact else "bounded"
+    def _why_unbounded(self) -> str | None:
+        return self.reason
+
+    @property
+    def _is_exact(self) -> bool:
+        return self._exact
 
     def _of(self, strategy: str, limit: int | None = None) -> list[PerkValue]:
         limit = limit or max((row.turn_limit for row in self.rows), default=0)
@@ -90,7 +94,7 @@ class PerkValues(ShopResult):
 
     def _data(self) -> dict[str, Any]:
         if self.reason:
-            return {"expected": None, "reason": self.reason, "perks": {}, "rows": []}
+            return {"perks": {}, "rows": []}
         lead = self._of("optimal")
         return {
             "expected": lead[0].score,
@@ -157,7 +161,7 @@ class PerkValues(ShopResult):
     def _view(self) -> View:
         title = self._title("What each perk is worth")
         if self.reason:
-            return View(title, [("Expected", f"unbounded: {self.reason}")])
+            return View(title, [self._unbounded_fact("Expected")])
         cases = dict.fromkeys((row.strategy, row.turn_limit) for row in self.rows)
         method = "exact" if self._exact else "from totals rounded down"
         notes = [

@@ -79,7 +79,7 @@ class Replay(ShopResult):
             yield f"{'bank' if now.banked else 'save'} {now.score:,}"
 
     def _data(self) -> dict[str, Any]:
-        figures = {name: getattr(self, name) for name in ("total", "finished", "seed", "strategy")}
+        figures = self._figures("total finished seed strategy")
         return figures | {"log": self._log()}
 
     def _tables(self) -> dict[str, Any]:

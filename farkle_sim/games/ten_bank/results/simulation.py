@@ -11,13 +11,14 @@ import numpy as np
 from farkle_sim.core.errors import TooLargeError
 from farkle_sim.core.jit.arrays import Words
 from farkle_sim.core.limits import whole
-from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.kinds import ScoreSimulation, quantiles, spread_text
+from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.parsing.names import name_of
 from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
 from farkle_sim.core.runtime.cluster import Rebuilt
 from farkle_sim.core.stats.distribution import Distribution
-from farkle_sim.core.stats.estimate import Estimate, Sampled, interval_text, stop_at
+from farkle_sim.core.stats.estimate import Estimate, stop_at
 from farkle_sim.core.text import counted, cut_off_note, number, percent
 from farkle_sim.engines.push_your_luck.asymptote import EndlessError
 from farkle_sim.games.farkle.rules.schema import Rules
@@ -37,7 +38,7 @@ DEFAULT_GAMES, DEFAULT_GAMES_BY_STATE = 100_000, 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ShopSimulation(ShopResult, Sampled):
+class ShopSimulation(ScoreSimulation, ShopResult):
     """Simulated games. If any is unfinished there are no means, and `distribution` has the rest."""
 
     strategy: str
@@ -47,8 +48,8 @@ class ShopSimulation(ShopResult, Sampled):
     _tally: Tally
 
     @property
-    def method(self) -> Method:
-        return "unbounded" if self.reason else "simulated"
+    def _why_unbounded(self) -> str | None:
+        return self.reason
 
     @property
     def games(self) -> int:
@@ -66,10 +67,6 @@ class ShopSimulation(ShopResult, Sampled):
     @property
     def _estimate(self) -> Estimate:
         return _mean(self.rules, self._tally)
-
-    @property
-    def mean(self) -> float:
-        return self._estimate.value
 
     @property
     def turns(self) -> float:
@@ -90,17 +87,13 @@ class ShopSimulation(ShopResult, Sampled):
 
     def _data(self) -> dict[str, Any]:
         figures = "mean stderr interval exact seed games unfinished strategy purchases"
-        data = {figure: getattr(self, figure) for figure in figures.split()}
         if self.reason:
-            return data | {"expected": None, "reason": self.reason}
-        shares = () if self.unfinished else (0.05, 0.25, 0.5, 0.75, 0.95)
-        quantiles = {str(share): self.distribution.quantile(share) for share in shares}
-        return data | {"turns": self.turns, "quantiles": quantiles}
+            return self._figures(figures)
+        spread = {} if self.unfinished else quantiles(self.distribution)
+        return self._figures(f"{figures} turns") | {"quantiles": spread}
 
     def _tables(self) -> dict[str, Any]:
-        table = self.distribution.to_frame()
-        table.insert(1, "games", self.distribution.weights)
-        return {"final-scores": table}
+        return {"final-scores": self._counts_table("games")}
 
     def _plots(self) -> dict[str, Plot]:
         from farkle_sim.core.plots.histogram import histogram
@@ -116,17 +109,14 @@ class ShopSimulation(ShopResult, Sampled):
     def _view(self) -> View:
         title = self._title(f"{counted(self.games, 'game')} of {self.strategy}")
         if self.reason:
-            return View(title, [("Mean", f"unbounded: {self.reason}")])
-        method = "Method", f"simulated, seed {self.seed}"
+            return View(title, [self._unbounded_fact("Mean")])
+        method = self._seed_fact()
         if self.unfinished:
             cut_off = "Unfinished", f"{counted(self.unfinished, 'game')}, with no score"
             return View(title, [("Mean", "unknown"), cut_off, method])
-        spread = (f"{self.distribution.quantile(share):,}" for share in (0.05, 0.5, 0.95))
         facts = [
-            ("Mean", f"{number(self.mean)} points (standard error {number(self.stderr)})"),
-            ("95% interval", interval_text(self._estimate)),
-            *([] if self.exact is None else [("Exact", number(self.exact))]),
-            ("Spread", "5% below {}, median {}, 5% above {}".format(*spread)),
+            *self._mean_facts("points", self.exact),
+            ("Spread", spread_text(self.distribution)),
             ("Length", f"{number(self.turns, 1)} turns"),
         ]
         rows = [
@@ -135,7 +125,7 @@ class ShopSimulation(ShopResult, Sampled):
                 self.purchases.items(), self._tally.buyers, strict=True
             )
         ]
-        grid = Grid("Purchases", ["Perk", "Bought a game", "Games that buy it"], rows)
+        grid = Grid("Purchases", ["Perk", "Purchases per game", "Games that buy it"], rows)
         notes = ["This strategy is not proven best: its score is a floor under best play's."]
         return View(
             title,

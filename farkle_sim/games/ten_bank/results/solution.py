@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from farkle_sim.core.errors import InputError
-from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.kinds import Solution
+from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.parsing.names import name_of
+from farkle_sim.core.text import bounds_text
 from farkle_sim.engines.push_your_luck.asymptote import EndlessError
-from farkle_sim.games.farkle.results.solution import bounds_text
 
 from ..exact.optimal import Optimal
 from ..solver import ShopSolver, ShopStrategy
@@ -17,7 +18,7 @@ from .base import ShopResult
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ShopSolution(ShopResult):
+class ShopSolution(Solution, ShopResult):
     """The expected final total. Figures are None where the game is unbounded, for `reason`."""
 
     strategy: str
@@ -26,10 +27,12 @@ class ShopSolution(ShopResult):
     _curve: tuple[tuple[float, float], ...]  # bounds under each turn limit, from 1
 
     @property
-    def method(self) -> Method:
-        if self.bounds is None:
-            return "unbounded"
-        return "exact" if self.bounds[0] == self.bounds[1] else "bounded"
+    def _why_unbounded(self) -> str | None:
+        return self.reason
+
+    @property
+    def _is_exact(self) -> bool:
+        return self._curve[-1][0] == self._curve[-1][1]
 
     @property
     def bounds(self) -> tuple[float, float] | None:
@@ -50,7 +53,7 @@ class ShopSolution(ShopResult):
     def _data(self) -> dict[str, Any]:
         data = {"expected": self.expected, "strategy": self.strategy}
         if self.reason:
-            return data | {"reason": self.reason}
+            return data
         curve = list(self.by_turn_limit.values())
         return data | {"bounds": self.bounds, "error": self.error, "by_turn_limit": curve}
 
@@ -67,8 +70,9 @@ class ShopSolution(ShopResult):
 
     def _view(self) -> View:
         title = self._title(f"The ten-bank game, played by {self.strategy}")
-        if self.bounds is None:
-            return View(title, [("Expected", f"unbounded: {self.reason}")])
+        expected = self._expected_fact(self.bounds, "points at the end")
+        if self.reason:
+            return View(title, [expected])
         turns = len(self._curve)
         some = sorted({math.ceil(turns * n / 5) for n in range(1, 6)})
         rows = [[str(limit), bounds_text(self._curve[limit - 1])] for limit in some]
@@ -82,7 +86,7 @@ class ShopSolution(ShopResult):
             )
         return View(
             title,
-            [("Expected", f"{bounds_text(self.bounds)} points at the end"), ("Method", method)],
+            [expected, ("Method", method)],
             [Grid("Under other limits", ["Turn limit", "Expected"], rows, labels=0)],
             notes,
         )

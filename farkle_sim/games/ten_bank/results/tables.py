@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from farkle_sim.core.jit.lanes import LANES
-from farkle_sim.core.output.result import Method, Plot
+from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View, card_page
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.engines.push_your_luck.policy import TIE
@@ -87,8 +87,8 @@ class ShopTables(ShopResult):
     _purchases: list[Row]
 
     @property
-    def method(self) -> Method:
-        return "exact" if self._best.exact else "bounded"
+    def _is_exact(self) -> bool:
+        return self._best.exact
 
     def _own(self, rows: list[Row]) -> list[Row]:
         return [row for row in rows if row["held"] == self._holding]

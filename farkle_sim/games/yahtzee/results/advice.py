@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from farkle_sim.core.errors import InputError
+from farkle_sim.core.output.kinds import RankedAdvice
 from farkle_sim.core.output.result import columns
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.text import counted, number, spaced
@@ -63,7 +64,7 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class YahtzeeAdvice(YahtzeeResult):
+class YahtzeeAdvice(RankedAdvice[Choice], YahtzeeResult):
     state: YahtzeeState
     expected: float  # the final score under best play
     choices: tuple[Choice, ...]  # the best first; none before the roll
@@ -94,7 +95,7 @@ class YahtzeeAdvice(YahtzeeResult):
             "remaining": self.expected - self.state.total,
             "roll": self.state.roll,
             "rolls_left": self.state.rolls_left,
-            "alternatives": [choice._asdict() for choice in self.choices[1:]],
+            "alternatives": [choice._asdict() for choice in self.alternatives],
         }
 
     def _tables(self) -> dict[str, Any]:

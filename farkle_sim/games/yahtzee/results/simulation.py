@@ -7,13 +7,13 @@ from typing import Any
 
 from farkle_sim.core.jit.arrays import Words
 from farkle_sim.core.limits import whole
-from farkle_sim.core.output.result import Method
+from farkle_sim.core.output.kinds import ScoreSimulation
 from farkle_sim.core.output.view import View
 from farkle_sim.core.parsing.names import name_of
 from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
 from farkle_sim.core.runtime.cluster import Rebuilt
-from farkle_sim.core.stats.estimate import Estimate, Sampled, interval_text, stop_at
-from farkle_sim.core.text import counted, number
+from farkle_sim.core.stats.estimate import Estimate, stop_at
+from farkle_sim.core.text import counted
 
 from ..rules.schema import YahtzeeRules
 from ..simulate.by_state import play_by_state
@@ -27,14 +27,10 @@ CHUNK_BY_STATE, DEFAULT_GAMES_BY_STATE = 50, 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class YahtzeeSimulation(Scored, Sampled):
+class YahtzeeSimulation(Scored, ScoreSimulation):
     seed: int
     _counts: Tally
     _built_in: bool  # the strategy is
-
-    @property
-    def method(self) -> Method:
-        return "simulated"
 
     @property
     def _tally(self) -> Tally:
@@ -52,20 +48,11 @@ class YahtzeeSimulation(Scored, Sampled):
     def games(self) -> int:
         return int(self.distribution.weights.sum())
 
-    @property
-    def mean(self) -> float:
-        return self._estimate.value
-
     def _data(self) -> dict[str, Any]:
         return self._figures("mean stderr interval seed games strategy") | self._spread()
 
     def _view(self) -> View:
-        facts = [
-            ("Mean", f"{number(self.mean)} points (standard error {number(self.stderr)})"),
-            ("95% interval", interval_text(self._estimate)),
-            self._spread_fact(),
-            ("Method", f"simulated, seed {self.seed}"),
-        ]
+        facts = [*self._mean_facts("points"), self._spread_fact(), self._seed_fact()]
         title = self._title(f"{counted(self.games, 'game')} of {self.strategy} play")
         return View(title, facts, [self._box_grid()])
 

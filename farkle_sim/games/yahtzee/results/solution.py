@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from farkle_sim.core.errors import InputError
+from farkle_sim.core.output.kinds import Solution, quantiles, spread_text
 from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.stats.distribution import Distribution
@@ -20,8 +21,6 @@ from ..tables.card import Tally
 from .base import YahtzeeResult, in_words
 
 Strategy = str | Callable[[YahtzeeState], Faces | str]
-
-QUANTILES = 0.05, 0.25, 0.5, 0.75, 0.95
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,18 +48,12 @@ class Scored(YahtzeeResult):
 
     def _spread(self) -> dict[str, Any]:
         scores = self.distribution
-        quantiles = {str(share): scores.quantile(share) for share in QUANTILES}
-        return {
-            "sd": scores.sd,
-            "median": quantiles["0.5"],
-            "quantiles": quantiles,
-            "boxes": self.boxes,
-        }
+        spread = {"sd": scores.sd, "median": scores.quantile(0.5), "quantiles": quantiles(scores)}
+        return spread | {"boxes": self.boxes}
 
     def _spread_fact(self) -> tuple[str, str]:
-        low, median, high = map(self.distribution.quantile, (0.05, 0.5, 0.95))
-        deviation = f"standard deviation {number(self.distribution.sd, 4)}"
-        return "Spread", f"5% below {low:,}, median {median:,}, 5% above {high:,}; {deviation}"
+        scores = self.distribution
+        return "Spread", f"{spread_text(scores)}; standard deviation {number(scores.sd, 4)}"
 
     def _box_grid(self) -> Grid:
         rows = [[row["box"], number(row["mean"]), percent(row["zero"])] for row in self.boxes]
@@ -79,7 +72,7 @@ class Scored(YahtzeeResult):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class YahtzeeSolution(Scored):
+class YahtzeeSolution(Solution, Scored):
     """The distribution takes some seconds more, and is worked out when it is first asked for."""
 
     expected: float
@@ -111,7 +104,7 @@ class YahtzeeSolution(Scored):
 
     def _view(self) -> View:
         title = self._title(f"{self.strategy.capitalize()} play")
-        facts = [("Expected", f"{number(self.expected, 4)} points"), ("Method", self.method)]
+        facts = [("Expected", f"{number(self.expected, 4)} points"), self._method_fact()]
         if self._in_full:
             return View(title, [facts[0], self._spread_fact(), facts[1]], [self._box_grid()])
         rows = [[row["roll"], row["action"]] for row in self.openings[:12]]

@@ -1,0 +1,86 @@
+"""The exact result of one strategy against another."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from farkle_sim.core.errors import InputError, TooLargeError
+from farkle_sim.core.output.kinds import Solution
+from farkle_sim.core.output.view import View
+from farkle_sim.core.parsing.names import name_of
+from farkle_sim.core.text import number, percent
+from farkle_sim.games.farkle.strategies.tabulate import MemoryNoticedError
+
+from ..exact.state_space import why_not_exact
+from ..solver import MatchSolver
+from ..strategies.turn_strategy import ReadsTotals
+from .base import MatchResult
+from .simulation import MatchSimulation, Strategies, seated, simulate
+
+NEVER_ENDS = 1e-6  # a larger chance of no end is more than the rounding of a forward pass
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MatchEvaluation(Solution, MatchResult):
+    strategies: tuple[str, ...]
+    wins: tuple[float, ...]
+    turns: float  # in a match, by both players together; NaN if it may never end
+
+    @property
+    def first_player(self) -> float:
+        return self.wins[0]
+
+    @property
+    def unfinished(self) -> float:
+        """The chance that was not followed to an end. It bounds the error."""
+        return max(1 - sum(self.wins), 0)
+
+    def _data(self) -> dict[str, Any]:
+        figures = "first_player wins strategies turns unfinished"
+        return self._figures(figures) | self._players()
+
+    def _tables(self) -> dict[str, Any]:
+        names = [player.name for player in self._lineup.players]
+        return {"wins": {"player": names, "strategy": self.strategies, "wins": self.wins}}
+
+    def _view(self) -> View:
+        facts = [*self._lineup.facts, ("First player wins", percent(self.first_player))]
+        facts += [("Turns a match", number(self.turns, 1))]
+        facts += [("Never ends", percent(self.unfinished))] * (self.unfinished > NEVER_ENDS)
+        title = self._title(" against ".join(self.strategies))
+        return View(title, [*facts, self._method_fact()])
+
+
+def evaluate(
+    solver: MatchSolver,
+    strategies: Strategies,
+    games: float | None,
+    seed: int | None,
+    workers: int | None,
+) -> MatchEvaluation | MatchSimulation:
+    """`games` and `seed` serve only a function that must be simulated."""
+    chosen = seated(solver, strategies)
+    try:
+        return evaluate_exactly(solver, chosen, workers)
+    except MemoryNoticedError:
+        return simulate(solver, chosen, games, seed, workers)
+
+
+def evaluate_exactly(
+    solver: MatchSolver, strategies: Strategies, workers: int | None
+) -> MatchEvaluation:
+    chosen, instead = seated(solver, strategies), "simulate it instead"
+    reason = solver.why_not_exact if "optimal" in chosen else why_not_exact(solver.lineup)
+    if reason:
+        raise TooLargeError(f"this match has no exact result, since {reason}; {instead}")
+    if "strong" in chosen:
+        raise InputError(f"the strategy strong has no exact result; {instead}")
+    try:
+        tally = solver.walker(chosen, solver.start, workers).exact()
+    except ReadsTotals:
+        raise InputError(
+            f"a function that reads the totals has no exact result; {instead}"
+        ) from None
+    names = tuple(map(name_of, chosen))
+    turns = tally.turns if tally.wins.sum() > 1 - NEVER_ENDS else math.nan
+    return MatchEvaluation(solver.lineup, names, tuple(tally.wins.tolist()), turns)
