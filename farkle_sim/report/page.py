@@ -99,7 +99,8 @@ def _save(section: Section, place: str, folder: OutputFolder) -> dict[str, str]:
         for name, view in topic.cards.items():
             folder.text(f"{place}/{name}.html", card_page(view))
         for name, text in topic.files.items():
-            folder.text(f"{place}/{name}", text)
+            # As plain text: a sample game here is the report's own, and the next one replaces it.
+            folder.text(f"{place}/{name}", str(text))
         for name, (_, plot) in topic.plots.items():
             file = f"{place}/{name}.png"
             images[file] = base64.b64encode(folder.plot(file, plot)).decode()

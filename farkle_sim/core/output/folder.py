@@ -161,7 +161,7 @@ class OutputFolder:
             path, content = self.folder / name, self._contents.pop(name)
             numbered = (path.with_stem(f"{path.stem}-{n}") for n in itertools.count(2))
             free = next(
-                each.name
+                each.relative_to(self.folder).as_posix()
                 for each in itertools.chain([path], numbered)
                 if not each.exists() or digest(each.read_bytes()) == digest(content)
             )

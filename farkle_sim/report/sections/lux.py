@@ -86,12 +86,14 @@ def _skill(game: Lux, settings: Settings) -> Topic:
     result = game.tournament(games=games, **settings.fresh())
     places = result.entrants.index("search"), result.entrants.index("greedy")
     won = result._standings.pair(*places)
+    gap = result.elo["search"] - result.elo["random"]
     finding = (
         f"The search beats a greedy player in {won.value:.1%} of games ({won.low:.1%} to "
-        f"{won.high:.1%}), and stands {number(result.elo['search'] - result.elo['random'], 0)} "
+        f"{won.high:.1%}), and stands {number(gap, 0)} "
         "Elo points above random play."
     )
-    return Topic.of([finding] * (not math.isnan(won.value)), "tournament", "", result, "ranking")
+    findings = [] if math.isnan(won.value + gap) else [finding]  # no game was finished
+    return Topic.of(findings, "tournament", "", result, "ranking")
 
 
 def _switches(game: Lux, settings: Settings) -> Topic | None:
