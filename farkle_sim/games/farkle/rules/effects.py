@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
@@ -147,6 +148,11 @@ class Effect(_WithActionKeys):
         return max(self.roll_change.dice_counts()) if rerolls else 0
 
     @property
+    def share(self) -> Fraction:
+        """Of the turn score that it saves from a farkle."""
+        return self.meaning.share
+
+    @property
     def in_turn(self) -> bool:
         """Whether a turn triggers it."""
         return self.on not in ("start", "rules")
@@ -159,7 +165,7 @@ class Effect(_WithActionKeys):
     @property
     def mid_turn(self) -> bool:
         """Whether it can be spent while the turn goes on."""
-        return bool(self.uses) and self.on != "bank" and not self.meaning.share
+        return bool(self.uses) and self.on != "bank" and not self.share
 
     @property
     def compounds(self) -> bool:

@@ -134,7 +134,7 @@ class Kit:
     def _fire(self, trigger: Trigger, stock: Stock, fired: tuple[int, ...]) -> Firing:
         acting = self.acting(stock, fired)
         if trigger == "farkle":
-            times = min(sum((effect.meaning.share for effect in acting), Fraction(0)), Fraction(1))
+            times = min(sum((effect.share for effect in acting), Fraction(0)), Fraction(1))
         else:
             times = math.prod((effect.meaning.times for effect in acting), start=Fraction(1))
         add = sum(effect.meaning.add or effect.meaning.dice for effect in acting)

@@ -136,7 +136,7 @@ class _Builder:
         lasting = tuple(
             0 if e.mid_turn and e.uses_per_turn else n for e, n in zip(effects, stock, strict=True)
         )
-        fits = tuple(e.fits(dice) for e in effects if e.on == "bank" or e.meaning.share)
+        fits = tuple(e.fits(dice) for e in effects if e.on == "bank" or e.share)
         pair, _, _ = self.ends.setdefault((lasting, fits), (len(self.ends), lasting, dice))
         bank = FARKLE if role == LOST else BANK
         return Mark(self.stocks[stock], role, dice, 2 * pair + bank, 2 * pair + FARKLE)

@@ -270,7 +270,7 @@ class Course:
         """For play from these totals. A share of a farkle raises a total without opening."""
         return tuple(
             self.count[p] - 1
-            if any(effect.meaning.share for effect in self.players[p].kit.effects)
+            if any(effect.share for effect in self.players[p].kit.effects)
             else min(max(self.number(p, points), 0), self.count[p] - 1)
             for p, points in enumerate(totals)
         )
