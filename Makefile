@@ -5,7 +5,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python \
 	--constraint requirements.lock
 SPEC := pyproject.toml requirements.lock
 
-.PHONY: report test test-slow test-lowest lint notebook bench lock
+.PHONY: report test test-slow test-lowest lint docs notebook bench lock
 
 report: .venv/.run
 	$(BIN)/farkle-sim report --out results
@@ -29,6 +29,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/.run
+	$(BIN)/python docs/write_api.py
 
 notebook: .venv/.notebook
 	$(BIN)/jupyter lab notebooks

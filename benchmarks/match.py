@@ -23,16 +23,16 @@ def match_command() -> Iterator[Row]:
 
 @numba.njit
 def _plain_turn(table, wins, me, rival, farkle, rolled):
-    need, worth = len(wins) - me, np.empty(len(table.move_rows))
-    first_choice, choice, chance = table.first_choice, table.choice, table.chance
+    need, worth = len(wins) - me, np.empty(len(table.move_steps))
+    choice_offsets, choice, chance = table.choice_offsets, table.choice, table.chance
     for row in range(need - 1, -1, -1):
         for move in range(len(worth)):
-            to, left = row + table.move_rows[move], table.move_hand[move]
+            to, left = row + table.move_steps[move], table.move_node[move]
             worth[move] = 1 if to >= need else max(1 - wins[rival, me + to], rolled[to, left])
         for hand in range(1, len(table.can_bank)):
             mean = 0.0
-            for roll in range(table.first_class[hand], table.first_class[hand + 1]):
-                first, end = first_choice[roll], first_choice[roll + 1]
+            for roll in range(table.class_offsets[hand], table.class_offsets[hand + 1]):
+                first, end = choice_offsets[roll], choice_offsets[roll + 1]
                 best = farkle if first == end else 0.0
                 for place in range(np.uintp(first), np.uintp(end)):
                     best = max(best, worth[np.uintp(choice[place])])
@@ -57,7 +57,7 @@ def _plain_iteration(table, totals):
 
 
 def match_solver() -> Iterator[Row]:
-    table, found = fs.Farkle("plain")._solver.table, []
+    table, found = fs.Farkle("plain")._solver.mdp, []
     fs.Match("plain").set({"match.target": 500}).solve()
     _plain_iteration(table, 2)
 

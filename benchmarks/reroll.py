@@ -9,7 +9,7 @@ from pathlib import Path
 
 import farkle_sim as fs
 from farkle_sim.games.yahtzee.exact.forward import final_scores
-from farkle_sim.games.yahtzee.solver import Solver
+from farkle_sim.games.yahtzee.solver import YahtzeeSolver
 from farkle_sim.games.yahtzee.tables.card import card_for
 
 from .measure import Row, command, seconds
@@ -33,7 +33,7 @@ def yahtzee_solve() -> Iterator[Row]:
 
     def solve() -> None:
         card_for.cache_clear()
-        Solver(GAME.rules)._solve(1)
+        YahtzeeSolver(GAME.rules)._solve(1)
 
     ours = seconds(solve)
     peer = seconds(lambda: yatzy_solver.Solver.build(yatzy_solver.Variant("american")), 2)

@@ -40,16 +40,18 @@ def shop_solver() -> Iterator[Row]:
 
 def _plain_induction_seconds(game: fs.ShopGame) -> float:
     """One sweep for each state, over every total that matters. Timed on a few, and scaled up."""
-    from farkle_sim.engines.push_your_luck.backward import Payoffs, sweep
+    from farkle_sim.engines.push_your_luck.backward import Payoffs, backward_induction
 
     best, rng, total = game._solver.optimal(), np.random.default_rng(1), 0.0
-    totals = max(worth.shape[2] for worth in best.solved.worth)
+    totals = max(worth.shape[2] for worth in best.solved.value)
     states = sum(min(left, game.rules.shop.banks) for left in range(1, 21)) * totals
     for solver in best.solvers:
-        table = solver.stage.table
-        endings = rng.random((len(solver.stage.endings.slopes), solver.horizon[0]))
+        table = solver.group.mdp
+        endings = rng.random((len(solver.group.endings.slopes), solver.horizon[0]))
         payoffs = Payoffs(endings, *rng.random((2, len(table.can_bank))))
-        total += states * seconds(lambda table=table, payoffs=payoffs: sweep(table, payoffs), 20)
+        total += states * seconds(
+            lambda table=table, payoffs=payoffs: backward_induction(table, payoffs), 20
+        )
     return total
 
 

@@ -8,39 +8,46 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .core.dice import Die
-    from .core.errors import InputError, TooLargeError
-    from .core.runtime.cluster import running_on
-    from .core.stats.distribution import Distribution
-    from .engines.reroll.holding import best_holds
-    from .games.combat.game import Combat
-    from .games.combat.state import FightState
-    from .games.farkle.game import Farkle
-    from .games.farkle.rules.catalog import Catalog
-    from .games.farkle.rules.effects import Effect
-    from .games.farkle.rules.relics import Relic, shipped_relics
-    from .games.farkle.rules.schema import Rules
-    from .games.farkle.state.legal_moves import Action, Change, Keep, Use
-    from .games.farkle.state.turn_state import State
-    from .games.farkle.strategies.named import Thresholds
-    from .games.loadouts.game import Loadouts
-    from .games.loadouts.relics import value_relics
-    from .games.lux.game import Lux
-    from .games.lux.state.position import Position
-    from .games.lux.strategies import Search
-    from .games.match.game import Match
-    from .games.match.state.match_state import MatchState
-    from .games.ten_bank.game import ShopGame
-    from .games.ten_bank.state import Buy, ShopState
-    from .games.ten_bank.strategies.shopper import Shopper
-    from .games.yahtzee.game import Yahtzee
-    from .games.yahtzee.state.game_state import YahtzeeState
-    from .lab.audit import audit
-    from .lab.compare import compare
-    from .lab.menu import menu
-    from .lab.sweep import sweep
-    from .lab.tune import tune
-    from .report.page import write_report
+    from .core.dice import Die as Die
+    from .core.errors import InputError as InputError
+    from .core.errors import TooLargeError as TooLargeError
+    from .core.runtime.cluster import running_on as running_on
+    from .core.state import GameState as GameState
+    from .core.stats.distribution import Distribution as Distribution
+    from .engines.reroll.holding import best_holds as best_holds
+    from .games.combat.game import Combat as Combat
+    from .games.combat.state import FightState as FightState
+    from .games.farkle.game import Farkle as Farkle
+    from .games.farkle.rules.catalog import Catalog as Catalog
+    from .games.farkle.rules.effects import Effect as Effect
+    from .games.farkle.rules.relics import Relic as Relic
+    from .games.farkle.rules.relics import shipped_relics as shipped_relics
+    from .games.farkle.rules.schema import Rules as Rules
+    from .games.farkle.state.legal_moves import Action as Action
+    from .games.farkle.state.legal_moves import Change as Change
+    from .games.farkle.state.legal_moves import Keep as Keep
+    from .games.farkle.state.legal_moves import Use as Use
+    from .games.farkle.state.turn_state import State as State
+    from .games.farkle.strategies.named import Thresholds as Thresholds
+    from .games.loadouts.game import Loadouts as Loadouts
+    from .games.loadouts.relics import value_relics as value_relics
+    from .games.lux.game import Lux as Lux
+    from .games.lux.state.position import Position as Position
+    from .games.lux.strategies import Search as Search
+    from .games.match.game import Match as Match
+    from .games.match.state.match_state import MatchState as MatchState
+    from .games.ten_bank.game import ShopGame as ShopGame
+    from .games.ten_bank.state import Buy as Buy
+    from .games.ten_bank.state import ShopState as ShopState
+    from .games.ten_bank.strategies.shopper import Shopper as Shopper
+    from .games.yahtzee.game import Yahtzee as Yahtzee
+    from .games.yahtzee.state.game_state import YahtzeeState as YahtzeeState
+    from .lab.audit import audit as audit
+    from .lab.compare import compare as compare
+    from .lab.menu import menu as menu
+    from .lab.sweep import sweep as sweep
+    from .lab.tune import tune as tune
+    from .report.page import write_report as write_report
 
 _HOMES = {
     "Action": "games.farkle.state.legal_moves",
@@ -53,6 +60,7 @@ _HOMES = {
     "Effect": "games.farkle.rules.effects",
     "Farkle": "games.farkle.game",
     "FightState": "games.combat.state",
+    "GameState": "core.state",
     "InputError": "core.errors",
     "Keep": "games.farkle.state.legal_moves",
     "Loadouts": "games.loadouts.game",
@@ -83,48 +91,7 @@ _HOMES = {
     "value_relics": "games.loadouts.relics",
     "write_report": "report.page",
 }
-
-__all__ = [
-    "Action",
-    "Buy",
-    "Catalog",
-    "Change",
-    "Combat",
-    "Die",
-    "Distribution",
-    "Effect",
-    "Farkle",
-    "FightState",
-    "InputError",
-    "Keep",
-    "Loadouts",
-    "Lux",
-    "Match",
-    "MatchState",
-    "Position",
-    "Relic",
-    "Rules",
-    "Search",
-    "ShopGame",
-    "ShopState",
-    "Shopper",
-    "State",
-    "Thresholds",
-    "TooLargeError",
-    "Use",
-    "Yahtzee",
-    "YahtzeeState",
-    "audit",
-    "best_holds",
-    "compare",
-    "menu",
-    "running_on",
-    "shipped_relics",
-    "sweep",
-    "tune",
-    "value_relics",
-    "write_report",
-]
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> object:

@@ -1,6 +1,7 @@
 """The manual's examples run."""
 
 import doctest
+import inspect
 import re
 import shlex
 import tomllib
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import farkle_sim as fs
+from docs import write_api
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -16,7 +18,8 @@ TEXT = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if ">>>" in p.read_text("utf-8")], ids=str)
-def test_python_examples(page):
+def test_python_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     assert doctest.testfile(str(page), module_relative=False, encoding="utf-8").failed == 0
 
 
@@ -67,3 +70,37 @@ def test_the_log_in_the_manual_is_read():
 
 def test_every_public_name_loads():
     assert all(getattr(fs, name).__name__ == name for name in fs.__all__)
+
+
+def test_the_reference_is_up_to_date():
+    assert write_api.PAGE.read_text(encoding="utf-8") == write_api.page(), "run make docs"
+
+
+def _public_code():
+    for name, thing in (write_api.public() | write_api.results()).items():
+        if name in fs.__all__:
+            yield pytest.param(thing, id=name)
+        for key, member in write_api.members(thing).items() if inspect.isclass(thing) else ():
+            if not write_api.is_property(member):
+                yield pytest.param(member, id=f"{name}.{key}")
+
+
+@pytest.mark.parametrize("thing", list(_public_code()))
+def test_a_docstring_has_an_example_and_every_argument(thing):
+    assert ">>> " in thing.__doc__
+    if inspect.isfunction(thing) and "rguments are those of" not in " ".join(thing.__doc__.split()):
+        for each in write_api.parameters(thing):
+            assert f" {each.name}: " in thing.__doc__ or f"`{each.name}`" in thing.__doc__
+
+
+def _anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=str)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in _anchors(target), f"{file}#{anchor}"

@@ -89,10 +89,10 @@ def sweep(
     """Measure a game over a grid of settings. Run it again to resume."""
     from farkle_sim.lab.menu import menu
     from farkle_sim.lab.points.grid import dotted
-    from farkle_sim.lab.points.plan import Plan, read_plan
+    from farkle_sim.lab.points.plan import SweepPlan, read_plan
     from farkle_sim.lab.sweep import sweep
 
-    plan = read_plan(Path(name)) if Path(name).suffix else Plan.read({"game": name})
+    plan = read_plan(Path(name)) if Path(name).suffix else SweepPlan.read({"game": name})
     game = _load(plan.game, source or plan.rules, plan.changes, settings(changes))
     if listing:
         return menu(game)

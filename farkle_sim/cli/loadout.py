@@ -77,7 +77,7 @@ def best(
     rival: RivalLoadoutOption = None,
     exhaustive: Annotated[
         bool | None,
-        typer.Option("--exhaustive/--search", help="By default, all are weighed if that is quick."),
+        typer.Option("--exhaustive/--search", help="By default, all are tried if that is quick."),
     ] = None,
 ) -> "Result":
     """The best six of an inventory, or with no names, of the whole catalog with repeats."""

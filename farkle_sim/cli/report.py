@@ -34,8 +34,7 @@ def report(
     ] = None,
     changes: SetOption = None,
     only: Annotated[
-        list[str] | None,
-        typer.Option(metavar="GAME", help=f"Keep some of {', '.join(GAMES)}."),
+        list[str] | None, typer.Option(metavar="GAME", help=f"Keep some of {', '.join(GAMES)}.")
     ] = None,
     seed: Annotated[int, counting("--seed", help="The same seed gives the same result.")] = 1,
     workers: WorkersOption = None,

@@ -62,9 +62,19 @@ Face = Annotated[Whole, AfterValidator(_face)]
 
 
 class Die(Model):
-    """`count` dice alike. A face's chance is its weight over the sum of the weights.
+    """A six-sided die, or several that are identical.
 
-    `joker` is a face that shows a joker instead of its number.
+    Args:
+        name: For advice, and for typing rolls such as `lucky:1`.
+        weights: One for each face. A face's chance is its weight over their sum. By default it is
+            fair.
+        joker: A face that shows a joker in place of its number.
+        count: How many such dice there are.
+
+    Example:
+        >>> lucky = fs.Die(name="lucky", weights=[3, 1, 1, 1, 2, 1], count=6)
+        >>> round(fs.Farkle({"dice": [lucky]}).solve().expected)
+        1463
     """
 
     name: Name | None = None
@@ -79,7 +89,7 @@ class Die(Model):
 
     @property
     def sides(self) -> tuple[int, ...]:
-        """The whole weights of 1 to 6, and then of the joker if it can show. Like dice agree."""
+        """The whole weights of 1 to 6, and then of the joker if it can show."""
         weights = self.whole_weights
         if not (self.joker and weights[self.joker - 1]):
             return weights

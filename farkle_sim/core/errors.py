@@ -6,11 +6,24 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Bad input. The message names the cause; the command line prints it and exits with 2."""
+    """Bad input.
+
+    The message names the cause; the command line prints it and exits with status 2.
+
+    Example:
+        >>> fs.Farkle().score("117")
+        Traceback (most recent call last):
+        farkle_sim.core.errors.InputError: '7' is not a face; dice show 1 to 6, or J
+    """
 
 
 class TooLargeError(InputError):
-    """A valid question that needs more memory or time than the stated limits allow."""
+    """A valid question that needs more memory or time than the stated limits allow.
+
+    Example:
+        >>> issubclass(fs.TooLargeError, fs.InputError)
+        True
+    """
 
 
 class ClusterError(InputError):

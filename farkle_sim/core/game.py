@@ -17,15 +17,29 @@ class Game(Generic[M]):
 
     @classmethod
     def presets(cls) -> list[str]:
-        """Their names, the default first."""
+        """The names of this game's presets, the default first.
+
+        Example:
+            >>> fs.Farkle.presets()[0]
+            'not-farkle'
+        """
         return cls._book.presets()
 
     @property
     def rules(self) -> M:
+        """The rules of the game. They never change."""
         return self._rules
 
     def set(self, changes: Mapping[str, object]) -> Self:
-        """The game with settings changed. Keys are dotted, as after `--set`."""
+        """A copy of the game with some settings changed.
+
+        Args:
+            changes: New values by dotted key, as after `--set`.
+
+        Example:
+            >>> fs.Farkle().set({"scoring.straight": 1500}).score("123456").points
+            1500
+        """
         return type(self)(self.rules.set(changes))
 
     def __reduce__(self) -> tuple[Any, ...]:

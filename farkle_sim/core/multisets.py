@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .jit.arrays import Array, Ints, starts
+from .jit.arrays import Array, Ints, offsets_of
 
 SIDES = 6
 
@@ -46,7 +46,7 @@ def multisets(dice: int, sides: int = SIDES) -> Multisets:
     return Multisets(
         counts.astype(np.int8),
         np.concatenate(plus).astype(np.int32),
-        starts([len(layer) for layer in layers]),
+        offsets_of([len(layer) for layer in layers]),
     )
 
 

@@ -6,10 +6,14 @@ from typing import Any, Protocol, Self, runtime_checkable
 
 @runtime_checkable
 class GameState(Protocol):
-    """A moment in a game. It is immutable and hashable.
+    """A moment in any of the games. It is immutable and hashable.
 
     Until the game is done, either a player chooses among `actions`, or chance picks one of the
     `outcomes`. `step` gives the state that follows.
+
+    Example:
+        >>> isinstance(fs.Farkle().state(), fs.GameState)
+        True
     """
 
     @property
@@ -33,4 +37,13 @@ class GameState(Protocol):
         """Once the game is done, what each seat has won."""
 
     def step(self, event: Any) -> Self:
-        """The state after an action, or after an outcome's event."""
+        """The state that follows.
+
+        Args:
+            event: One of `actions`, or the event of one of `outcomes`.
+
+        Example:
+            >>> state = fs.Yahtzee().state()
+            >>> state.step(state.outcomes[0][0]).roll
+            (1, 1, 1, 1, 1)
+        """

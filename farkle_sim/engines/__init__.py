@@ -1,0 +1,1 @@
+"""Algorithms that know no game. A game compiles its rules into arrays and hands them over."""

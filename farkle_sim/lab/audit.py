@@ -22,7 +22,14 @@ NO_ITEMS = Findings(notes=["This game has nothing to buy or pick; sweep its sett
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Audit(LabResult):
-    """`never`, `always` and `beaten` name items. Only the ten-bank game gets a `proposal`."""
+    """From `audit`.
+
+    Attributes:
+        never, always: The names of the items that are never worth taking, and always taken.
+        unbounded: The combinations that score without bound.
+        items: Every item, with its figures.
+        proposal: In the ten-bank game, a cure.
+    """
 
     _found: Findings
 
@@ -93,11 +100,15 @@ class Audit(LabResult):
 
     def _verdicts(self) -> list[tuple[str, str]]:
         beaten = [f"{name} by {listed(betters)}" for name, betters in self.beaten.items()]
-        return [
-            ("Never worth taking", ", ".join(self.never) or "none"),
-            ("Always taken", ", ".join(self.always) or "none"),
-            ("Beaten", "; ".join(beaten) or "none"),
-        ] * bool(self.items)
+        return (
+            [
+                ("Never worth taking", ", ".join(self.never) or "none"),
+                ("Always taken", ", ".join(self.always) or "none"),
+                ("Beaten", "; ".join(beaten) or "none"),
+            ]
+            if self.items
+            else []
+        )
 
     def _proposed(self) -> list[tuple[str, str]]:
         if not self.proposal:
@@ -111,12 +122,12 @@ class Audit(LabResult):
             else f"this is the nearest that was found; not every perk is {band}"
         )
         score, grain = number(self.proposal.expected, 0), self.proposal.rounded_to
-        rough = f" or more, since the search rounded totals down to {grain:,}s" * bool(grain)
+        rough = f" or more, since the search rounded totals down to {grain:,}s" if grain else ""
         return [("Proposal", options), ("Under it", f"{outcome}; best play scores {score}{rough}")]
 
     def _view(self) -> View:
         loops = [("Without bound", str(loop)) for loop in self.unbounded]
-        simulated = f", seed {self.seed}" * (self.method == "simulated")
+        simulated = f", seed {self.seed}" if self.method == "simulated" else ""
         facts = [
             *self._verdicts(),
             *(loops or [("Without bound", "none found")]),
@@ -147,7 +158,7 @@ def _grid(title: str, items: Sequence[Item], unit: str) -> Grid:
 def _worth(item: Item) -> str:
     if item.worth == math.inf:
         return "unbounded"
-    margin = f" ± {number(Z95 * item.stderr, 1)}" * (item.stderr > 0)
+    margin = f" ± {number(Z95 * item.stderr, 1)}" if item.stderr > 0 else ""
     return number(item.worth, 0 if item.kind == "perk" else 1) + margin
 
 
@@ -159,9 +170,20 @@ def audit(
     seed: int | None = None,
     workers: int | None = None,
 ) -> Audit:
-    """Judge the perks, relics, boxes or rewards of a game, and look for scores without bound.
+    """Name the perks, relics, boxes or rewards that are no real choice, and any unbounded score.
 
-    In the ten-bank game, also search for prices and a rule under which each perk is a real choice.
+    Args:
+        game: Such as `fs.ShopGame()`, or its name: `farkle`, `shop`, `match`, `lux`, `yahtzee` or
+            `combat`.
+        games: How many to play for a figure that is simulated.
+        propose: In the ten-bank game, also search for prices and a rule under which each perk is a
+            real choice.
+        seed: The same seed gives the same result. By default a fresh one is drawn and reported.
+        workers: How many cores to use; by default all. It never changes the result.
+
+    Example:
+        >>> "yahtzee" in fs.audit(fs.Yahtzee({"dice": 3})).never
+        True
     """
     effort = effort_of(games, seed, None, False)._replace(workers=choose_workers(workers))
     game = game_named(game) if isinstance(game, str) else game

@@ -15,10 +15,10 @@ from farkle_sim.core.runtime.batch import as_they_finish, choose_workers
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.text import number
 
-from .games import AnyGame, Names, effort_of, measures_of, probe_of
+from .games import AnyGame, Names, adapter_of, effort_of, measures_of
 from .measures.base import Effort, Figure, Measure
 from .points.grid import settings_of
-from .points.measurer import Bench
+from .points.measurer import Measurer
 from .results.base import LabResult, file_name, method_of, setting_text
 
 SHOWN = 40
@@ -26,7 +26,12 @@ SHOWN = 40
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(LabResult):
-    """`rules` are those of `a`. A `difference` is `b` less `a`."""
+    """From `compare`. Its `rules` are those of `a`, and each `difference` is `b` less `a`.
+
+    Attributes:
+        other_rules: Those of `b`.
+        changes: The settings that differ.
+    """
 
     other_rules: Labelled
     changes: list[dict[str, Any]]  # the settings that differ
@@ -73,7 +78,7 @@ class Comparison(LabResult):
                 names=self.names,
                 values=value,
                 title=measure.title,
-                unit=measure.name + ", %" * measure.share,
+                unit=measure.name + (", %" if measure.share else ""),
                 form="{:,.2f}",
                 interval=(low, high),
             )
@@ -95,16 +100,21 @@ class Comparison(LabResult):
             spread = math.hypot(*(f.margin for f in figures if f.method == "simulated"))
             margin = f" +/- {number(scale * spread)}" if spread > 0 else ""
             change = (
-                "+" * (row["difference"] > 0) + number(scale * row["difference"]) + margin + unit
+                ("+" if row["difference"] > 0 else "")
+                + number(scale * row["difference"])
+                + margin
+                + unit
             )
             rows.append([measure.name, *map(measure.told, figures), change])
         changes = [list(map(setting_text, row.values())) for row in self.changes[:SHOWN]]
-        heading = "Settings that differ" + f", the first {SHOWN}" * (len(self.changes) > SHOWN)
+        heading = "Settings that differ" + (
+            f", the first {SHOWN}" if len(self.changes) > SHOWN else ""
+        )
         grids = [
             Grid("Measures", ["Measure", *self.names, "Change"], rows),
             Grid(heading, ["Setting", *self.names], changes),
         ]
-        notes = ["No setting that bears on this game differs."] * (not changes)
+        notes = ["No setting that bears on this game differs."] if not changes else []
         return View(
             f"{self.game}: {' and '.join(self.names)}",
             [self._method_fact()],
@@ -114,13 +124,13 @@ class Comparison(LabResult):
 
 
 def differences(a: AnyGame, b: AnyGame) -> list[dict[str, Any]]:
-    old, new = (settings_of(probe_of(game, Effort(0))) for game in (a, b))
+    old, new = (settings_of(adapter_of(game, Effort(0))) for game in (a, b))
     rows = ({"setting": key, "a": old.get(key), "b": new.get(key)} for key in old | new)
     return [row for row in rows if row["a"] != row["b"]]
 
 
-def _measure(benches: list[Bench], side: int) -> list[Figure]:
-    return benches[side]({})
+def _measure(measurers: list[Measurer], side: int) -> list[Figure]:
+    return measurers[side]({})
 
 
 def compare(
@@ -134,24 +144,34 @@ def compare(
     seed: int | None = None,
     workers: int | None = None,
 ) -> Comparison:
-    """The arguments are those of `sweep`. By default it takes the game's first two measures,
-    and any other that the settings which differ call for.
+    """Measure two sets of rules side by side.
+
+    `games`, `strategy`, `simulate`, `seed` and `workers` are those of `sweep`.
+
+    Args:
+        a: A game.
+        b: The same game under other rules.
+        measures: By default the game's first two, and any that the differing settings call for.
+
+    Example:
+        >>> round(fs.compare(fs.Farkle("kcd"), fs.Farkle("zilch")).rows[0]["difference"], 1)
+        58.6
     """
     effort, workers = effort_of(games, seed, strategy, simulate), choose_workers(workers)
     effort = effort._replace(workers=max(workers // 2, 1))
-    probes = probe_of(a, effort), probe_of(b, effort)
-    if probes[0].name != probes[1].name:
-        raise InputError(f"these are different games: {probes[0].name} and {probes[1].name}")
-    changes = differences(probes[0].game, probes[1].game)
-    usual = [each.name for each in probes[0].measures()[:2]]
-    usual += probes[0].usual_measures([change["setting"] for change in changes])
-    chosen = measures_of(probes[0], measures or usual)
-    names = [each.name for each in measures_of(probes[1], [each.name for each in chosen])]
-    probes[0].check()
-    benches, sides = [Bench(probe.game, names, effort) for probe in probes], {}
+    adapters = adapter_of(a, effort), adapter_of(b, effort)
+    if adapters[0].name != adapters[1].name:
+        raise InputError(f"these are different games: {adapters[0].name} and {adapters[1].name}")
+    changes = differences(adapters[0].game, adapters[1].game)
+    usual = [each.name for each in adapters[0].measures()[:2]]
+    usual += adapters[0].usual_measures([change["setting"] for change in changes])
+    chosen = measures_of(adapters[0], measures or usual)
+    names = [each.name for each in measures_of(adapters[1], [each.name for each in chosen])]
+    adapters[0].check()
+    measurers, sides = [Measurer(adapter.game, names, effort) for adapter in adapters], {}
     with progress("Comparing", 2) as advance:
         for side, figures in as_they_finish(
-            functools.partial(_measure, benches),
+            functools.partial(_measure, measurers),
             (0, 1),
             1 if effort.has_function else min(workers, 2),
         ):
@@ -159,10 +179,10 @@ def compare(
             advance(1)
     if all(figure.method == "failed" for side in sides.values() for figure in side):
         raise InputError(f"neither could be measured: {sides[0][0].note}")
-    rules = [probe.game.rules for probe in probes]
+    rules = [adapter.game.rules for adapter in adapters]
     return Comparison(
         rules[0],
-        probes[0].name,
+        adapters[0].name,
         effort.seed,
         rules[1],
         changes,

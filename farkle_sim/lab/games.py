@@ -9,7 +9,7 @@ from farkle_sim.core.limits import whole
 from farkle_sim.core.registry import GAMES, entry_of, load_part
 from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed
 
-from .measures.base import Effort, Measure, Probe
+from .measures.base import Effort, GameAdapter, Measure
 
 AnyGame = Game[Any]
 Names = str | Iterable[str] | None
@@ -20,10 +20,10 @@ def game_named(name: str, rules: Any = None) -> AnyGame:
     return game
 
 
-def probe_of(game: AnyGame | str, effort: Effort) -> Probe[Any]:
+def adapter_of(game: AnyGame | str, effort: Effort) -> GameAdapter[Any]:
     game = game_named(game) if isinstance(game, str) else game
-    probe: Probe[Any] = load_part(entry_of(game).measures)(game, effort)
-    return probe
+    adapter: GameAdapter[Any] = load_part(entry_of(game).measures)(game, effort)
+    return adapter
 
 
 def effort_of(games: float | None, seed: int | None, strategy: Any, simulate: bool) -> Effort:
@@ -31,9 +31,11 @@ def effort_of(games: float | None, seed: int | None, strategy: Any, simulate: bo
     return Effort(choose_seed(seed), count, strategy, bool(simulate)).afresh()
 
 
-def measures_of(probe: Probe[Any], names: Names, varied: Collection[str] = ()) -> list[Measure]:
+def measures_of(
+    adapter: GameAdapter[Any], names: Names, varied: Collection[str] = ()
+) -> list[Measure]:
     """By default the game's main one, and any other that the `varied` settings call for."""
     given = [names] if isinstance(names, str) else list(names or ())
     typed = [name.strip() for some in given for name in str(some).split(",") if name.strip()]
-    found = map(probe.measure, typed or probe.usual_measures(varied))
+    found = map(adapter.measure, typed or adapter.usual_measures(varied))
     return list({measure.name: measure for measure in found}.values())

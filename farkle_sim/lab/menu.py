@@ -5,7 +5,7 @@ from typing import Any
 
 from farkle_sim.core.output.view import Grid, View
 
-from .games import AnyGame, probe_of
+from .games import AnyGame, adapter_of
 from .measures.base import Effort
 from .points.grid import settings_of
 from .results.base import LabResult, setting_text
@@ -13,6 +13,13 @@ from .results.base import LabResult, setting_text
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Menu(LabResult):
+    """From `menu`.
+
+    Attributes:
+        measures: What each is, by name.
+        settings: The value of each, by dotted key.
+    """
+
     measures: dict[str, str]
     settings: dict[str, Any]
 
@@ -33,11 +40,20 @@ class Menu(LabResult):
 
 
 def menu(game: AnyGame | str) -> Menu:
-    """The measures of a game, and its numeric and on/off settings."""
-    probe = probe_of(game, Effort(0))
+    """What the lab can measure in a game, and the settings that are numbers or switches.
+
+    Args:
+        game: Such as `fs.ShopGame()`, or its name: `farkle`, `shop`, `match`, `lux`, `yahtzee` or
+            `combat`.
+
+    Example:
+        >>> list(fs.menu("farkle").measures)
+        ['expected', 'farkle', 'long_run']
+    """
+    adapter = adapter_of(game, Effort(0))
     measures = {
-        each.name: each.about + f" (also {', '.join(each.aliases)})" * bool(each.aliases)
-        for each in probe.measures()
+        each.name: each.about + (f" (also {', '.join(each.aliases)})" if each.aliases else "")
+        for each in adapter.measures()
     }
-    settings = {key: now for key, now in settings_of(probe).items() if not isinstance(now, str)}
-    return Menu(probe.game.rules, probe.name, 0, measures, settings)
+    settings = {key: now for key, now in settings_of(adapter).items() if not isinstance(now, str)}
+    return Menu(adapter.game.rules, adapter.name, 0, measures, settings)

@@ -20,27 +20,27 @@ from farkle_sim.core.runtime.cluster import current
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.text import counted
 
-from .games import AnyGame, Names, effort_of, measures_of, probe_of
-from .measures.base import Effort, Figure, Measure, Probe
-from .points.grid import Grid
+from .games import AnyGame, Names, adapter_of, effort_of, measures_of
+from .measures.base import Effort, Figure, GameAdapter, Measure
+from .points.grid import ParameterGrid
 from .points.journal import SOURCE, Journal
-from .points.measurer import Bench
+from .points.measurer import Measurer
 from .results.sweep import Sweep
 
 MOST_SECONDS = 100 * 86400  # of CPU time
 JOURNAL = "sweep.jsonl"
 
 
-def _at(bench: Bench, grid: Grid, number: int) -> list[Figure]:
-    return bench(grid[number])
+def _at(measurer: Measurer, grid: ParameterGrid, number: int) -> list[Figure]:
+    return measurer(grid[number])
 
 
-def _seconds_a_point(bench: Bench, grid: Grid) -> float:
+def _seconds_a_point(measurer: Measurer, grid: ParameterGrid) -> float:
     """A point that cannot be measured is quick, and its row will say why."""
     found = []
     for number in {0, len(grid) // 2, len(grid) - 1}:
         with contextlib.suppress(InputError):
-            found.append(bench.seconds(grid[number]))
+            found.append(measurer.seconds(grid[number]))
     return sum(found) / len(found) if found else 0.0
 
 
@@ -58,43 +58,58 @@ def sweep(
     restart: bool = False,
     say: Callable[[str], object] | None = None,
 ) -> Sweep:
-    """Measure every combination of values, as in `{"shop.banks": [8, 10], "dice": "5:7"}`.
+    """Measure a game at every combination of some settings' values.
 
-    A figure is exact where there is a solver, unless `simulate`; else it comes from so many
-    `games`, with the same seed at every point. Finished points are kept in `folder`, or else in the
-    cache, and the same call goes on from them. `say`, such as `print`, is told the time to expect.
+    Args:
+        game: Such as `fs.ShopGame()`, or its name: `farkle`, `shop`, `match`, `lux`, `yahtzee` or
+            `combat`.
+        vary: For each dotted key, a list of values or a range such as `"5:7"`.
+        measures: Their names, which `menu` lists; by default the game's main one.
+        games: How many to play for a figure that is simulated. Every point gets the same seed.
+        strategy: How to play, if not the usual way for that game.
+        simulate: Simulate even where there is a solver.
+        seed: The same seed gives the same result. By default a fresh one is drawn and reported.
+        workers: How many cores to use; by default all. It never changes the result.
+        folder: Where to keep finished points, so that the same call goes on from them; by default
+            the cache.
+        restart: Drop those points.
+        say: A function such as `print`, which is told how long the sweep will take.
+
+    Example:
+        >>> fs.sweep("farkle", {"dice": [5, 6]}).to_frame()["expected"].round().tolist()
+        [308.0, 600.0]
     """
     effort, workers = effort_of(games, seed, strategy, simulate), choose_workers(workers)
-    probe = probe_of(game, effort)
-    grid = Grid(probe, vary)
-    chosen = measures_of(probe, measures, grid.axes)
-    probe.check()
+    adapter = adapter_of(game, effort)
+    grid = ParameterGrid(adapter, vary)
+    chosen = measures_of(adapter, measures, grid.axes)
+    adapter.check()
     journal = Journal(Path(folder, JOURNAL), restart) if folder else None
     if journal and not measures:
-        chosen = _as_in_journal(journal, chosen, probe.measures()[0].name)
+        chosen = _as_in_journal(journal, chosen, adapter.measures()[0].name)
     names = [measure.name for measure in chosen]
     plan = {
-        "game": probe.name,
-        "rules": tidy(list(probe.game.__reduce__()[1])),
+        "game": adapter.name,
+        "rules": tidy(list(adapter.game.__reduce__()[1])),
         "vary": [{"setting": key, "values": values} for key, values in grid.axes.items()],
         "measures": names,
         "games": effort.games,
         "strategy": strategy and _name(effort),
         "simulate": effort.simulate,
-        SOURCE: probe.source_hash(),
+        SOURCE: adapter.source_hash(),
     }
     plan = json.loads(json.dumps(plan, default=str))
     journal = journal or _spare(plan, seed, effort, restart)
     if seed is None and journal.plan:
         effort = effort._replace(seed=journal.plan.get("seed", effort.seed))
     plan["seed"] = effort.seed
-    journal.check(plan, functools.partial(_first_release_erred, probe, grid))
+    journal.check(plan, functools.partial(_first_release_erred, adapter, grid))
     todo = [number for number in range(len(grid)) if number not in journal.points]
     threads = 1 if effort.has_function else max(min(workers, len(todo)), 1)
-    bench = Bench(
-        probe.game, names, effort._replace(workers=1 if current.get() else workers // threads)
+    measurer = Measurer(
+        adapter.game, names, effort._replace(workers=1 if current.get() else workers // threads)
     )
-    seconds = len(todo) * _seconds_a_point(bench, grid)
+    seconds = len(todo) * _seconds_a_point(measurer, grid)
     if seconds > MOST_SECONDS:
         raise TooLargeError(
             f"this sweep would take about {duration(seconds)} of CPU time (limit "
@@ -103,12 +118,14 @@ def sweep(
     if folder and plan != journal.plan:  # the old points are about to go
         OutputFolder(folder, "sweep.csv").require_unedited()
     journal.begin(plan)
-    done = f", after {len(journal.points):,} already done" * bool(journal.points)
+    done = f", after {len(journal.points):,} already done" if journal.points else ""
     estimate = f"{counted(len(todo), 'point')}{done}: about {duration(seconds)} of CPU time"
     if say:
         say(estimate + ("" if current.get() else f", on {counted(workers, 'core')}"))
     with progress(estimate, len(todo)) as advance:
-        for number, figures in as_they_finish(functools.partial(_at, bench, grid), todo, threads):
+        for number, figures in as_they_finish(
+            functools.partial(_at, measurer, grid), todo, threads
+        ):
             journal.add(number, figures)
             advance(1)
     if journal.path and not folder:
@@ -116,7 +133,7 @@ def sweep(
     points = tuple(journal.points[number] for number in range(len(grid)))
     if all(figure.method == "failed" for figures in points for figure in figures):
         raise InputError(f"no point could be measured: {points[0][0].note}")
-    return Sweep(probe.game.rules, probe.name, effort.seed, grid, tuple(chosen), points)
+    return Sweep(adapter.game.rules, adapter.name, effort.seed, grid, tuple(chosen), points)
 
 
 def _as_in_journal(journal: Journal, usual: list[Measure], main: str) -> list[Measure]:
@@ -138,9 +155,11 @@ def _name(effort: Effort) -> str:
     return name_of(effort.strategy)
 
 
-def _first_release_erred(probe: Probe[Any], grid: Grid, number: int, found: list[Figure]) -> bool:
+def _first_release_erred(
+    adapter: GameAdapter[Any], grid: ParameterGrid, number: int, found: list[Figure]
+) -> bool:
     try:
-        at_point = probe_of(probe.game.set(grid[number]), probe.effort)
+        at_point = adapter_of(adapter.game.set(grid[number]), adapter.effort)
     except InputError:
         return True
     return any(map(at_point.first_release_erred, found))

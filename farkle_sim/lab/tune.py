@@ -12,10 +12,10 @@ from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.runtime.batch import choose_workers, seed_for
 from farkle_sim.core.runtime.progress import progress
 
-from .games import AnyGame, effort_of, probe_of
-from .measures.base import Figure, Measure, Probe
+from .games import AnyGame, adapter_of, effort_of
+from .measures.base import Figure, GameAdapter, Measure
 from .points.grid import check_setting, dotted, exact_number, plain, read_range
-from .points.measurer import Bench
+from .points.measurer import Measurer
 from .points.root_search import RootSearch
 from .results.base import LabResult, method_of, setting_text
 
@@ -29,7 +29,14 @@ MOST_SECONDS_FINER = 30  # a value, in steps finer than the game's grain
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tuning(LabResult):
-    """Where the target is not reached, `value` and `achieved` are None, and `nearest` stands."""
+    """From `tune`.
+
+    Attributes:
+        reached: Whether the `target` was met, within the `tolerance`.
+        value: Of the `setting`; None if the target was not reached.
+        achieved: The measure at that value; None likewise.
+        nearest: The value that came closest, either way.
+    """
 
     setting: str
     target: float
@@ -176,38 +183,49 @@ def tune(
     workers: int | None = None,
     tolerance: float | str | None = None,
 ) -> Tuning:
-    """As in `tune(fight, {"enemy.health": (50, 300)}, {"win": 0.6})`. A third number is a step.
+    """Find the value of a setting that brings a measure to a target.
 
-    The target is reached where the measure crosses it, and misses by no more than 1% of a mean or
-    two points of a share. With a `tolerance`, any value that comes so near will do. The other
-    arguments are those of `sweep`. The answer is simulated again, on fresh seeds.
+    The answer is checked by a simulation on fresh seeds. `games`, `strategy`, `simulate`, `seed`
+    and `workers` are those of `sweep`.
+
+    Args:
+        game: Such as `fs.ShopGame()`, or its name: `farkle`, `shop`, `match`, `lux`, `yahtzee` or
+            `combat`.
+        vary: One dotted key, with the lowest and highest value and perhaps a step.
+        target: One measure, with its value.
+        tolerance: Any value that comes so near will do. By default the measure must cross the
+            target, and miss it by no more than 1% of a mean or two points of a share.
+
+    Example:
+        >>> fs.tune("farkle", {"scoring.straight": (0, 5000)}, {"expected": 590}).value
+        1900
     """
     effort = effort_of(games, seed, strategy, simulate)._replace(workers=choose_workers(workers))
-    probe = probe_of(game, effort)
+    adapter = adapter_of(game, effort)
     (key, span), (name, goal) = _only("one setting to vary", vary), _only("one target", target)
-    key, measure = dotted(key), probe.measure(name)
+    key, measure = dotted(key), adapter.measure(name)
     with prefixed("the target"):
         aim = float(exact_number(str(goal)))
         if measure.share and not 0 <= aim <= 1:
             raise InputError(f"{measure.name} is a share: write 0.6 or 60%, not {shown(goal)}")
     allowed = _tolerance(tolerance, measure, aim)
-    low, high, step, strides = _steps(probe, key, span)
+    low, high, step, strides = _steps(adapter, key, span)
     last = math.ceil((high - low) / step)
-    probe.check()
-    bench, tried = Bench(probe.game, [measure.name], effort), dict[float, Figure]()
+    adapter.check()
+    measurer, tried = Measurer(adapter.game, [measure.name], effort), dict[float, Figure]()
 
     def at(place: int) -> float:
         return plain(min(low + place * step, high))
 
     def gap(place: int) -> float:
-        figure = tried[at(place)] = bench({key: at(place)})[0]
+        figure = tried[at(place)] = measurer({key: at(place)})[0]
         advance(1)
         return (math.inf if figure.method == "unbounded" else figure.value) - aim
 
     def is_near(place: int) -> bool:
         return _is_near(tried[at(place)], aim, allowed)
 
-    seconds = _seconds_a_value(bench, key, (at(0), at(last)))
+    seconds = _seconds_a_value(measurer, key, (at(0), at(last)))
     finer = [each for each in strides[1:] if seconds * strides[0] / each <= MOST_SECONDS_FINER]
     search = RootSearch(gap, last, is_near, [strides[0], *finer])
     with progress("Tuning", math.log2(last / strides[0] + 1) + 3) as advance:
@@ -217,12 +235,12 @@ def tune(
             raise InputError(f"no value could be measured: {next(iter(tried.values())).note}")
         nearest = ends[0] if ends else min(known, key=lambda n: (abs(search.gaps[n]), n))
         again = effort._replace(seed=seed_for(effort.seed, 1), simulate=True)
-        fresh = Bench(probe.game, [measure.name], again)({key: at(nearest)})[0]
+        fresh = Measurer(adapter.game, [measure.name], again)({key: at(nearest)})[0]
     around = ends or next((jump for jump in search.jumps if nearest in jump), ())
     may_take_others = step.denominator > 1 and read_range(_range_text(span))[2] is None
     return Tuning(
-        probe.game.rules,
-        probe.name,
+        adapter.game.rules,
+        adapter.name,
         effort.seed,
         setting=key,
         target=aim,
@@ -256,9 +274,9 @@ def _is_near(figure: Figure, aim: float, tolerance: float) -> bool:
     return abs(figure.value - aim) <= tolerance + min(noise, 2 * tolerance)
 
 
-def _seconds_a_value(bench: Bench, key: str, ends: tuple[float, float]) -> float:
+def _seconds_a_value(measurer: Measurer, key: str, ends: tuple[float, float]) -> float:
     try:
-        return max(bench.seconds({key: end}) for end in ends)
+        return max(measurer.seconds({key: end}) for end in ends)
     except InputError:  # its row will say why
         return QUICK_SECONDS
 
@@ -274,7 +292,7 @@ def _range_text(span: object) -> str:
 
 
 def _steps(
-    probe: Probe[Any], key: str, span: object
+    adapter: GameAdapter[Any], key: str, span: object
 ) -> tuple[Fraction, Fraction, Fraction, tuple[int, ...]]:
     """The least value, the greatest, the finest step, and the strides in steps, largest first."""
     with prefixed(shown(key)):
@@ -283,15 +301,15 @@ def _steps(
         if low == high:
             raise InputError("the range is empty; its ends are the same")
     for end in (low, high):
-        check_setting(probe, key, plain(end))
+        check_setting(adapter, key, plain(end))
     strides: tuple[int, ...] = (1,)
     if step is None:
         step = Fraction(10) ** math.ceil(math.log10((high - low) / FINEST))
         try:
-            probe.game.rules.set({key: float(low + min(step, Fraction(1, 2)))})
+            adapter.game.rules.set({key: float(low + min(step, Fraction(1, 2)))})
         except InputError:  # it must be whole
-            step, grain = Fraction(1), probe.grain
+            step, grain = Fraction(1), adapter.grain
             if grain > 1 and low % grain == high % grain == 0 and high - low >= 10 * grain:
                 strides = grain, 10, 1
-    check_setting(probe, key, plain(min(low + abs(step), high)))
+    check_setting(adapter, key, plain(min(low + abs(step), high)))
     return low, high, abs(step), strides

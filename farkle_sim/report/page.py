@@ -25,6 +25,15 @@ PAGE = "index.html"
 
 @dataclass(frozen=True)
 class Report:
+    """From `write_report`.
+
+    Attributes:
+        page: The path of `index.html`.
+        files: Every file that was written.
+        findings: The sentences at the top of the page.
+        set_aside: Copies of files that it replaced.
+    """
+
     page: Path
     files: tuple[Path, ...]
     findings: tuple[str, ...]
@@ -43,8 +52,18 @@ def write_report(
 ) -> Report:
     """Write `index.html`, which stands alone, and its tables, plots and cards as files.
 
-    With `rules`, which are files, presets or games, it is about those alone, with any `changes`.
-    `only` names the games to keep. Nothing in `out` changes until all of it is ready.
+    Args:
+        out: The folder. Nothing in it changes until all of the report is ready.
+        rules: Files, presets or games. The report is then about those alone.
+        only: The names of the games to keep.
+        changes: New values by dotted key, as after `--set`.
+        quick: Use smaller games and simulations.
+        seed: The same seed gives the same report.
+        workers: How many cores to use; by default all. It never changes the result.
+
+    Example:
+        >>> fs.write_report("report", rules="kcd", only="farkle", quick=True).page.name
+        'index.html'
     """
     how = quick, choose_seed(seed), choose_workers(workers)
     sections, images = dict[str, Section](), dict[str, str]()

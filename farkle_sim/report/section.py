@@ -91,11 +91,7 @@ Writers = Mapping[str, Callable[[Any, Settings], Topic | None]]  # by heading; e
 
 
 def written(
-    title: str,
-    game: Any,
-    settings: Settings,
-    assumptions: Sequence[str],
-    writers: Writers,
+    title: str, game: Any, settings: Settings, assumptions: Sequence[str], writers: Writers
 ) -> Section:
     """A topic that a user's rules do not allow is left out, and the section says why."""
     topics, left_out = dict[str, Topic](), dict[str, list[str]]()
@@ -113,7 +109,7 @@ def written(
     seeds = f"seed {first}" if first == last else f"seeds {first} to {last}"
     told = [
         *assumptions,
-        *[f"Simulations use {seeds}."] * bool(settings.seeds),
+        *([f"Simulations use {seeds}."] if settings.seeds else []),
         *(f"Left out: {listed(headings)}, since {why}." for why, headings in left_out.items()),
     ]
     own = f": {game.rules.label}" if settings.rules else ""
@@ -139,7 +135,7 @@ def against(
         f"{measure.about} goes from {measure.told(a)} to {measure.told(b)}"
         for measure, a, b in zip(found._measures, *found._sides, strict=True)
     ]
-    origin = usual.rules.name + " at the same length" * bool(limits)
+    origin = usual.rules.name + (" at the same length" if limits else "")
     finding = f"With {counted(changed, 'setting')} changed from {origin}, {listed(moves)}."
     return Topic.of([finding], "changes", "", found)
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from farkle_sim.core.jit.alias_tables import dice_urns, roll_dice, urns
-from farkle_sim.core.jit.arrays import starts
+from farkle_sim.core.jit.alias_tables import build_alias_tables, dice_alias_tables, roll_dice
+from farkle_sim.core.jit.arrays import offsets_of
 from farkle_sim.core.jit.streams import next_word, stream
 
 
@@ -19,7 +19,7 @@ def test_words_are_those_of_numpy():
 @given(st.lists(st.lists(st.integers(0, 10**6), min_size=1, max_size=40).filter(any), min_size=1))
 def test_slots_add_up_to_the_chances(weights):
     chance = np.concatenate([np.divide(urn, sum(urn)) for urn in weights])
-    made = urns(chance, starts(list(map(len, weights))))
+    made = build_alias_tables(chance, offsets_of(list(map(len, weights))))
     slots = made.mask.astype(int) + 1
     share, below = np.repeat(1 / slots, slots), made.cut / 2.0**64
     total = np.zeros(len(chance))
@@ -29,7 +29,7 @@ def test_slots_add_up_to_the_chances(weights):
 
 
 def test_a_million_rolls_show_each_face_and_straights_at_their_rates():
-    rolls = roll_dice(dice_urns([[1] * 6] * 6), 10**6, stream(1, 0))
+    rolls = roll_dice(dice_alias_tables([[1] * 6] * 6), 10**6, stream(1, 0))
     for die in rolls.T:
         assert np.bincount(die)[1:] / 1e6 == pytest.approx([1 / 6] * 6, abs=0.0015)
     straights = (np.sort(rolls) == np.arange(1, 7)).all(axis=1)
@@ -37,4 +37,7 @@ def test_a_million_rolls_show_each_face_and_straights_at_their_rates():
 
 
 def test_a_face_of_no_weight_never_shows():
-    assert set(roll_dice(dice_urns([[0, 3, 0, 0, 1, 0]]), 10**5, stream(1, 0)).ravel()) == {2, 5}
+    assert set(roll_dice(dice_alias_tables([[0, 3, 0, 0, 1, 0]]), 10**5, stream(1, 0)).ravel()) == {
+        2,
+        5,
+    }

@@ -178,8 +178,8 @@ def test_a_bad_model_raises_input_error(make):
 def test_a_shopping_list_keeps_no_table_for_each_turn():
     game = fs.ShopGame().set({"shop.turn_limit": 12})
     found, planner = game.evaluate("casual"), game._solver.planner("casual")
-    assert len(planner._worth) == 1 and planner.ahead.cache_info().currsize == 0
-    assert planner._start(planner.worth(12), 0) == found.expected
+    assert len(planner._value) == 1 and planner.continuation.cache_info().currsize == 0
+    assert planner._start(planner.value(12), 0) == found.expected
 
 
 def test_yahtzee_advice_answers_for_both_a_scored_and_an_empty_yahtzee_box(cli):

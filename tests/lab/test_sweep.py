@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import farkle_sim as fs
-from farkle_sim.lab.games import probe_of
+from farkle_sim.lab.games import adapter_of
 from farkle_sim.lab.measures.base import Effort
-from farkle_sim.lab.points import measurer as bench
-from farkle_sim.lab.points.grid import Grid
+from farkle_sim.lab.points import measurer
+from farkle_sim.lab.points.grid import ParameterGrid
 
 TURN = fs.Farkle().set({"dice": 3})
 VARY = {"scoring.singles.1": "50:300:50"}
@@ -22,8 +22,10 @@ HOW = {"simulate": True, "games": 2000, "seed": 4, "workers": 1}
 @pytest.fixture
 def measured(monkeypatch):
     """The points that have been worked out."""
-    points, figures = [], bench.Bench._figures
-    monkeypatch.setattr(bench.Bench, "_figures", lambda b, at: points.append(at) or figures(b, at))
+    points, figures = [], measurer.Measurer._figures
+    monkeypatch.setattr(
+        measurer.Measurer, "_figures", lambda b, at: points.append(at) or figures(b, at)
+    )
     return points
 
 
@@ -50,7 +52,7 @@ def test_simulated_points_share_their_seed_and_have_intervals():
 @given(st.integers(0, 40), st.integers(0, 40), st.integers(1, 9))
 def test_a_range_of_decimals_keeps_its_end(low, width, step):
     text = f"{(low + 1) / 100}:{(low + width + 1) / 100}:{step / 100}"
-    values = Grid(probe_of("lux", Effort(0)), {"light": text}).axes["light"]
+    values = ParameterGrid(adapter_of("lux", Effort(0)), {"light": text}).axes["light"]
     assert values == [n / 100 for n in range(low + 1, low + width + 2, step)]
 
 
@@ -66,7 +68,9 @@ def test_a_range_of_decimals_keeps_its_end(low, width, step):
     ],
 )
 def test_values_as_people_type_them(typed, values):
-    assert Grid(probe_of(TURN, Effort(0)), {"Turn.Minimum": typed}).axes == {"turn.minimum": values}
+    assert ParameterGrid(adapter_of(TURN, Effort(0)), {"Turn.Minimum": typed}).axes == {
+        "turn.minimum": values
+    }
 
 
 def test_a_journal_cut_at_any_byte_resumes_with_nothing_lost_or_done_twice(tmp_path, measured):
@@ -84,7 +88,7 @@ def test_a_journal_cut_at_any_byte_resumes_with_nothing_lost_or_done_twice(tmp_p
 
 
 def test_with_no_folder_or_seed_an_interrupted_sweep_still_resumes(monkeypatch, measured):
-    figures, how = bench.Bench._figures, HOW | {"seed": None}
+    figures, how = measurer.Measurer._figures, HOW | {"seed": None}
 
     def three(self, at):
         if len(measured) == 3:
@@ -92,7 +96,7 @@ def test_with_no_folder_or_seed_an_interrupted_sweep_still_resumes(monkeypatch, 
         return figures(self, at)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(bench.Bench, "_figures", three)
+        patch.setattr(measurer.Measurer, "_figures", three)
         fs.sweep(TURN, VARY, **how)
     resumed = fs.sweep(TURN, VARY, **how)
     assert len(measured) == 6
@@ -132,7 +136,7 @@ def test_a_combat_file_with_only_a_run_has_an_enemy_to_vary():
     alone = fs.Combat({"hero": {"health": 25}, "enemy": enemy | {"health": 70}})
     (row,) = fs.sweep(game, {"enemy.health": [70]}).rows
     assert 0 < row["win"] == pytest.approx(alone.solve().win)
-    assert alone.set({"run.heal": 1}).rules.course.enemies == alone.rules.course.enemies
+    assert alone.set({"run.heal": 1}).rules.run_played.enemies == alone.rules.run_played.enemies
 
 
 def test_a_full_disk_keeps_the_finished_points(tmp_path, monkeypatch, measured):

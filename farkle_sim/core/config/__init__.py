@@ -1,0 +1,1 @@
+"""Rules as frozen, validated data, and the TOML files that hold them."""

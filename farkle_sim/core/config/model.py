@@ -85,14 +85,24 @@ class Model(pydantic.BaseModel):
             return cls.model_validate(data)
 
     def to_dict(self) -> dict[str, Any]:
-        """Every setting, laid out as in a rule file."""
+        """Every setting, laid out as in a rule file.
+
+        Example:
+            >>> fs.Die(name="devil", joker=1).to_dict()["joker"]
+            1
+        """
         return self.model_dump(mode="json", exclude_none=True)
 
     def set(self, changes: Mapping[str, object]) -> Self:
-        """A copy with settings changed, such as `{"scoring.straight": 1500}`.
+        """A copy with some settings changed.
 
-        A number in a key counts from 1 into a list: `scoring.triples.1` is three 1s. Named
-        items also go by their names.
+        Args:
+            changes: New values by dotted key. A number in a key counts from 1 into a list, so
+                `scoring.triples.1` is three 1s. Named items also go by their names.
+
+        Example:
+            >>> fs.Farkle().rules.set({"scoring.triples.1": 300}).scoring.triples[0]
+            300
         """
         if not isinstance(changes, Mapping):
             raise InputError(f"changes are a dict of settings, not {shown(changes)}")
@@ -119,7 +129,12 @@ class Labelled(Model):
         return self.name
 
     def to_toml(self) -> str:
-        """A complete rule file that loads as these rules."""
+        """A complete rule file that loads as these rules.
+
+        Example:
+            >>> fs.Farkle().rules.to_toml().splitlines()[0]
+            'format = 1'
+        """
         return dump_toml({"format": FORMAT} | self.to_dict())
 
 

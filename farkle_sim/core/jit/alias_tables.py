@@ -6,47 +6,50 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from .arrays import Floats, Ints, Words, starts
+from .arrays import Floats, Ints, Words, offsets_of
 from .kernel import inlined, kernel
 from .streams import next_word
 
 
-class Urns(NamedTuple):
+class AliasTables(NamedTuple):
     """Walker alias tables for several distributions, laid end to end.
 
-    An urn has a power of two of slots. The low bits of a word pick a slot, and the whole word,
-    set against the slot's `cut`, picks one of its two outcomes.
+    An alias table has a power of two of slots. The low bits of a word pick a slot, and the whole
+    word, set against the slot's `cut`, picks one of its two outcomes.
     """
 
-    first_slot: Words  # [urn]
-    mask: Words  # [urn] its number of slots, less one
+    slot_offsets: Words  # [distribution]
+    mask: Words  # [distribution] its number of slots, less one
     cut: Words  # [slot]
     outcome: Ints  # [slot, 2] below the cut, and from the cut up
 
 
-def urns(chance: Floats, first: Ints) -> Urns:
-    """Urn `u` draws an index from `first[u]` up to `first[u + 1]`, with that index's chance."""
+def build_alias_tables(chance: Floats, first: Ints) -> AliasTables:
+    """Table `u` draws an index from `first[u]` up to `first[u + 1]`, with that index's chance."""
     slots = np.array([1 << max(int(n) - 1, 0).bit_length() for n in np.diff(first)])
-    first_slot = starts(slots)
-    share = np.ones(first_slot[-1])
-    outcome = np.zeros((first_slot[-1], 2), np.int32)
-    _pair_slots(chance, first, first_slot, share, outcome)
+    slot_offsets = offsets_of(slots)
+    share = np.ones(slot_offsets[-1])
+    outcome = np.zeros((slot_offsets[-1], 2), np.int32)
+    _pair_slots(chance, first, slot_offsets, share, outcome)
     cut = (np.clip(share, 0, np.nextafter(1, 0)) * 2.0**64).astype(uint64)
-    return Urns(first_slot[:-1].astype(uint64), (slots - 1).astype(uint64), cut, outcome)
+    return AliasTables(slot_offsets[:-1].astype(uint64), (slots - 1).astype(uint64), cut, outcome)
 
 
 @kernel
-def _pair_slots(chance: Floats, first: Ints, first_slot: Ints, share: Floats, out: Ints) -> None:
+def _pair_slots(chance: Floats, first: Ints, slot_offsets: Ints, share: Floats, out: Ints) -> None:
     """Vose's method: top up each slot that is under its share from one that is over."""
-    for urn in range(len(first) - 1):
-        base, size = first_slot[urn], first_slot[urn + 1] - first_slot[urn]
-        outcomes = first[urn + 1] - first[urn]
+    for distribution in range(len(first) - 1):
+        base, size = (
+            slot_offsets[distribution],
+            slot_offsets[distribution + 1] - slot_offsets[distribution],
+        )
+        outcomes = first[distribution + 1] - first[distribution]
         # One array holds both work lists: light slots from the left, heavy ones from the right.
         todo = np.empty(size, np.int64)
         light, heavy = 0, size
         for i in range(size):
-            share[base + i] = chance[first[urn] + i] * size if i < outcomes else 0.0
-            out[base + i, 0] = out[base + i, 1] = first[urn] + min(i, outcomes - 1)
+            share[base + i] = chance[first[distribution] + i] * size if i < outcomes else 0.0
+            out[base + i, 0] = out[base + i, 1] = first[distribution] + min(i, outcomes - 1)
             if share[base + i] < 1:
                 todo[light] = base + i
                 light += 1
@@ -65,25 +68,27 @@ def _pair_slots(chance: Floats, first: Ints, first_slot: Ints, share: Floats, ou
 
 
 @inlined
-def draw(urns: Urns, urn: int, rng: Words) -> int:
-    """One outcome from one urn."""
+def draw(alias_tables: AliasTables, distribution: int, rng: Words) -> int:
+    """One outcome from one alias table."""
     word = next_word(rng)
-    slot = urns.first_slot[uint64(urn)] + (word & urns.mask[uint64(urn)])
-    outcome: int = urns.outcome[slot, uint64(word >= urns.cut[slot])]
+    slot = alias_tables.slot_offsets[uint64(distribution)] + (
+        word & alias_tables.mask[uint64(distribution)]
+    )
+    outcome: int = alias_tables.outcome[slot, uint64(word >= alias_tables.cut[slot])]
     return outcome
 
 
-def dice_urns(dice: Sequence[Sequence[int]]) -> Urns:
-    """An urn for each die, given as the weights of its sides, that draws its face."""
+def dice_alias_tables(dice: Sequence[Sequence[int]]) -> AliasTables:
+    """An alias table for each die, given as the weights of its sides, that draws its face."""
     chances = [weight / sum(weights) for weights in dice for weight in weights]
-    drawn = urns(np.array(chances), starts(list(map(len, dice))))
+    drawn = build_alias_tables(np.array(chances), offsets_of(list(map(len, dice))))
     faces = np.array([face for weights in dice for face in range(1, len(weights) + 1)], np.int32)
     return drawn._replace(outcome=faces[drawn.outcome])
 
 
 @kernel
-def roll_dice(dice: Urns, count: int, rng: Words) -> Ints:
-    """[roll, die] faces, from `dice_urns`."""
+def roll_dice(dice: AliasTables, count: int, rng: Words) -> Ints:
+    """[roll, die] faces, from `dice_alias_tables`."""
     faces = np.empty((count, len(dice.mask)), np.int8)
     for roll in range(count):
         for die in range(len(dice.mask)):

@@ -17,15 +17,15 @@ def sums(places: Ints, weights: Array, length: int = 0) -> Floats:
     return np.bincount(places, weights, length).astype(np.float64)
 
 
-def runs(first: Ints, which: Ints) -> Ints:
+def segment_items(first: Ints, which: Ints) -> Ints:
     """The places of all the items of these runs, in order. `first` is from `starts`."""
     lengths = np.diff(first)[which]
-    begun = np.repeat(first[which] - starts(lengths)[:-1], lengths)
+    begun = np.repeat(first[which] - offsets_of(lengths)[:-1], lengths)
     places: Ints = begun + np.arange(len(begun))
     return places
 
 
-def starts(lengths: Array | list[int]) -> Ints:
+def offsets_of(lengths: Array | list[int]) -> Ints:
     """Where each run begins when runs of these lengths are laid end to end, and where they end."""
     return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
 
@@ -40,6 +40,6 @@ def groups(keys: Ints) -> list[tuple[int, Ints]]:
     return [(int(keys[some[0]]), some) for some in np.split(order, edges) if len(some)]
 
 
-def owners(first: Ints) -> Ints:
+def segment_ids(first: Ints) -> Ints:
     """For each item of runs laid end to end, the run that it belongs to."""
     return np.repeat(np.arange(len(first) - 1), np.diff(first))

@@ -1,0 +1,1 @@
+"""What every result can do: be read, become JSON and tables, and be saved safely."""

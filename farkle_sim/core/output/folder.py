@@ -33,7 +33,7 @@ class Copy(str):
     """The text of games or a fit that came from elsewhere. It never replaces saved ones."""
 
 
-class Log(str):
+class GameLog(str):
     """The text of a game's log. It takes a free name, and is the player's file from then on."""
 
 
@@ -157,7 +157,7 @@ class OutputFolder:
             shutil.rmtree(folder, ignore_errors=True)
 
     def _name_logs(self) -> None:
-        for name in [name for name, text in self._texts.items() if isinstance(text, Log)]:
+        for name in [name for name, text in self._texts.items() if isinstance(text, GameLog)]:
             path, content = self.folder / name, self._contents.pop(name)
             numbered = (path.with_stem(f"{path.stem}-{n}") for n in itertools.count(2))
             free = next(
@@ -234,7 +234,7 @@ class OutputFolder:
             still_saved = name in entries and entries[name].saved and isinstance(text, Copy)
             if isinstance(text, Copy) and name not in entries and (self.folder / name).exists():
                 continue  # the original, which this is a copy of
-            if not (isinstance(text, Log) or still_saved):
+            if not (isinstance(text, GameLog) or still_saved):
                 found[name] = self._origin._replace(digests=digests, saved=isinstance(text, Saved))
         return found
 

@@ -25,7 +25,15 @@ Columns = dict[str, Any] | list[dict[str, Any]]
 
 
 class Result(ABC):
-    """An answer, with the `method` that gave it and the `rules` that it assumed."""
+    """An answer. It prints as the command does, and shows as a table in Jupyter.
+
+    Attributes:
+        rules: The rules that it assumed.
+
+    Example:
+        >>> fs.Farkle().solve().method
+        'exact'
+    """
 
     @property
     def method(self) -> Method:
@@ -80,7 +88,12 @@ class Result(ABC):
         return dataclasses.replace(view, notes=[*view.notes, *self._notes()])
 
     def to_dict(self) -> dict[str, Any]:
-        """The object that `--json` prints. A figure that does not exist is None."""
+        """The object that `--json` prints. A figure that does not exist is None.
+
+        Example:
+            >>> fs.Farkle().score("115").to_dict()["points"]
+            250
+        """
         notes = {"notes": self._notes()} if self._notes() else {}
         data = {"method": self.method, **self._data(), **notes, "rules": self._rules().to_dict()}
         if reason := self._why_unbounded:
@@ -88,22 +101,40 @@ class Result(ABC):
         return {key: _for_json(value) for key, value in data.items()}
 
     def to_frame(self) -> "pd.DataFrame":
-        """The main table."""
+        """The main table, as a pandas DataFrame.
+
+        Example:
+            >>> len(fs.Farkle().odds().to_frame())
+            6
+        """
         import pandas as pd
 
         return pd.DataFrame(next(iter(self._tables().values())))
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The main picture, on `ax` or on a new figure."""
+        """Draw the main picture, and return its axes.
+
+        Args:
+            ax: The matplotlib axes to draw on; by default a new figure.
+
+        Example:
+            >>> axes = fs.Farkle().solve().plot()
+        """
         plots = self._plots()
         if not plots:
             raise InputError(f"this {self.method} {type(self).__name__} has nothing to plot")
         return next(iter(plots.values()))(ax)
 
     def save(self, folder: str | PathLike[str]) -> list[Path]:
-        """Write every table as CSV and every plot as PNG. Returns the files.
+        """Write every table as CSV and every plot as PNG, and return the files.
 
         It replaces an earlier result of this kind, but never a file that you wrote or edited.
+
+        Args:
+            folder: Where to write. It is made if need be.
+
+        Example:
+            >>> files = fs.Farkle().odds().save("odds")
         """
         return self._saved(folder).files
 

@@ -71,7 +71,7 @@ class RoundRobin(Result):
         rivals = range(min(len(standings.names), MOST_COLUMNS))
         rows = [
             [f"{own + 1}", name, share(standings.overall[own])]
-            + [number(elo.value, 0) + f" ± {Z95 * elo.stderr:,.0f}" * (elo.stderr > 0)]
+            + [number(elo.value, 0) + (f" ± {Z95 * elo.stderr:,.0f}" if elo.stderr > 0 else "")]
             + [
                 "" if own == rival else percent(standings.pair(own, rival).value)
                 for rival in rivals
@@ -83,6 +83,7 @@ class RoundRobin(Result):
 
     def _view(self) -> View:
         facts = [("Games", f"{self.games:,} for each pair, with sides swapped for half")]
-        facts += [("Unfinished", f"{self.unfinished:,}, which nobody won")] * bool(self.unfinished)
+        if self.unfinished:
+            facts.append(("Unfinished", f"{self.unfinished:,}, which nobody won"))
         facts += [("Method", f"simulated with 95% intervals, seed {self.seed}")]
         return View(f"Round robin ({self._assumed()})", facts, [self._grid()])

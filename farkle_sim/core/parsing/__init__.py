@@ -1,0 +1,1 @@
+"""Reading files, sheets, names and dates as people write them."""

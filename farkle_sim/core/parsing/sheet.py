@@ -16,7 +16,7 @@ SEPARATORS = ",;\t|"
 Row = tuple[int, list[str]]  # the number of its line, and its cells
 
 
-class Line(NamedTuple):
+class SheetLine(NamedTuple):
     number: int
     cells: dict[str, str]  # by column, without spaces around them
 
@@ -29,14 +29,14 @@ class Sheet(NamedTuple):
     rows: list[Row]  # under the header
     above: list[Row]
 
-    def line(self, number: int, row: list[str]) -> Line:
+    def line(self, number: int, row: list[str]) -> SheetLine:
         if any(row[len(self.columns) :]):
             raise InputError(
                 f"line {number} has {len(row)} cells, but the header has {len(self.columns)}; "
                 "put quotes around a cell that holds the separator"
             )
         cells = zip(self.columns, row + [""] * len(self.columns), strict=False)
-        return Line(number, {column: cell for column, cell in cells if column})
+        return SheetLine(number, {column: cell for column, cell in cells if column})
 
     def cells(self, place: int) -> list[str]:
         """Of one column, from top to bottom."""

@@ -1,0 +1,1 @@
+"""The plot style, and the plots that several games share."""

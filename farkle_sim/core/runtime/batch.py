@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ..arithmetic import ceil_div
 from ..jit.arrays import Words
 from ..jit.streams import stream
 from ..limits import whole
@@ -60,7 +61,7 @@ def run_batch(
     result nor the stopping point depends on the workers. Ctrl-C waits only for running chunks.
     """
     job = functools.partial(_chunk, play, samples, chunk, seed)
-    numbers = range(-(-samples // chunk))
+    numbers = range(ceil_div(samples, chunk))
     if cluster := current.get():
         chunks = _far_away(cluster, job, numbers)
     else:

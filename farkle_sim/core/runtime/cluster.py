@@ -40,9 +40,16 @@ if hasattr(os, "register_at_fork"):  # a forked child would wait for ever on its
 
 @contextlib.contextmanager
 def running_on(where: Executor | str | None) -> Iterator[None]:
-    """In this block, simulations and sweeps run on an Executor, or at a Dask scheduler's address.
+    """Within this block, simulations and sweeps run elsewhere, with the same results.
 
-    The results are those that this machine would give. The executor is left open.
+    Args:
+        where: A `concurrent.futures.Executor`, which is left open; the address of a Dask scheduler;
+            or None for this machine.
+
+    Example:
+        >>> from concurrent.futures import ThreadPoolExecutor
+        >>> with ThreadPoolExecutor(2) as pool, fs.running_on(pool):
+        ...     run = fs.Farkle().simulate(turns=1000, seed=1)
     """
     with contextlib.ExitStack() as stack:
         cluster = None

@@ -19,9 +19,18 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Distribution:
-    """Whole-number `values`, rising, each with a weight above 0.
+    """The chance of each score, whether it was worked out or counted.
 
-    Weights are chances, counts from a simulation, or exact numbers of ways.
+    Attributes:
+        values: The scores that can occur, rising.
+        weights: For each, a chance, a count from a simulation, or an exact number of ways.
+        chances: The weights as chances.
+        mean: The mean score.
+
+    Example:
+        >>> scores = fs.Farkle().solve().distribution
+        >>> round(scores.mean, 2)
+        599.92
     """
 
     values: Ints
@@ -72,33 +81,79 @@ class Distribution:
         return math.sqrt(math.fsum(self.chances * (self.values - self.mean) ** 2))
 
     def chance(self, value: int) -> float:
-        """The chance of exactly this value."""
+        """The chance of exactly one score.
+
+        Args:
+            value: The score.
+
+        Example:
+            >>> round(fs.Farkle().odds().distribution.chance(0), 4)
+            0.0231
+        """
         return float(self.chances[self.values == value].sum())
 
     def fraction(self, value: int) -> Fraction:
-        """The same chance as a fraction, which is exact where the weights are whole."""
+        """The chance of one score as a fraction, which is exact for the odds of a roll.
+
+        Args:
+            value: The score.
+
+        Example:
+            >>> fs.Farkle().odds().distribution.fraction(0)
+            Fraction(5, 216)
+        """
         return Fraction(sum(self.weights[self.values == value].tolist())) / Fraction(
             sum(self.weights.tolist())
         )
 
     def at_least(self, value: float) -> float:
-        """The chance of this value or more."""
+        """The chance of a score or more.
+
+        Args:
+            value: The score.
+
+        Example:
+            >>> round(fs.Farkle().solve().distribution.at_least(1000), 3)
+            0.228
+        """
         return min(float(self.chances[self.values >= value].sum()), 1.0)
 
     def quantile(self, share: float) -> int:
-        """The least value that at least this share of results do not pass."""
+        """The least score that at least some share of results do not pass.
+
+        Args:
+            share: From 0 to 1; 0.5 gives the median.
+
+        Example:
+            >>> fs.Farkle().solve().distribution.quantile(0.5)
+            450
+        """
         if not 0 <= share <= 1:
             raise InputError(f"a quantile is from 0 to 1, not {shown(share)}")
         place = np.searchsorted(np.cumsum(self.chances), share - 1e-12)
         return int(self.values[min(int(place), len(self.values) - 1)])
 
     def to_frame(self) -> "pd.DataFrame":
+        """A pandas DataFrame with a row for each score.
+
+        Example:
+            >>> list(fs.Farkle().odds().distribution.to_frame())
+            ['points', 'chance', 'at_least']
+        """
         import pandas as pd
 
         at_least = np.minimum(np.cumsum(self.chances[::-1])[::-1], 1)
         return pd.DataFrame({"points": self.values, "chance": self.chances, "at_least": at_least})
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw a histogram, and return its axes.
+
+        Args:
+            ax: The matplotlib axes to draw on; by default a new figure.
+
+        Example:
+            >>> axes = fs.Farkle().solve().distribution.plot()
+        """
         from ..plots.histogram import histogram
 
         return histogram(ax, self)

@@ -1,0 +1,1 @@
+"""Algorithms for any `GameState`, in plain Python."""

@@ -1,4 +1,17 @@
-"""The one exact solver of a turn: a sweep from high turn scores down to none."""
+"""Backward induction over one turn, a Markov decision process on (turn score, node).
+
+With `s` the score index, `n` the node, and a move that lands on `(s', n')`, the Bellman equation is
+
+    roll_value[s, n] = sum over classes of chance * max over their moves of landed(s', n')
+    landed(s', n')   = max(roll_value[s', n'], the payoff of banking there, if that is allowed)
+
+A class with no move takes the payoff of a farkle. Scores only rise, so one pass from the highest
+score down solves it. A move that leaves the score as it is spends a use, and so leads to an
+earlier node, which is already solved. Where a score does lead to itself, at a cap or by an endless
+rescue, value iteration repeats it until no value moves by more than `SETTLED`.
+
+The payoffs decide what is played for: points, a target, a match, or the rest of a longer game.
+"""
 
 from typing import NamedTuple
 
@@ -10,7 +23,7 @@ from farkle_sim.core.jit.kernel import inlined, kernel, outlined
 from farkle_sim.core.jit.lanes import LANES, add_times, aligned, differ, filled, larger, load, store
 from farkle_sim.core.runtime.progress import progress
 
-from .mdp import Table, landing
+from .mdp import MDP, landing
 
 # For estimates only. A full set of lanes costs about as much as one, until it outgrows the cache.
 SECONDS_A_CHOICE = 1e-9
@@ -20,24 +33,28 @@ SETTLED, MOST_PASSES = 4e-15, 10**6
 
 
 class Payoffs(NamedTuple):
-    """What each end of a turn is worth. For `LANES` problems at once, each has a last axis more.
+    """What each ending of a turn is worth. For `LANES` problems at once, each has one more axis.
 
-    With no lines past the last row the turn is `capped`: every higher row is the same as the last.
+    Past the last score index a node's value is a straight line. With no such lines the turn is
+    `capped`: every higher score is the same as the last.
     """
 
-    ending: Floats  # [ending, row] minus infinity where it is not allowed
-    slope: Floats  # [hand] past the last row, a hand is worth slope * row + offset
-    offset: Floats  # [hand]
+    ending: Floats  # [ending, score index] minus infinity where it is not allowed
+    slope: Floats  # [node] past the last score index, a node is worth slope * score_index + offset
+    offset: Floats  # [node]
 
 
-class Patch(NamedTuple):
-    """The part of a table to sweep. What lies in higher rows or earlier hands is already known."""
+class Region(NamedTuple):
+    """The part of an MDP to solve.
 
-    rows: int  # in all
+    What lies in higher score indices or earlier nodes is already known.
+    """
+
+    n_scores: int  # in all
     low: int
-    top: int  # past the highest to sweep
-    first_hand: int
-    past_hand: int
+    top: int  # past the highest to solve
+    first_node: int
+    past_node: int
 
 
 def capped(ending: Floats) -> Payoffs:
@@ -46,108 +63,120 @@ def capped(ending: Floats) -> Payoffs:
     return Payoffs(np.ascontiguousarray(ending, np.float64), no_lines, no_lines)
 
 
-def sweep_seconds(table: Table, rows: float) -> float:
-    work = len(table.choice) + 2 * len(table.chance) + 4 * len(table.can_bank)
-    return rows * work * SECONDS_A_CHOICE * (PASSES_OF_A_LOOP if table.loops else 1)
+def backward_seconds(mdp: MDP, n_scores: float) -> float:
+    work = len(mdp.choice) + 2 * len(mdp.chance) + 4 * len(mdp.can_bank)
+    return n_scores * work * SECONDS_A_CHOICE * (PASSES_OF_A_LOOP if mdp.loops else 1)
 
 
-def room_for_moves(table: Table, *lanes: int) -> Floats:
-    return aligned(int(np.max(np.diff(table.first_move), initial=0)), *lanes)
+def move_workspace(mdp: MDP, *lanes: int) -> Floats:
+    return aligned(int(np.max(np.diff(mdp.move_offsets), initial=0)), *lanes)
 
 
-def sweep(table: Table, payoffs: Payoffs) -> Floats:
-    """[row, hand] the worth of rolling a hand, with best play after it; then lanes, if any.
+def backward_induction(mdp: MDP, payoffs: Payoffs) -> Floats:
+    """[score index, node] the value of rolling a node, with best play after it.
 
-        rolled[row, hand] = sum over classes of chance * max over moves of worth
-        worth = max(rolled[to, left], ending[bank_ending[left], to]) where the move lands
-
-    Turn scores only rise, so each row needs only the rows above it. A move that leaves the score
-    as it is spends a use, and so leads to an earlier hand of the same row. A row that does lead
-    to itself, at a cap or by an endless rescue, is repeated until it settles.
-
-    The table's chances may have lanes too.
+    The payoffs, and the MDP's chances, may have a last axis of `LANES` problems, which are then
+    solved at once in the processor's vector lanes. So does the result.
     """
-    _, rows, *lanes = payoffs.ending.shape
+    _, n_scores, *lanes = payoffs.ending.shape
     assert lanes in ([], [LANES])
-    rolled, worth = aligned(rows, len(table.can_bank), *lanes), room_for_moves(table, *lanes)
-    run = _sweep_one if not lanes else _sweep_lanes if table.chance.ndim == 1 else _sweep_dice
+    roll_value, value = aligned(n_scores, len(mdp.can_bank), *lanes), move_workspace(mdp, *lanes)
+    run = (
+        _solve_one if not lanes else _solve_lanes if mdp.chance.ndim == 1 else _solve_lanes_of_dice
+    )
     # Short calls keep the progress bar moving and let Ctrl-C through.
-    block = max(1, int(0.05 / sweep_seconds(table, 1)))
-    with progress("Solving", rows) as advance:
-        for top in range(rows, 0, -block):
-            patch = Patch(rows, max(top - block, 0), top, 0, len(table.can_bank))
-            run(table, payoffs, patch, rolled, worth)
+    block = max(1, int(0.05 / backward_seconds(mdp, 1)))
+    with progress("Solving", n_scores) as advance:
+        for top in range(n_scores, 0, -block):
+            region = Region(n_scores, max(top - block, 0), top, 0, len(mdp.can_bank))
+            run(mdp, payoffs, region, roll_value, value)
             advance(block)
-    return rolled
+    return roll_value
 
 
 # Three kernels, each with one signature: numba's cache can mix up two that are saved at once.
 @kernel
-def _sweep_one(table: Table, pay: Payoffs, patch: Patch, rolled: Floats, worth: Floats) -> None:
-    sweep_patch(table, pay, patch, rolled, worth)
+def _solve_one(
+    mdp: MDP, payoffs: Payoffs, region: Region, roll_value: Floats, value: Floats
+) -> None:
+    solve_region(mdp, payoffs, region, roll_value, value)
 
 
 @kernel
-def _sweep_lanes(table: Table, pay: Payoffs, patch: Patch, rolled: Floats, worth: Floats) -> None:
-    sweep_patch(table, pay, patch, rolled, worth)
+def _solve_lanes(
+    mdp: MDP, payoffs: Payoffs, region: Region, roll_value: Floats, value: Floats
+) -> None:
+    solve_region(mdp, payoffs, region, roll_value, value)
 
 
 @kernel
-def _sweep_dice(table: Table, pay: Payoffs, patch: Patch, rolled: Floats, worth: Floats) -> None:
-    sweep_patch(table, pay, patch, rolled, worth)
+def _solve_lanes_of_dice(
+    mdp: MDP, payoffs: Payoffs, region: Region, roll_value: Floats, value: Floats
+) -> None:
+    solve_region(mdp, payoffs, region, roll_value, value)
 
 
 @outlined
-def sweep_patch(table: Table, pay: Payoffs, patch: Patch, rolled: Floats, worth: Floats) -> None:
-    for row in range(patch.top - 1, patch.low - 1, -1):
-        is_last = row == patch.rows - 1
-        repeats = table.loops or (is_last and len(pay.slope) == 0)
-        for hand in range(patch.first_hand, patch.past_hand if repeats else 0):
-            above = load(rolled, (row + 1 - is_last, hand))
-            store(rolled, (row, hand), filled(above, 0.0) if is_last else above)
+def solve_region(
+    mdp: MDP, payoffs: Payoffs, region: Region, roll_value: Floats, value: Floats
+) -> None:
+    for score_index in range(region.top - 1, region.low - 1, -1):
+        is_last = score_index == region.n_scores - 1
+        repeats = mdp.loops or (is_last and len(payoffs.slope) == 0)
+        for node in range(region.first_node, region.past_node if repeats else 0):
+            above = load(roll_value, (score_index + 1 - is_last, node))
+            store(roll_value, (score_index, node), filled(above, 0.0) if is_last else above)
         for _ in range(MOST_PASSES):
             moved = False
-            for hand in range(patch.first_hand, patch.past_hand):
-                farkle = load(pay.ending, (table.farkle_ending[hand], row))
-                first = uintp(table.first_move[hand])
-                for move in range(first, uintp(table.first_move[hand + 1])):
-                    # Every hand reuses the start of `worth`, which so stays in the nearest cache.
-                    landed = _worth(table, pay, patch.rows, rolled, row, move, farkle)
-                    store(worth, (move - first,), landed)
-                mean = _roll(table, hand, worth, farkle)
+            for node in range(region.first_node, region.past_node):
+                farkle = load(payoffs.ending, (mdp.farkle_ending[node], score_index))
+                first = uintp(mdp.move_offsets[node])
+                for move in range(first, uintp(mdp.move_offsets[node + 1])):
+                    # Every node reuses the start of `value`, which so stays in the nearest cache.
+                    landed = _move_value(
+                        mdp, payoffs, region.n_scores, roll_value, score_index, move, farkle
+                    )
+                    store(value, (move - first,), landed)
+                mean = _mean_over_rolls(mdp, node, value, farkle)
                 if repeats:
-                    moved |= differ(load(rolled, (row, hand)), mean, SETTLED)
-                store(rolled, (row, hand), mean)
+                    moved |= differ(load(roll_value, (score_index, node)), mean, SETTLED)
+                store(roll_value, (score_index, node), mean)
             if not moved:
                 break
 
 
 @inlined
-def _worth(
-    table: Table, payoffs: Payoffs, rows: int, rolled: Floats, row: int, move: int, like: float
+def _move_value(
+    mdp: MDP,
+    payoffs: Payoffs,
+    n_scores: int,
+    roll_value: Floats,
+    score_index: int,
+    move: int,
+    like: float,
 ) -> float:
-    to, left = landing(table, row, move), uintp(table.move_hand[move])
+    to, left = landing(mdp, score_index, move), uintp(mdp.move_node[move])
     if to < 0:
         return filled(like, -np.inf)
-    if to >= rows:
+    if to >= n_scores:
         if len(payoffs.slope):
             return add_times(load(payoffs.offset, (left,)), to, load(payoffs.slope, (left,)))
-        to = rows - 1
-    worth = load(rolled, (to, left))
-    if table.move_banks[move]:
-        return larger(worth, load(payoffs.ending, (table.bank_ending[left], to)))
-    return worth
+        to = n_scores - 1
+    value = load(roll_value, (to, left))
+    if mdp.move_banks[move]:
+        return larger(value, load(payoffs.ending, (mdp.bank_ending[left], to)))
+    return value
 
 
 @inlined
-def _roll(table: Table, hand: int, worth: Floats, farkle: float) -> float:
-    first_roll, last_roll = uintp(table.first_class[hand]), uintp(table.first_class[hand + 1])
-    base = table.first_move[hand]
+def _mean_over_rolls(mdp: MDP, node: int, value: Floats, farkle: float) -> float:
+    first_roll, last_roll = uintp(mdp.class_offsets[node]), uintp(mdp.class_offsets[node + 1])
+    base = mdp.move_offsets[node]
     total = filled(farkle, 0.0 if first_roll < last_roll else -np.inf)
     for roll in range(first_roll, last_roll):
-        first, end = uintp(table.first_choice[roll]), uintp(table.first_choice[roll + uintp(1)])
-        best = load(worth, (table.choice[first] - base,)) if first < end else farkle
+        first, end = uintp(mdp.choice_offsets[roll]), uintp(mdp.choice_offsets[roll + uintp(1)])
+        best = load(value, (mdp.choice[first] - base,)) if first < end else farkle
         for choice in range(first + uintp(1), end):
-            best = larger(best, load(worth, (table.choice[choice] - base,)))
-        total = add_times(total, load(table.chance, (roll,)), best)
+            best = larger(best, load(value, (mdp.choice[choice] - base,)))
+        total = add_times(total, load(mdp.chance, (roll,)), best)
     return total

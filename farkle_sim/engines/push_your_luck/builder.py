@@ -1,7 +1,7 @@
-"""Building a table node by node, where a node need not be a hand of dice.
+"""Building an MDP node by node, where a node need not be a hand of dice.
 
 A node with one class is a plain decision, and one whose classes each offer one move is plain
-chance. So the same sweep and simulator play rerolls and triggers as they play rolls.
+chance. So the same backward pass and simulator play rerolls and triggers as they play rolls.
 """
 
 from collections.abc import Sequence
@@ -11,18 +11,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from farkle_sim.core.jit.arrays import Bools, Floats, Ints, owners, runs, starts
+from farkle_sim.core.arithmetic import ceil_div
+from farkle_sim.core.jit.arrays import Bools, Floats, Ints, offsets_of, segment_ids, segment_items
 from farkle_sim.core.jit.hashing import distinct_rows
 
-from .mdp import NEVER, Table
+from .mdp import MDP, NEVER
 
 NO_OPTION = np.iinfo(np.int64).min
 
 
-class Mark(NamedTuple):
-    """What is known of some nodes. A move that scores nothing never leads to a later `stock`."""
+class NodeInfo(NamedTuple):
+    """What is known of some nodes. A move that scores nothing never leads to later `charges`."""
 
-    stock: int
+    charges: int
     role: int
     dice: int
     bank_ending: int
@@ -31,15 +32,15 @@ class Mark(NamedTuple):
 
 class _Nodes(NamedTuple):
     number: Ints
-    mark: Ints  # [node, field]
+    info: Ints  # [node, field]
     classes: Ints  # [node] how many it has
     chance: Floats  # [class]
     choices: Ints  # [class] how many it has
     choice: Ints  # a move; or ~node, for a step to it that scores nothing
 
 
-class Graph:
-    """Within a stock, define a node after those that it steps to, or else the table loops."""
+class MDPBuilder:
+    """Within a charge state, define a node after those that it steps to, or else the MDP loops."""
 
     def __init__(self) -> None:
         self._nodes: list[_Nodes] = []
@@ -66,79 +67,95 @@ class Graph:
         return np.arange(self._move_count - len(self._moves[-1]), self._move_count)
 
     def define(
-        self, node: int | None, mark: Mark, chance: ArrayLike, choices: ArrayLike, choice: ArrayLike
+        self,
+        node: int | None,
+        info: NodeInfo,
+        chance: ArrayLike,
+        choices: ArrayLike,
+        choice: ArrayLike,
     ) -> int:
         """One node, with its classes. A class with no choice is a farkle."""
         number = self.reserve(1) if node is None else np.array([node])
-        self._add(number, mark, np.size(chance), chance, choices, choice)
+        self._add(number, info, np.size(chance), chance, choices, choice)
         return int(number[0])
 
-    def decisions(self, mark: Mark, choices: Ints, choice: Ints) -> Ints:
+    def decisions(self, info: NodeInfo, choices: Ints, choice: Ints) -> Ints:
         """A node for each run of choices."""
         number = self.reserve(len(choices))
-        self._add(number, mark, 1, np.ones(len(choices)), choices, choice)
+        self._add(number, info, 1, np.ones(len(choices)), choices, choice)
         return number
 
-    def chances(self, mark: Mark, children: Ints, chance: Floats) -> Ints:
+    def chances(self, info: NodeInfo, children: Ints, chance: Floats) -> Ints:
         """[row] a node that steps to `children[row, i]` with `chance[i]`. Equal rows share one."""
         distinct, place = distinct_rows(children)
         number = self.reserve(len(distinct))
         every = np.tile(chance, len(distinct))
-        self._add(number, mark, len(chance), every, np.ones(distinct.size), ~distinct.ravel())
+        self._add(number, info, len(chance), every, np.ones(distinct.size), ~distinct.ravel())
         return number[place]
 
-    def _add(self, number: Ints, mark: Mark, classes: int, *by_class: ArrayLike) -> None:
+    def _add(self, number: Ints, info: NodeInfo, classes: int, *by_class: ArrayLike) -> None:
         chance, choices, choice = map(np.asarray, by_class)
-        marks, counts = np.tile(mark, (len(number), 1)), np.full(len(number), classes)
+        infos, counts = np.tile(info, (len(number), 1)), np.full(len(number), classes)
         whole = choices.astype(np.int64), choice.astype(np.int64)
-        self._nodes.append(_Nodes(number, marks, counts, chance.astype(np.float64), *whole))
+        self._nodes.append(_Nodes(number, infos, counts, chance.astype(np.float64), *whole))
 
-    def table(self, step: int, roots: Ints) -> tuple[Table, Ints, Ints]:
-        """What the roots can reach. Also each node's hand there, or -1, and each hand's mark."""
-        nodes = _Nodes(*map(np.concatenate, zip(*self._nodes, strict=True)))
+    def build(self, step: int, roots: Ints) -> tuple[MDP, Ints, Ints]:
+        """What the roots can reach. Also each node's node there, or -1, and each node's mark."""
+        defined_nodes = _Nodes(*map(np.concatenate, zip(*self._nodes, strict=True)))
         steps = self.moves(np.arange(self._node_count))
         moves = np.concatenate(self._moves)
-        choice = np.where(nodes.choice < 0, steps[0] + ~nodes.choice, nodes.choice)
-        first_class, first_choice = starts(nodes.classes), starts(nodes.choices)
+        choice = np.where(
+            defined_nodes.choice < 0, steps[0] + ~defined_nodes.choice, defined_nodes.choice
+        )
+        class_offsets, choice_offsets = (
+            offsets_of(defined_nodes.classes),
+            offsets_of(defined_nodes.choices),
+        )
         defined = np.full(self._node_count, -1)
-        defined[nodes.number] = np.arange(len(nodes.number))
+        defined[defined_nodes.number] = np.arange(len(defined_nodes.number))
 
-        reached = _reached(first_choice[first_class], defined[moves[choice, 0]], defined[roots])
+        reached = _reached(choice_offsets[class_offsets], defined[moves[choice, 0]], defined[roots])
         kept = np.flatnonzero(reached)
-        kept = kept[np.argsort(nodes.mark[kept, 0], kind="stable")]
-        hand_of = np.full(self._node_count, -1)
-        hand_of[nodes.number[kept]] = np.arange(len(kept))
+        kept = kept[np.argsort(defined_nodes.info[kept, 0], kind="stable")]
+        node_numbers = np.full(self._node_count, -1)
+        node_numbers[defined_nodes.number[kept]] = np.arange(len(kept))
 
-        # Classes with equally many choices go together, so that the sweep's branches repeat.
-        classes, class_hand = runs(first_class, kept), owners(starts(nodes.classes[kept]))
-        classes = classes[np.lexsort((nodes.choices[classes], class_hand))]
-        offered = np.repeat(class_hand, nodes.choices[classes]) * len(moves)
-        own, choice = np.unique(offered + choice[runs(first_choice, classes)], return_inverse=True)
+        # Classes with equally many choices go together, so that the backward pass's branches
+        # repeat.
+        classes, class_hand = (
+            segment_items(class_offsets, kept),
+            segment_ids(offsets_of(defined_nodes.classes[kept])),
+        )
+        classes = classes[np.lexsort((defined_nodes.choices[classes], class_hand))]
+        offered = np.repeat(class_hand, defined_nodes.choices[classes]) * len(moves)
+        own, choice = np.unique(
+            offered + choice[segment_items(choice_offsets, classes)], return_inverse=True
+        )
         mover, move = np.divmod(own, len(moves))
         to, points, banks, times, over, low, high = moves[move].T.copy()
-        to, marks = hand_of[to], nodes.mark[kept]
+        to, infos = node_numbers[to], defined_nodes.info[kept]
         scores = (points > 0) | (times > 1)
-        table = Table(
+        mdp = MDP(
             step,
             _can_bank(len(kept), to, banks > 0, scores),
-            starts(nodes.classes[kept]),
-            nodes.chance[classes],
-            starts(nodes.choices[classes]),
+            offsets_of(defined_nodes.classes[kept]),
+            defined_nodes.chance[classes],
+            offsets_of(defined_nodes.choices[classes]),
             choice.astype(np.int32),
-            starts(np.bincount(mover, minlength=len(kept))),
+            offsets_of(np.bincount(mover, minlength=len(kept))),
             to,
             points // step,
             banks > 0,
             times,
             over,
-            -(-low // step),
-            np.where(high == NEVER, NEVER, -(-high // step)),
-            marks[:, Mark._fields.index("bank_ending")].copy(),
-            marks[:, Mark._fields.index("farkle_ending")].copy(),
-            bent=bool((times > 1).any() or low.any() or (high < NEVER).any()),
+            ceil_div(low, step),
+            np.where(high == NEVER, NEVER, ceil_div(high, step)),
+            infos[:, NodeInfo._fields.index("bank_ending")].copy(),
+            infos[:, NodeInfo._fields.index("farkle_ending")].copy(),
+            has_special_moves=bool((times > 1).any() or low.any() or (high < NEVER).any()),
             loops=bool(((points == 0) & (to >= mover)).any()),
         )
-        return table, hand_of, marks
+        return mdp, node_numbers, infos
 
 
 def _reached(first: Ints, leads_to: Ints, roots: Ints) -> Bools:
@@ -146,13 +163,13 @@ def _reached(first: Ints, leads_to: Ints, roots: Ints) -> Bools:
     while len(frontier):
         before = reached.copy()
         reached[frontier] = True
-        frontier = leads_to[runs(first, np.flatnonzero(reached & ~before))]
+        frontier = leads_to[segment_items(first, np.flatnonzero(reached & ~before))]
     return reached
 
 
-def _can_bank(hands: int, to: Ints, banks: Bools, scores: Bools) -> Bools:
-    """[hand] whether some move there may bank, and every move that scores may."""
-    can = np.zeros(hands, np.bool_)
+def _can_bank(n_nodes: int, to: Ints, banks: Bools, scores: Bools) -> Bools:
+    """[node] whether some move there may bank, and every move that scores may."""
+    can = np.zeros(n_nodes, np.bool_)
     can[to[banks]] = True
     can[to[scores & ~banks]] = False
     return can

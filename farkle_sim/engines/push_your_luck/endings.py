@@ -29,17 +29,17 @@ class Endings(NamedTuple):
         if (score + int(self.add.max())) * int(self.times.max()) > MAX_POINTS:
             raise TooLargeError("a turn's points overflow 64 bits; use smaller points or times")
 
-    def options(self, ending: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    def options(self, ending: Ints, score_indices: Ints) -> tuple[Ints, Ints]:
         """[..., option] points, and what is held after. Past the last option both are -1."""
-        scores = rows * self.step
+        scores = score_indices * self.step
         self.require_small(int(np.max(scores, initial=0)))
         place = ending, np.searchsorted(self.cut, scores, side="right") - 1
         points = (scores[..., None] + self.add[place]) * self.times[place] // self.over[place]
         return np.where(self.after[place] < 0, -1, points), self.after[place]
 
-    def by_row(self, rows: int) -> tuple[Ints, Ints]:
-        """`options` as [ending, row, option]."""
-        return self.options(np.arange(len(self.after))[:, None], np.arange(rows))
+    def by_score(self, n_scores: int) -> tuple[Ints, Ints]:
+        """`options` as [ending, score index, option]."""
+        return self.options(np.arange(len(self.after))[:, None], np.arange(n_scores))
 
     @property
     def slopes(self) -> Floats:
@@ -58,11 +58,11 @@ class Endings(NamedTuple):
         """The greatest number that divides the points of every ending."""
         real = self.after >= 0
         found = set(zip(*(field[real].tolist() for field in self[3:]), strict=True))
-        # Rounding down repeats after `over` rows.
+        # Rounding down repeats after `over` score indices.
         amounts = [
-            (row * self.step + add) * times // over if over <= 1000 else 1
+            (score_index * self.step + add) * times // over if over <= 1000 else 1
             for add, times, over in found
-            for row in range(min(over, 1000) + 1)
+            for score_index in range(min(over, 1000) + 1)
         ]
         return math.gcd(*amounts) or 1
 

@@ -1,4 +1,11 @@
-"""The exact outcome of a policy, found by pushing chance up the score axis."""
+"""The exact outcome of a policy. With its choices fixed, a turn is an absorbing Markov chain.
+
+One forward pass, from a score of 0 upward, moves chance along it (the Kolmogorov forward equation):
+
+    visits[s', n'] += visits[s, n] * the chance of each class whose chosen move lands there
+
+It stops once less than `NEGLIGIBLE` is still rolling, and bounds what that could add.
+"""
 
 import functools
 import math
@@ -8,36 +15,36 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_sim.core.errors import TooLargeError
-from farkle_sim.core.jit.arrays import Floats, Ints, owners, starts, sums
+from farkle_sim.core.jit.arrays import Floats, Ints, offsets_of, segment_ids, sums
 from farkle_sim.core.jit.kernel import inlined, kernel
 from farkle_sim.core.limits import MAX_SECONDS, require_room
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.stats.distribution import Distribution
 
 from .asymptote import most_gain
-from .backward import sweep_seconds
+from .backward import backward_seconds
 from .endings import Endings
-from .mdp import FARKLE, Table
-from .packed_state import BANKED, FARKLED, PLAYING, hand_of, row_of, status_of
-from .policy import Policy, decide, list_decisions, steady_row
+from .mdp import FARKLE, MDP
+from .packed_state import BANKED, FARKLED, PLAYING, node_of, score_index_of, status_of
+from .policy import Policy, decide, list_decisions, steady_index
 
 NEGLIGIBLE = 1e-16  # the pass stops once no more than this chance is still rolling
-WEIGHING_COST = 3  # times that of a row of the sweep
+DECIDING_COST = 3  # times the cost of backward induction on one turn score
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
     ends: Endings
-    ended: Floats  # [row, ending] the chance of that end, with that row in hand
-    visits: Floats  # [row, hand] the chance of rolling from there
+    ended: Floats  # [score index, ending] the chance of that end, with that score index in hand
+    visits: Floats  # [score index, node] the chance of rolling from there
     error: float  # the most that turns left unplayed could add to the mean
 
     @functools.cached_property
     def distribution(self) -> Distribution:
         """Of the points that the turn brings, for a player who takes the most at its end."""
-        rows, endings = np.nonzero(self.ended)
-        points = self.ends.options(endings, rows)[0].max(axis=-1)
-        return Distribution.of(points, self.ended[rows, endings])
+        score_indices, endings = np.nonzero(self.ended)
+        points = self.ends.options(endings, score_indices)[0].max(axis=-1)
+        return Distribution.of(points, self.ended[score_indices, endings])
 
     @property
     def farkle(self) -> float:
@@ -45,123 +52,134 @@ class Outcome:
 
 
 class _Flow(NamedTuple):
-    visits: Floats  # [row, hand]
-    ended: Floats  # [row, ending]
-    dropped: Floats  # [row] where the policy is undecided
+    visits: Floats  # [score index, node]
+    ended: Floats  # [score index, ending]
+    dropped: Floats  # [score index] where the policy is undecided
 
 
 class _Steady(NamedTuple):
-    """The distinct steps of each hand, from the row at which they no longer change."""
+    """The distinct steps of each node, from the score index at which they no longer change."""
 
-    row: int
-    first: Ints  # [hand]
+    score_index: int
+    first: Ints  # [node]
     step: Ints
     chance: Floats
 
 
-def outcome_seconds(table: Table, policy: Policy) -> float:
-    """A rough cost of `outcome` for a policy from a solver. A habit's is known only by trying."""
-    if not len(policy.rolled) and len(policy.lines.first_row) <= 1:
+def outcome_seconds(mdp: MDP, policy: Policy) -> float:
+    """A rough cost of `outcome` for a policy from a solver.
+
+    A fixed strategy's is known only by trying.
+    """
+    if not len(policy.roll_value) and len(policy.lines.first_index) <= 1:
         return 0
     # The chance of still rolling falls by about e for each `most_gain`.
-    rows = -math.log(NEGLIGIBLE) * most_gain(table) / table.step
-    return WEIGHING_COST * sweep_seconds(table, min(rows, steady_row(table, policy)))
+    n_scores = -math.log(NEGLIGIBLE) * most_gain(mdp) / mdp.step
+    return DECIDING_COST * backward_seconds(mdp, min(n_scores, steady_index(mdp, policy)))
 
 
 def outcome(
-    table: Table, policy: Policy, ends: Endings, hand: int, most_seconds: float = MAX_SECONDS
+    mdp: MDP, policy: Policy, ends: Endings, node: int, most_seconds: float = MAX_SECONDS
 ) -> Outcome:
-    """Of a turn that begins with `hand`."""
-    steady, hands = _steady(table, policy), len(table.can_bank)
-    longest = int(max(np.max(table.move_rows, initial=0), row_of(policy.decisions).max(initial=0)))
-    flow = _Flow(np.zeros((1, hands)), np.zeros((1, len(ends.after))), np.zeros(1))
-    flow.visits[0, hand] = 1
-    row, rolling, seconds = 0, 1.0, 0.0
-    with progress("Following every turn", -math.log(NEGLIGIBLE)) as advance:
+    """Of a turn that begins with `node`."""
+    steady, n_nodes = _steady(mdp, policy), len(mdp.can_bank)
+    longest = int(
+        max(np.max(mdp.move_steps, initial=0), score_index_of(policy.decisions).max(initial=0))
+    )
+    flow = _Flow(np.zeros((1, n_nodes)), np.zeros((1, len(ends.after))), np.zeros(1))
+    flow.visits[0, node] = 1
+    score_index, rolling, seconds = 0, 1.0, 0.0
+    with progress("Computing the exact distribution", -math.log(NEGLIGIBLE)) as advance:
         while rolling > NEGLIGIBLE:
-            cost = WEIGHING_COST * sweep_seconds(table, 1)
-            cost = cost if row < steady.row else 2e-9 * (len(steady.step) + hands)
-            end = row + max(1, min(int(0.1 / cost), max(row // 2, 256)))
-            if seconds > most_seconds or (row > 2**25 // hands and rolling > 1e-6):
+            cost = DECIDING_COST * backward_seconds(mdp, 1)
+            cost = cost if score_index < steady.score_index else 2e-9 * (len(steady.step) + n_nodes)
+            end = score_index + max(1, min(int(0.1 / cost), max(score_index // 2, 256)))
+            if seconds > most_seconds or (score_index > 2**25 // n_nodes and rolling > 1e-6):
                 raise TooLargeError(
                     f"this strategy is still rolling {rolling:.2%} of its turns at a turn score "
-                    f"of {row * table.step:,}, too far to follow exactly; simulate it instead"
+                    f"of {score_index * mdp.step:,}, too far to follow exactly; simulate it instead"
                 )
-            top = math.ceil((end + longest) * np.max(table.move_times / table.move_over, initial=1))
+            top = math.ceil((end + longest) * np.max(mdp.move_times / mdp.move_over, initial=1))
             flow = _with_room(flow, top)
-            seconds += cost * _push(table, policy, steady, flow, row, end) / hands
-            row, before, rolling = end, rolling, float(flow.visits[end:top].sum())
+            seconds += cost * _push(mdp, policy, steady, flow, score_index, end) / n_nodes
+            score_index, before, rolling = end, rolling, float(flow.visits[end:top].sum())
             advance(math.log(before / max(rolling, NEGLIGIBLE)))
 
     unplayed = flow.dropped
-    unplayed[row:top] += flow.visits[row:top].sum(axis=1)
-    rows = np.flatnonzero(unplayed)
-    error = unplayed[rows] @ (rows * float(table.step) + most_gain(table)) if len(rows) else 0
-    return Outcome(ends, flow.ended[:top], flow.visits[:row], float(error * ends.slopes.max()))
+    unplayed[score_index:top] += flow.visits[score_index:top].sum(axis=1)
+    score_indices = np.flatnonzero(unplayed)
+    error = (
+        unplayed[score_indices] @ (score_indices * float(mdp.step) + most_gain(mdp))
+        if len(score_indices)
+        else 0
+    )
+    return Outcome(
+        ends, flow.ended[:top], flow.visits[:score_index], float(error * ends.slopes.max())
+    )
 
 
-def _with_room(flow: _Flow, rows: int) -> _Flow:
+def _with_room(flow: _Flow, n_scores: int) -> _Flow:
     have = len(flow.visits)
-    if rows <= have:
+    if n_scores <= have:
         return flow
-    rows = max(rows, have + have // 2)
+    n_scores = max(n_scores, have + have // 2)
     require_room(
-        f"following turns over {rows:,} turn scores",
-        size=rows * sum(part[0].nbytes for part in flow),
+        f"following turns over {n_scores:,} turn scores",
+        size=n_scores * sum(part[0].nbytes for part in flow),
         fix="use rounder points or fewer dice, or simulate instead",
     )
-    larger = _Flow(*(np.zeros((rows, *part.shape[1:])) for part in flow))
+    larger = _Flow(*(np.zeros((n_scores, *part.shape[1:])) for part in flow))
     for new, old in zip(larger, flow, strict=True):
         new[:have] = old
     return larger
 
 
-def _steady(table: Table, policy: Policy) -> _Steady:
-    row = steady_row(table, policy)
-    if row * table.step >= 2**61:  # no pass gets that far
-        return _Steady(row, np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
-    steps = list_decisions(table, policy, row, row + 1)[0]
-    (hands, steps), place = np.unique(
-        np.array([owners(table.first_class), steps]), axis=1, return_inverse=True
+def _steady(mdp: MDP, policy: Policy) -> _Steady:
+    score_index = steady_index(mdp, policy)
+    if score_index * mdp.step >= 2**61:  # no pass gets that far
+        return _Steady(score_index, np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
+    steps = list_decisions(mdp, policy, score_index, score_index + 1)[0]
+    (nodes, steps), place = np.unique(
+        np.array([segment_ids(mdp.class_offsets), steps]), axis=1, return_inverse=True
     )
-    first = starts(np.bincount(hands, minlength=len(table.can_bank)))
-    return _Steady(row, first, steps.copy(), sums(place.ravel(), table.chance))
+    first = offsets_of(np.bincount(nodes, minlength=len(mdp.can_bank)))
+    return _Steady(score_index, first, steps.copy(), sums(place.ravel(), mdp.chance))
 
 
 @kernel
-def _push(table: Table, policy: Policy, steady: _Steady, flow: _Flow, low: int, high: int) -> int:
-    """Roll every hand that is reached in these rows. Returns how many there were."""
-    reached, pushed = 0, np.zeros(len(table.can_bank))
-    for row in range(low, high):
+def _push(mdp: MDP, policy: Policy, steady: _Steady, flow: _Flow, low: int, high: int) -> int:
+    """Roll every node that is reached in these score indices. Returns how many there were."""
+    reached, pushed = 0, np.zeros(len(mdp.can_bank))
+    for score_index in range(low, high):
         pushed[:] = 0
         again = True
         while again:
             again = False
-            for hand in range(len(pushed) - 1, -1, -1):  # a use leads to an earlier hand
-                chance, flow.visits[row, hand] = flow.visits[row, hand], 0
+            for node in range(len(pushed) - 1, -1, -1):  # a use leads to an earlier node
+                chance, flow.visits[score_index, node] = flow.visits[score_index, node], 0
                 if chance == 0:
                     continue
-                pushed[hand], reached = pushed[hand] + chance, reached + 1
-                again |= table.loops and chance > NEGLIGIBLE * pushed[hand]
-                if row >= steady.row:
-                    for i in range(steady.first[hand], steady.first[hand + 1]):
-                        _take(table, flow, row, steady.step[i], chance * steady.chance[i])
+                pushed[node], reached = pushed[node] + chance, reached + 1
+                again |= mdp.loops and chance > NEGLIGIBLE * pushed[node]
+                if score_index >= steady.score_index:
+                    for i in range(steady.first[node], steady.first[node + 1]):
+                        _take(mdp, flow, score_index, steady.step[i], chance * steady.chance[i])
                 else:
-                    for roll in range(table.first_class[hand], table.first_class[hand + 1]):
-                        step = decide(table, policy, row, hand, roll)
-                        _take(table, flow, row, step, chance * table.chance[roll])
-        flow.visits[row] = pushed
+                    for roll in range(mdp.class_offsets[node], mdp.class_offsets[node + 1]):
+                        step = decide(mdp, policy, score_index, node, roll)
+                        _take(mdp, flow, score_index, step, chance * mdp.chance[roll])
+        flow.visits[score_index] = pushed
     return reached
 
 
 @inlined
-def _take(table: Table, flow: _Flow, row: int, step: int, chance: float) -> None:
-    to, status = row + row_of(step), status_of(step)
+def _take(mdp: MDP, flow: _Flow, score_index: int, step: int, chance: float) -> None:
+    to, status = score_index + score_index_of(step), status_of(step)
     if status == PLAYING:
-        flow.visits[to, hand_of(step)] += chance
+        flow.visits[to, node_of(step)] += chance
     elif status == BANKED:
-        flow.ended[to, table.bank_ending[hand_of(step)]] += chance
+        flow.ended[to, mdp.bank_ending[node_of(step)]] += chance
     elif status == FARKLED:
-        flow.ended[row, table.farkle_ending[hand_of(step)]] += chance
+        flow.ended[score_index, mdp.farkle_ending[node_of(step)]] += chance
     else:
-        flow.dropped[row] += chance
+        flow.dropped[score_index] += chance

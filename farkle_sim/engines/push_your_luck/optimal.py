@@ -1,4 +1,8 @@
-"""Best play for points in one turn: the sweep below, joined to the tail above."""
+"""Best play for points in one plain turn: optimal stopping with no limit on the score.
+
+A bank pays the turn score, and a farkle nothing. `asymptote` gives the exact values above some
+score, and `backward` solves every score below it. Where that would be too slow, `bounds` does.
+"""
 
 import functools
 import math
@@ -6,14 +10,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.jit.arrays import Array, Floats, Ints
 from farkle_sim.core.jit.cache import stored
 
-from .asymptote import Tail, tail
-from .backward import Payoffs, sweep, sweep_seconds
-from .bounds import SECONDS_TO_SPEND, Posts, solve_posts, tail_post
-from .mdp import NEVER, Table, digest, forbid_banks_below
-from .policy import TIE, Lines, Policy, weighing_policy
+from .asymptote import Asymptote, find_asymptote
+from .backward import Payoffs, backward_induction, backward_seconds
+from .bounds import SECONDS_TO_SPEND, Knots, asymptote_knot, solve_knots
+from .mdp import MDP, NEVER, digest, forbid_banks_below
+from .policy import TIE, LinearValues, Policy, value_policy
 
 # Past either of these, the answer is a pair of bounds instead.
 EXACT_SECONDS = 40
@@ -21,22 +26,22 @@ EXACT_BYTES = 2**28
 
 
 @dataclass(frozen=True, eq=False)
-class Optimum:
-    """What rolling each hand is worth at any turn score, under bounded rules."""
+class OptimalValues:
+    """What rolling each node is worth at any turn score, under bounded rules."""
 
-    table: Table
+    mdp: MDP
     minimum: int
-    rolled: Floats  # [row, hand] swept rows; none where the answer is bounded
-    posts: Posts  # from where those end; only the tail where the answer is exact
+    roll_value: Floats  # [score index, node] solved score indices; none where the answer is bounded
+    knots: Knots  # from where those end; only the asymptote where the answer is exact
 
     @property
     def exact(self) -> bool:
-        return len(self.posts.score) == 1
+        return len(self.knots.score) == 1
 
     @property
     def bounds(self) -> tuple[float, float]:
         """The least and most that a turn can be worth. They are equal where it is exact."""
-        return self.node_bounds(len(self.table.can_bank) - 1, 0)
+        return self.node_bounds(len(self.mdp.can_bank) - 1, 0)
 
     @property
     def expected(self) -> float:
@@ -49,122 +54,134 @@ class Optimum:
 
     @property
     def bank_ranges(self) -> list[list[tuple[int, int]]]:
-        """[hand] the rows from which banking is best, each with the row at which that ends."""
-        return [[(row, NEVER)] if row < NEVER else [] for row in self.bank_row.tolist()]
+        """[node] the ranges of score indices, each as start and end, in which banking is best."""
+        return [
+            [(score_index, NEVER)] if score_index < NEVER else []
+            for score_index in self.bank_index.tolist()
+        ]
 
-    def node_bounds(self, hand: int, row: int) -> tuple[float, float]:
-        if row < len(self.rolled):
-            return float(self.rolled[row, hand]), float(self.rolled[row, hand])
-        score, posts = row * self.table.step, self.posts
-        post = np.searchsorted(posts.score, score, side="right") - 1
-        floor = posts.floor[post, hand] - posts.risk[post, hand] * (score - posts.score[post])
-        if post == len(posts.score) - 1:
-            return score + float(floor), score + float(floor)
-        ceiling = np.interp(score, posts.score, posts.ceiling[:, hand])
-        return score + float(min(floor, ceiling)), score + float(ceiling)
+    def node_bounds(self, node: int, score_index: int) -> tuple[float, float]:
+        if score_index < len(self.roll_value):
+            return float(self.roll_value[score_index, node]), float(
+                self.roll_value[score_index, node]
+            )
+        score, knots = score_index * self.mdp.step, self.knots
+        knot = np.searchsorted(knots.score, score, side="right") - 1
+        lower = knots.lower[knot, node] - knots.risk[knot, node] * (score - knots.score[knot])
+        if knot == len(knots.score) - 1:
+            return score + float(lower), score + float(lower)
+        upper = np.interp(score, knots.score, knots.upper[:, node])
+        return score + float(min(lower, upper)), score + float(upper)
 
-    def gain(self, hand: int, row: int) -> float:
+    def gain(self, node: int, score_index: int) -> float:
         """What rolling gains over banking."""
-        return sum(self.node_bounds(hand, row)) / 2 - row * self.table.step
+        return sum(self.node_bounds(node, score_index)) / 2 - score_index * self.mdp.step
 
-    def again(self, loss: float) -> "Optimum":
-        return optimum(self.table, self.minimum, loss)
+    def again(self, loss: float) -> "OptimalValues":
+        return solve_for_points(self.mdp, self.minimum, loss)
 
-    def exact_worth(self, hands: Ints, rows: Ints) -> Floats:
+    def exact_values(self, nodes: Ints, score_indices: Ints) -> Floats:
         """`node_bounds` for whole arrays, where the answer is exact."""
-        hands, rows = np.broadcast_arrays(hands, rows)
-        scores, posts = rows * float(self.table.step), self.posts
-        worth: Floats = scores + posts.floor[0, hands]
-        worth -= posts.risk[0, hands] * (scores - posts.score[0])
-        swept = rows < len(self.rolled)
-        worth[swept] = self.rolled[rows[swept], hands[swept]]
-        return worth
+        nodes, score_indices = np.broadcast_arrays(nodes, score_indices)
+        scores, knots = score_indices * float(self.mdp.step), self.knots
+        value: Floats = scores + knots.lower[0, nodes]
+        value -= knots.risk[0, nodes] * (scores - knots.score[0])
+        solved = score_indices < len(self.roll_value)
+        value[solved] = self.roll_value[score_indices[solved], nodes[solved]]
+        return value
 
     @functools.cached_property
-    def bank_rows(self) -> tuple[Ints, Ints]:
-        """[hand] bounds on the first row at which banking is allowed and as good as rolling.
-
-        One row says it all: a point more in hand adds a point to banking, and at most a point to
+    def bank_indices(self) -> tuple[Ints, Ints]:
+        """[node] bounds on the first score index at which banking is allowed and as good as
         rolling.
+
+        One score index says it all: a point more in hand adds a point to banking, and at most a
+        point to rolling.
         """
-        step, posts = self.table.step, self.posts
-        least = max(-(-self.minimum // step), 0)
-        low, high = np.full((2, len(self.table.can_bank)), NEVER)
-        for hand in np.flatnonzero(self.table.can_bank & (posts.risk[-1] > 0)).tolist():
-            scores = np.arange(least, len(self.rolled)) * float(step)
-            banks = np.flatnonzero(self.rolled[least:, hand] <= scores * (1 + TIE))
+        step, knots = self.mdp.step, self.knots
+        least = max(ceil_div(self.minimum, step), 0)
+        low, high = np.full((2, len(self.mdp.can_bank)), NEVER)
+        for node in np.flatnonzero(self.mdp.can_bank & (knots.risk[-1] > 0)).tolist():
+            scores = np.arange(least, len(self.roll_value)) * float(step)
+            banks = np.flatnonzero(self.roll_value[least:, node] <= scores * (1 + TIE))
             if len(banks):
-                low[hand] = high[hand] = least + banks[0]
+                low[node] = high[node] = least + banks[0]
                 continue
-            for bound, score in zip((low, high), self._crossing(hand), strict=True):
-                bound[hand] = max(math.ceil(score / step * (1 - TIE)), least, len(self.rolled))
+            for bound, score in zip((low, high), self._crossing(node), strict=True):
+                bound[node] = max(math.ceil(score / step * (1 - TIE)), least, len(self.roll_value))
         return low, high
 
-    def _crossing(self, hand: int) -> tuple[float, float]:
-        """The turn scores at which the floor and the ceiling of rolling fall to nothing gained."""
-        allowed = self.posts.score >= self.minimum
-        score = self.posts.score[allowed]
-        floor, risk, ceiling = (figure[allowed, hand] for figure in self.posts[1:])
-        low = float(np.max(score + floor / risk))
-        if ceiling[-1] >= 0 or self.exact:
+    def _crossing(self, node: int) -> tuple[float, float]:
+        """The turn scores at which the lower bound and the upper bound of rolling fall to nothing
+        gained.
+        """
+        allowed = self.knots.score >= self.minimum
+        score = self.knots.score[allowed]
+        lower, risk, upper = (figure[allowed, node] for figure in self.knots[1:])
+        low = float(np.max(score + lower / risk))
+        if upper[-1] >= 0 or self.exact:
             return low, low
-        return low, max(low, float(np.interp(0, -ceiling, score)))
+        return low, max(low, float(np.interp(0, -upper, score)))
 
     @property
-    def bank_row(self) -> Ints:
-        """[hand] the row from which to bank; the middle of the bounds where they differ."""
-        low, high = self.bank_rows
+    def bank_index(self) -> Ints:
+        """[node] the score index from which to bank; the middle of the bounds where they differ."""
+        low, high = self.bank_indices
         return low + (high - low) // 2
 
     @property
-    def lines(self) -> Lines:
-        step, posts = self.table.step, self.posts
-        return Lines(
-            first_row=(posts.score // step).astype(np.int64),
-            slope=(1 - posts.risk[..., None]) * step,
-            offset=(posts.floor + posts.risk * posts.score[:, None])[..., None],
+    def lines(self) -> LinearValues:
+        step, knots = self.mdp.step, self.knots
+        return LinearValues(
+            first_index=(knots.score // step).astype(np.int64),
+            slope=(1 - knots.risk[..., None]) * step,
+            offset=(knots.lower + knots.risk * knots.score[:, None])[..., None],
         )
 
-    def policy(self, bank_row: Ints | None = None) -> Policy:
-        """Best play, or the best keeps for a player who banks from these rows instead."""
-        rows = self.bank_row if bank_row is None else bank_row
-        return weighing_policy(self.table, rows, self.rolled, self.lines)
+    def policy(self, bank_index: Ints | None = None) -> Policy:
+        """Best play, or the best keeps for a player who banks from these score indices instead."""
+        score_indices = self.bank_index if bank_index is None else bank_index
+        return value_policy(self.mdp, score_indices, self.roll_value, self.lines)
 
 
-def optimum(table: Table, minimum: int, loss: float = 0, *, hurry: bool = False) -> Optimum:
+def solve_for_points(
+    mdp: MDP, minimum: int, loss: float = 0, *, hurry: bool = False
+) -> OptimalValues:
     """Solve a turn in which banking needs `minimum` and a farkle costs a further `loss`.
 
     In a `hurry`, settle for bounds wherever they are the quicker.
     """
-    lines = tail(table, loss)
-    rows = math.ceil(max(lines.start, minimum) / table.step)
-    seconds = sweep_seconds(table, rows)
+    lines = find_asymptote(mdp, loss)
+    n_scores = math.ceil(max(lines.start, minimum) / mdp.step)
+    seconds = backward_seconds(mdp, n_scores)
     quick = seconds <= (SECONDS_TO_SPEND if hurry else EXACT_SECONDS)
-    exact = quick and rows * len(table.can_bank) * 8 <= EXACT_BYTES
+    exact = quick and n_scores * len(mdp.can_bank) * 8 <= EXACT_BYTES
 
     def solve() -> dict[str, Array]:
         if exact:
-            rolled = _swept(table, lines, rows, minimum, loss)
-            posts = tail_post(lines, rows * table.step)
+            roll_value = _solve_below_asymptote(mdp, lines, n_scores, minimum, loss)
+            knots = asymptote_knot(lines, n_scores * mdp.step)
         else:
-            rolled = np.zeros((0, len(table.can_bank)))
-            posts = solve_posts(table, lines, minimum, loss)
-        return {"rolled": rolled, **posts._asdict()}
+            roll_value = np.zeros((0, len(mdp.can_bank)))
+            knots = solve_knots(mdp, lines, minimum, loss)
+        return {"rolled": roll_value, **knots._asdict()}
 
     if exact and seconds < 2:
         arrays = solve()
     else:
-        arrays = stored(__name__, f"{digest(table)} {minimum} {loss!r} {exact}", solve)
-    return Optimum(table, minimum, arrays.pop("rolled"), Posts(**arrays))
+        arrays = stored(__name__, f"{digest(mdp)} {minimum} {loss!r} {exact}", solve)
+    return OptimalValues(mdp, minimum, arrays.pop("rolled"), Knots(**arrays))
 
 
-def _swept(table: Table, lines: Tail, rows: int, minimum: int, loss: float) -> Floats:
-    scores = np.arange(rows) * float(table.step)
-    ending = np.array([scores, np.full(rows, 0.0 - loss)])
-    forbid_banks_below(minimum, ending, table.step)
+def _solve_below_asymptote(
+    mdp: MDP, lines: Asymptote, n_scores: int, minimum: int, loss: float
+) -> Floats:
+    scores = np.arange(n_scores) * float(mdp.step)
+    ending = np.array([scores, np.full(n_scores, 0.0 - loss)])
+    forbid_banks_below(minimum, ending, mdp.step)
     payoffs = Payoffs(
         ending,
-        slope=(1 - lines.risk * lines.rolls_on) * table.step,
+        slope=(1 - lines.risk * lines.rolls_on) * mdp.step,
         offset=lines.gain * lines.rolls_on,
     )
-    return sweep(table, payoffs)
+    return backward_induction(mdp, payoffs)

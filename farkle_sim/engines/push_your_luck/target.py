@@ -1,44 +1,57 @@
-"""Playing for the best chance of banking a target score."""
+"""Playing for the best chance of banking a target score.
+
+It is backward induction with a payoff of 1 for a bank from the target up, and otherwise 0.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.jit.arrays import Floats
 from farkle_sim.core.limits import require_room
 
 from .asymptote import least_risk
-from .backward import Payoffs, sweep, sweep_seconds
-from .mdp import NEVER, Table
-from .policy import Policy, one_line, weighing_policy
+from .backward import Payoffs, backward_induction, backward_seconds
+from .mdp import MDP, NEVER
+from .policy import Policy, one_line, value_policy
 
 
 @dataclass(frozen=True, eq=False)
-class Chase:
-    """Best play for a player who needs `goal` rows, and to whom nothing else matters."""
+class TargetPlay:
+    """Best play for a player to whom nothing matters but the target."""
 
-    table: Table
-    rolled: Floats  # [row below the goal, hand] the chance of getting there
-    safe: Floats  # [hand] past the goal, the chance of surviving a roll and banking
+    mdp: MDP
+    roll_value: Floats  # [score index below the goal, node] the chance of getting there
+    safe: Floats  # [node] past the goal, the chance of surviving a roll and banking
 
-    def chance(self, hand: int, row: int) -> float:
-        """On rolling this hand."""
-        return min(float(self.rolled[row, hand] if row < len(self.rolled) else self.safe[hand]), 1)
+    def chance(self, node: int, score_index: int) -> float:
+        """On rolling this node."""
+        return min(
+            float(
+                self.roll_value[score_index, node]
+                if score_index < len(self.roll_value)
+                else self.safe[node]
+            ),
+            1,
+        )
 
     def policy(self) -> Policy:
         lines = one_line(0 * self.safe, self.safe)
-        bank_row = np.where(self.table.can_bank, len(self.rolled), NEVER)
-        return weighing_policy(self.table, bank_row, self.rolled, lines)
+        bank_index = np.where(self.mdp.can_bank, len(self.roll_value), NEVER)
+        return value_policy(self.mdp, bank_index, self.roll_value, lines)
 
 
-def chase(table: Table, points: int) -> Chase:
-    goal = max(-(-points // table.step), 1)
+def solve_for_target(mdp: MDP, points: int) -> TargetPlay:
+    goal = max(ceil_div(points, mdp.step), 1)
     require_room(
         f"a table of {goal:,} turn scores",
-        size=goal * (len(table.can_bank) + 2) * 8,
-        seconds=sweep_seconds(table, goal),
+        size=goal * (len(mdp.can_bank) + 2) * 8,
+        seconds=backward_seconds(mdp, goal),
         fix="aim for fewer points, or use rounder points or fewer dice",
     )
-    safe = 1 - least_risk(table)
-    there = np.where(table.can_bank, 1, safe)
-    return Chase(table, sweep(table, Payoffs(np.zeros((2, goal)), 0 * there, there)), safe)
+    safe = 1 - least_risk(mdp)
+    there = np.where(mdp.can_bank, 1, safe)
+    return TargetPlay(
+        mdp, backward_induction(mdp, Payoffs(np.zeros((2, goal)), 0 * there, there)), safe
+    )

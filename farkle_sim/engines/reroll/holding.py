@@ -21,18 +21,24 @@ from farkle_sim.core.text import counted, number, percent
 from .backward import TIE
 from .conditions import Rolls
 from .pool import Kind, Pool
-from .turn import Plan
+from .turn import HoldPolicy
 
 
-class Turn(Model):
+class HoldRules(Model):
     dice: Annotated[tuple[Die, ...], Field(min_length=1, max_length=MAX_DICE)]
     rolls: Rolls
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Holding(Result):
-    rules: Turn
-    _plan: Plan
+class BestHolds(Result):
+    """From `best_holds`.
+
+    Attributes:
+        expected: The mean worth of the final roll under best play.
+    """
+
+    rules: HoldRules
+    _plan: HoldPolicy
     _places: list[int]  # where each die of the pool stands among the user's
     _worth: Floats
 
@@ -41,7 +47,16 @@ class Holding(Result):
         return self._plan.expected
 
     def hold(self, roll: str | Iterable[int], rolls_left: int | None = None) -> tuple[int, ...]:
-        """The places, from 0, of the dice to hold. By default this is the first roll."""
+        """The places, from 0, of the dice to hold.
+
+        Args:
+            roll: A face for each die, in order.
+            rolls_left: After this roll; by default it is the first.
+
+        Example:
+            >>> fs.best_holds(sum, dice=3).hold("6 1 5")
+            (0, 2)
+        """
         faces, most = [die.face for die in parse_roll(roll)], self.rules.rolls - 1
         if len(faces) != len(self._places) or max(faces) > 6:
             raise InputError(f"give a face from 1 to 6 for each of the {len(self._places)} dice")
@@ -74,13 +89,21 @@ class Holding(Result):
 
 def best_holds(
     worth: Callable[[tuple[int, ...]], float], dice: int | Sequence[Die] = 5, rolls: int = 3
-) -> Holding:
-    """Play one turn for the most `worth` of the final faces, on average.
+) -> BestHolds:
+    """Solve one turn of holds and rerolls, for any worth of the final roll.
 
-    `worth` gets a face for each die, in order. It must not tell dice with the same weights apart.
+    Args:
+        worth: A function of the final faces, one for each die in order. It must not tell dice with
+            the same weights apart.
+        dice: A number of fair dice, or a list of `Die`s.
+        rolls: The most rolls in the turn, the first included.
+
+    Example:
+        >>> round(fs.best_holds(sum, dice=1, rolls=2).expected, 2)
+        4.25
     """
     fair = not isinstance(dice, Iterable)
-    turn = Turn.read({"dice": [{"count": dice}] if fair else tidy(dice), "rolls": rolls})
+    turn = HoldRules.read({"dice": [{"count": dice}] if fair else tidy(dice), "rolls": rolls})
     if any(die.joker for die in turn.dice):
         raise InputError("dice that are held and rerolled have no jokers")
     each = [die.whole_weights for die in turn.dice for _ in range(die.count)]
@@ -94,4 +117,6 @@ def best_holds(
             raise InputError(f"the worth of {faces} should be a number, not {shown(value)}")
         worths.append(float(value))
     tie = TIE / 100 * max(map(abs, worths))
-    return Holding(turn, Plan(pool, turn.rolls, np.array(worths), tie), places, np.array(worths))
+    return BestHolds(
+        turn, HoldPolicy(pool, turn.rolls, np.array(worths), tie), places, np.array(worths)
+    )

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_sim.core.errors import TooLargeError
-from farkle_sim.core.jit.alias_tables import Urns, urns
-from farkle_sim.core.jit.arrays import Floats, Ints, starts, sums
+from farkle_sim.core.jit.alias_tables import AliasTables, build_alias_tables
+from farkle_sim.core.jit.arrays import Floats, Ints, offsets_of, sums
 from farkle_sim.core.multisets import multisets
 
 MAX_HOLDS = 2_000_000
@@ -55,7 +55,7 @@ class _Shape:
         size = np.sum(sizes, axis=0)
         codes = np.argsort(size, kind="stable")
         self.number = np.argsort(codes).astype(np.int32)
-        *_, self.first_short, self.first_roll, _ = starts(np.bincount(size)).tolist()
+        *_, self.first_short, self.first_roll, _ = offsets_of(np.bincount(size)).tolist()
         short = np.array(sizes)[:, codes[: self.first_roll]] < np.array(shape)[:, :1]
         self.kind = short.argmax(axis=0).astype(np.int32)
         self.plus = np.zeros((self.first_roll, max(sides for _, sides in shape)), np.int32)
@@ -128,9 +128,9 @@ class Pool:
         return self.shown[self.first_roll :]
 
     @functools.cached_property
-    def throws(self) -> Urns:
+    def throws(self) -> AliasTables:
         chance = self.lattice.chance
-        drawn = urns(chance.ravel(), np.arange(len(chance) + 1) * chance.shape[1])
+        drawn = build_alias_tables(chance.ravel(), np.arange(len(chance) + 1) * chance.shape[1])
         return drawn._replace(outcome=drawn.outcome % chance.shape[1])
 
     def number(self, sides: Iterable[int]) -> int:

@@ -1,0 +1,1 @@
+"""Hold-and-reroll dice combat: single fights and whole runs."""

@@ -35,10 +35,29 @@ class Strike(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class FightState:
-    """At `hold`, step with one of the `actions`: the places, from 0, of the dice to hold.
+    """A moment in a fight, from `Combat.state`. It is a `GameState`.
 
-    To hold them all is to attack. At `draw`, `throw` and `defend`, step with one of the `outcomes`:
-    a tool's place, a roll, or the enemy's attack.
+    Attributes:
+        phase: In `hold` the hero chooses. In `draw`, `throw` and `defend` chance does. Or it is
+            `won` or `lost`.
+        actions: Each hold, as the places of its dice from 0. To hold them all is to attack.
+        outcomes: Each tool's place, roll or enemy attack that can come, with its chance.
+        turn: From 1.
+        health, enemy_health: The hero's and the enemy's.
+        poison: On the enemy.
+        tool: The active one.
+        deck: The places of the tools that are still to be drawn.
+        dice: The faces of each die.
+        roll: The face that each shows.
+        held: The places of the dice that stay for a throw.
+        rolls_left: In this turn.
+        done: Whether the fight is over.
+        rules: Those of the fight.
+
+    Example:
+        >>> fight = fs.Combat({"hero": {"health": 10}, "enemy": {"health": 45, "attacks": [5]}})
+        >>> fight.state("6 6 6 1 2").strike.damage
+        21
     """
 
     rules: CombatRules = field(hash=False)
@@ -125,6 +144,16 @@ class FightState:
         return attacks if self.rules.foe.random else [attacks[(self.turn - 1) % len(attacks)]]
 
     def step(self, event: Typed) -> "FightState":
+        """The state after a hold, or after what chance brings.
+
+        Args:
+            event: One of `actions`, or the event of one of `outcomes`.
+
+        Example:
+            >>> fight = fs.Combat({"hero": {"health": 10}, "enemy": {"health": 45, "attacks": [5]}})
+            >>> fight.state("6 6 6 1 2").step(range(5)).enemy_health
+            24
+        """
         if self.done:
             raise InputError(f"the fight is over: it is {self.phase}")
         if self.phase == "throw":
@@ -189,7 +218,7 @@ class FightState:
         return after._begin(self.turn + 1) if health > 0 else after._with(phase="lost")
 
     def __repr__(self) -> str:
-        roll = f", roll {spaced(self.roll)}" * (self.phase == "hold")
+        roll = f", roll {spaced(self.roll)}" if self.phase == "hold" else ""
         healths = f"health {self.health:,} against {self.enemy_health:,}"
         return f"<Turn {self.turn}, {self.phase}: {healths}{roll}>"
 

@@ -26,7 +26,7 @@ from .rules.describe import describe_player
 from .rules.schema import RULE_BOOK, Rules
 from .scoring.effect_set import after_using
 from .solver import solver_for
-from .state.legal_moves import Roll, referee
+from .state.legal_moves import Roll, legal_moves_for
 from .state.turn_state import State, new_turn
 from .strategies.named import Strategy, normalised
 
@@ -35,9 +35,17 @@ if TYPE_CHECKING:
 
 
 class Farkle(Game[Rules]):
-    """A game of Farkle, from a preset's name, a rule file, `Rules`, or a dict like a rule file.
+    """One turn of Farkle: its odds, best play, and what any strategy is worth.
 
     A game never changes. It remembers what it has solved, so keep it to ask more.
+
+    Args:
+        rules: A preset's name, the path of a rule file, a dict laid out like one, or another game's
+            `rules`. By default it is `not-farkle`.
+
+    Example:
+        >>> round(fs.Farkle("zilch").solve().expected, 2)
+        623.02
     """
 
     _book = RULE_BOOK
@@ -49,20 +57,45 @@ class Farkle(Game[Rules]):
     def state(
         self, roll: Roll | None = None, turn_score: int = 0, *, used: str | Iterable[str] = ()
     ) -> State:
-        """The start of a turn, or the moment after `roll` with `turn_score` already in hand.
+        """A moment in a turn, to step through by hand or give to a strategy.
 
-        `used` names a relic once for each of its uses that is already spent.
+        Args:
+            roll: The dice just rolled. With none, the dice are about to be rolled.
+            turn_score: The points in hand before this roll.
+            used: A relic's name, once for each of its uses that is already spent.
+
+        Example:
+            >>> fs.Farkle().state("1 5 2", turn_score=300)
+            <turn score 300, rolled 1 2 5>
         """
-        judge = referee(self.rules)
-        stock = after_using(self.rules.relics, judge.outfit.stock, used)
-        return new_turn(judge, stock, roll, whole("the turn score", turn_score, 0, MAX_TURN_SCORE))
+        legal = legal_moves_for(self.rules)
+        charges = after_using(self.rules.relics, legal.config.charges, used)
+        return new_turn(
+            legal, charges, roll, whole("the turn score", turn_score, 0, MAX_TURN_SCORE)
+        )
 
     def score(self, roll: Roll) -> Score:
-        """Every legal keep of a roll such as `"115"` or `[1, 1, 5]`."""
+        """Every legal keep of a roll, with its points.
+
+        Args:
+            roll: Such as `"115"` or `[1, 1, 5]`.
+
+        Example:
+            >>> fs.Farkle().score("1 1 5 2 3 4").points
+            250
+        """
         return score(self.rules, roll)
 
     def score_many(self, rolls: ArrayLike) -> Ints:
-        """The points of the richest keep of each row of faces; 0 for a farkle."""
+        """The points of the richest keep of each of many rolls; 0 for a farkle.
+
+        Args:
+            rolls: An array of faces, with a row for each roll.
+
+        Example:
+            >>> fs.Farkle().score_many([[1, 5, 2], [2, 3, 4]]).tolist()
+            [150, 0]
+        """
         return score_many(self.rules, rolls)
 
     def odds(
@@ -73,7 +106,18 @@ class Farkle(Game[Rules]):
         seed: int | None = None,
         workers: int | None = None,
     ) -> Odds:
-        """Exact odds of one roll. With `samples`, also that many rolled and scored."""
+        """The exact odds of one roll: a farkle, hot dice, each group and each score.
+
+        Args:
+            dice: How many are rolled; by default the whole set.
+            samples: Also roll and score so many, as a check.
+            seed: The same seed gives the same result. By default a fresh one is drawn and reported.
+            workers: How many cores to use; by default all. It never changes the result.
+
+        Example:
+            >>> fs.Farkle().odds(3).farkle
+            Fraction(5, 18)
+        """
         rules = self.rules if dice is None else self.rules.with_dice(dice)
         if samples is None:
             return odds(rules)
@@ -81,13 +125,26 @@ class Farkle(Game[Rules]):
         return odds(rules, sample_odds(rules, count, seed, workers))
 
     def solve(self) -> TurnSolution:
-        """Best play for points in one turn."""
+        """Best play for points in one turn: its expected score, and when to bank.
+
+        Example:
+            >>> fs.Farkle("zilch").solve().bank_at
+            (350, 300, 450, 1050, 3150, None)
+        """
         if not self._solver.unbounded:
             _ = self._solver.best  # the work, and any refusal, belong to this call
         return TurnSolution(self.rules, self._solver)
 
     def reach(self, points: int) -> Reach:
-        """The best chance of banking this many points or more in one turn."""
+        """The best chance of banking a target in one turn.
+
+        Args:
+            points: The least score that will do.
+
+        Example:
+            >>> round(fs.Farkle().reach(1000).chance, 3)
+            0.347
+        """
         points = whole("the goal", points, 1, MAX_TURN_SCORE)
         return Reach(self.rules, points, *self._solver.target_chances(points))
 
@@ -100,10 +157,21 @@ class Farkle(Game[Rules]):
         farkles: int | None = None,
         used: str | Iterable[str] = (),
     ) -> TurnAdvice:
-        """The best choice for a roll, with `turn_score` already in hand from earlier rolls.
+        """The best choice for a roll, and what each other choice costs.
 
-        It maximises points, or with `reach` the chance of banking that many. Under a third-farkle
-        penalty those are points in the long run, after `farkles` in a row: none by default.
+        Args:
+            roll: Such as `"1 5 2"`; with mixed dice, `"lucky:1 odd:5"`.
+            turn_score: The points in hand before this roll.
+            reach: Play for the best chance of banking this many points, and not for the most
+                points.
+            farkles: Your farkles in a row, under a third-farkle penalty. Advice is then for points
+                in the long run.
+            used: A relic's name, once for each of its uses that is already spent.
+
+        Example:
+            >>> advice = fs.Farkle().advise("1 5 2 3 3", turn_score=300)
+            >>> advice.keep, advice.action
+            ((1,), 'roll')
         """
         return advise(
             self._solver,
@@ -115,9 +183,18 @@ class Farkle(Game[Rules]):
     def evaluate(
         self, strategy: Strategy, *, turns: float | None = None, seed: int | None = None
     ) -> TurnEvaluation:
-        """The exact worth of a strategy: a name, `Thresholds`, or a function of `State`.
+        """The exact expected score of a strategy, and what it gives up against best play.
 
-        A function that has a memory or is random is simulated instead, for 100,000 `turns`.
+        Args:
+            strategy: A name such as `"bank-at-300"`, `Thresholds`, or a function from a `State` to
+                an action.
+            turns: A function that has a memory or is random is simulated, for so many turns:
+                100,000 by default.
+            seed: For that simulation.
+
+        Example:
+            >>> round(fs.Farkle().evaluate("bank-at-300").cost, 2)
+            105.05
         """
         return evaluate(self._solver, normalised(strategy), turns, seed)
 
@@ -132,11 +209,20 @@ class Farkle(Game[Rules]):
         long_run: bool = False,
         pure: bool = True,
     ) -> TurnSimulation:
-        """Play turns on all cores: a million, unless told otherwise or they are very long.
+        """Play turns with random dice.
 
-        `precision` stops once the 95% interval is within that many points of the mean.
-        `long_run` plays the turns in a row and pays the third-farkle penalty. A function is
-        tabulated if it can be; `pure=False` skips the attempt, and asks it at every roll.
+        Args:
+            strategy: As in `evaluate`.
+            turns: By default a million, or fewer where each is very long.
+            seed: The same seed gives the same result. By default a fresh one is drawn and reported.
+            workers: How many cores to use; by default all. It never changes the result.
+            precision: Stop once the 95% interval is within so many points of the mean.
+            long_run: Play the turns in a row, and pay the third-farkle penalty.
+            pure: False asks a function at every choice, with no attempt to compile it into a table.
+
+        Example:
+            >>> round(fs.Farkle().simulate("bank-at-300", turns=1e5, seed=1).mean)
+            492
         """
         strategy = normalised(strategy)
         return simulate(self._solver, strategy, turns, seed, workers, precision, long_run, pure)
@@ -150,11 +236,27 @@ class Farkle(Game[Rules]):
         long_run: bool = False,
         pure: bool = True,
     ) -> "pd.DataFrame":
-        """The turns that `simulate` would play, a row each."""
+        """The turns that `simulate` would play, as a DataFrame with a row for each.
+
+        Args:
+            strategy: As in `evaluate`.
+            turns: How many.
+            seed: The same seed gives the same result. By default a fresh one is drawn and reported.
+            long_run: Play the turns in a row, and pay the third-farkle penalty.
+            pure: False asks a function at every choice, with no attempt to compile it into a table.
+
+        Example:
+            >>> fs.Farkle().sample_turns(turns=3, seed=1)["points"].tolist()
+            [350, 500, 350]
+        """
         return single_turns(self._solver, normalised(strategy), turns, seed, long_run, pure)
 
     def card(self) -> Card:
-        """One printable page: scoring, odds, what to keep and when to bank."""
+        """One page to print: scoring, odds, what to keep and when to bank.
+
+        Example:
+            >>> files = fs.Farkle("kcd").card().save("card")
+        """
         return Card(self.rules, self.solve(), self.odds())
 
     def __repr__(self) -> str:

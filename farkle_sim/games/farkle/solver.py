@@ -4,7 +4,7 @@ from .exact.effect_solver import EffectSolver
 from .exact.plain_solver import PlainSolver
 from .exact.turn_solver import TurnSolver
 from .rules.schema import Rules
-from .scoring.effect_set import Kit
+from .scoring.effect_set import EffectSet
 
 
 def solver_for(rules: Rules, standing: int = 0, whole_game: bool = False) -> TurnSolver:
@@ -12,6 +12,6 @@ def solver_for(rules: Rules, standing: int = 0, whole_game: bool = False) -> Tur
 
     With `whole_game`, the solver's plans can begin a turn with any uses left.
     """
-    if Kit.of(rules.relics).effects:
+    if EffectSet.of(rules.relics).effects:
         return EffectSolver(rules, standing, whole_game)
     return PlainSolver(rules)

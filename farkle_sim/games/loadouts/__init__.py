@@ -1,0 +1,1 @@
+"""What crafted dice and relics are worth, and which to bring."""

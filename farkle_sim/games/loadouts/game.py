@@ -17,9 +17,9 @@ from farkle_sim.games.farkle.scoring.roll_classes import require_few
 from farkle_sim.games.match.rules import Source
 from farkle_sim.games.match.solver import EXACT_SECONDS
 
-from .exact.contest import Effort, contest, solver_of
-from .exact.search import BEAM, Inventory, Search
-from .exact.values import Scales, weigh
+from .exact.contest import ContestBudget, contest, solver_of
+from .exact.search import BEAM, Inventory, LoadoutSearch
+from .exact.values import LoadoutValuer, value_of_dice
 from .results.loadouts import BestLoadouts, DiceRanking, DieValue, Loadout, LoadoutValue
 
 PROOF_SECONDS = 150
@@ -30,10 +30,19 @@ Dice = str | Iterable[str | Die]
 
 
 class Loadouts:
-    """Dice are `Die`s, or names from a catalog: a CSV file, or by default the shipped one.
+    """What sets of crafted dice are worth, and which to bring.
 
-    A set is worth the mean of its banked points under best play, each turn counting for at most
-    `cap`. That is the match's target unless it is given. A rival has none of the rules' relics.
+    A set is worth the mean of its banked points under best play. A rival has none of the rules'
+    relics.
+
+    Args:
+        rules: As for `Farkle`; by default `kcd`.
+        catalog: The dice that names stand for: a CSV file, or by default the shipped ones.
+        cap: The most that a turn counts for; by default the match's target.
+
+    Example:
+        >>> round(fs.Loadouts().value("lucky:6").expected)
+        1150
     """
 
     def __init__(
@@ -47,10 +56,18 @@ class Loadouts:
         self.cap = (
             self.rules.match.target if cap is None else whole("the cap", cap, 1, MAX_TURN_SCORE)
         )
-        self._scales = Scales(self.rules, self.cap)
+        self._valuer = LoadoutValuer(self.rules, self.cap)
 
     def set(self, changes: Mapping[str, object]) -> "Loadouts":
-        """With settings of the rules changed, such as `{"scoring.straight": 2000}`."""
+        """A copy with some settings of the rules changed.
+
+        Args:
+            changes: New values by dotted key, as after `--set`.
+
+        Example:
+            >>> fs.Loadouts().set({"match.target": 2000}).cap
+            2000
+        """
         return Loadouts(self.rules.set(changes), self.catalog, self._cap)
 
     def value(
@@ -61,10 +78,21 @@ class Loadouts:
         seed: int | None = None,
         workers: int | None = None,
     ) -> LoadoutValue:
-        """Of just these dice. With a `rival`, also the chance of beating those in a match."""
+        """What one set of dice is worth.
+
+        Args:
+            dice: Names from the catalog, or `Die`s. `lucky:2` is two.
+            rival: Also find the chance of beating these dice in a match.
+            seed: For such a match, if it must be simulated.
+            workers: How many cores to use; by default all. It never changes the result.
+
+        Example:
+            >>> round(fs.Loadouts().value("odd:3, ordinary:3").expected)
+            809
+        """
         own, theirs, effort = self._set(dice), self._rival(rival), _effort(seed, workers)
         loadout = self._loadout(own, theirs, effort)
-        usual = weigh(self.rules, [Die()] * len(own), self.cap).expected
+        usual = value_of_dice(self.rules, [Die()] * len(own), self.cap).expected
         return LoadoutValue(*self._assumed(theirs, effort), loadout, usual)
 
     def best(
@@ -77,11 +105,23 @@ class Loadouts:
         seed: int | None = None,
         workers: int | None = None,
     ) -> BestLoadouts:
-        """The `top` sets of an inventory, or of the whole catalog with any number of each die.
+        """The best sets that can be made of an inventory.
 
-        Every set is weighed if that is quick or `exhaustive` says so. Otherwise it is a search.
+        Args:
+            inventory: The dice that you own. By default it is any number of each die of the
+                catalog.
+            top: How many sets to give.
+            rival: Also find each one's chance of beating these dice in a match.
+            exhaustive: True tries every set, and False searches. By default all are tried if that
+                is quick.
+            seed: For a match that must be simulated.
+            workers: How many cores to use; by default all. It never changes the result.
+
+        Example:
+            >>> fs.Loadouts().best("odd:6, pie").dice[0]
+            'Odd die'
         """
-        size, theirs, effort = self._scales.size, self._rival(rival), _effort(seed, workers)
+        size, theirs, effort = self._valuer.size, self._rival(rival), _effort(seed, workers)
         top = whole("top", top, 1, MOST_SHOWN)
         every = [die for die in self.catalog.values() for _ in range(size)]
         owned = every if inventory is None else self.catalog.dice(inventory)
@@ -90,33 +130,43 @@ class Loadouts:
                 f"a loadout has {size} dice, but the inventory has {len(owned)}; "
                 "a name given twice is two dice, and ordinary:3 is three"
             )
-        stock = Inventory(owned, size)
-        varied = [same[copy] for copy in range(size) for same in stock.kinds if copy < len(same)]
+        owned_kinds = Inventory(owned, size)
+        varied = [
+            same[copy] for copy in range(size) for same in owned_kinds.kinds if copy < len(same)
+        ]
         require_few(Hands.of(varied[:size]))
-        each = self._scales.seconds(varied[:size])
-        proven = each * stock.choices <= PROOF_SECONDS if exhaustive is None else bool(exhaustive)
-        weighed = stock.choices if proven else 2 * BEAM * size * len(stock.kinds)
+        each = self._valuer.seconds(varied[:size])
+        proven = (
+            each * owned_kinds.choices <= PROOF_SECONDS if exhaustive is None else bool(exhaustive)
+        )
+        weighed = owned_kinds.choices if proven else 2 * BEAM * size * len(owned_kinds.kinds)
         fix = "search instead" if proven else "use fewer dice or relics, or a lower cap"
-        require_room(f"weighing {counted(weighed, 'loadout')}", seconds=each * weighed, fix=fix)
-        with progress("Weighing loadouts", weighed if proven else None) as advance:
-            search = Search(stock, self._scales, choose_workers(workers), advance)
-            search.weigh_all(top) if proven else search.climb()
+        require_room(f"valuing {counted(weighed, 'loadout')}", seconds=each * weighed, fix=fix)
+        with progress("Valuing loadouts", weighed if proven else None) as advance:
+            search = LoadoutSearch(owned_kinds, self._valuer, choose_workers(workers), advance)
+            search.evaluate_all(top) if proven else search.climb()
         picks, rows = search.best(top), []
         with progress("Playing the rival", len(picks)) as advance:
             for pick in picks:
-                rows.append(self._loadout(stock.dice(pick), theirs, effort))
+                rows.append(self._loadout(owned_kinds.dice(pick), theirs, effort))
                 advance(1)
-        counts = search.weighed, stock.choices
+        counts = search.weighed, owned_kinds.choices
         return BestLoadouts(*self._assumed(theirs, effort), tuple(rows), *counts)
 
     def dice(self) -> DiceRanking:
-        """Each die of the catalog: a whole set of it, and one among ordinary dice."""
-        size, plain, rows = self._scales.size, Die(), []
-        usual = weigh(self.rules, [plain] * size, self.cap).expected
-        with progress("Weighing dice", len(self.catalog)) as advance:
+        """Rank the catalog: a whole set of each die, and one of it among ordinary dice.
+
+        Example:
+            >>> catalog = [fs.Die(name="fair"), fs.Die(name="ace", weights=[2, 1, 1, 1, 1, 1])]
+            >>> fs.Loadouts(catalog=catalog).dice().rows[0].name
+            'ace'
+        """
+        size, plain, rows = self._valuer.size, Die(), []
+        usual = value_of_dice(self.rules, [plain] * size, self.cap).expected
+        with progress("Valuing dice", len(self.catalog)) as advance:
             for die in self.catalog.values():
-                whole_set = weigh(self.rules, [die] * size, self.cap)
-                one = weigh(self.rules, [die] + [plain] * (size - 1), self.cap)
+                whole_set = value_of_dice(self.rules, [die] * size, self.cap)
+                one = value_of_dice(self.rules, [die] + [plain] * (size - 1), self.cap)
                 rows.append(DieValue(die, *whole_set, round(one.expected - usual, 9) + 0.0))
                 advance(1)
         rows.sort(key=lambda row: -round(row.expected, 8))
@@ -133,13 +183,13 @@ class Loadouts:
     def _with(self, dice: list[Die]) -> Rules:
         return self.rules.set({"dice": dice, "match.head_start": 0})
 
-    def _loadout(self, dice: list[Die], rival: Rules | None, effort: Effort) -> Loadout:
-        worth = weigh(self.rules, dice, self.cap)
+    def _loadout(self, dice: list[Die], rival: Rules | None, effort: ContestBudget) -> Loadout:
+        worth = value_of_dice(self.rules, dice, self.cap)
         chance = contest(solver_of(self._with(dice), rival, effort), effort) if rival else None
         return Loadout(tuple(die.name or "unnamed" for die in dice), *worth, chance)
 
     def _assumed(
-        self, rival: Rules | None, effort: Effort
+        self, rival: Rules | None, effort: ContestBudget
     ) -> tuple[Rules, int, bool, Rules | None, int]:
         return self.rules, self.cap, self.catalog.shipped, rival, effort.seed
 
@@ -147,5 +197,5 @@ class Loadouts:
         return f"<Loadouts: {self.rules.label}, {len(self.catalog)} dice, cap {self.cap:,}>"
 
 
-def _effort(seed: int | None, workers: int | None) -> Effort:
-    return Effort(EXACT_SECONDS, RIVAL_GAMES, choose_seed(seed), choose_workers(workers))
+def _effort(seed: int | None, workers: int | None) -> ContestBudget:
+    return ContestBudget(EXACT_SECONDS, RIVAL_GAMES, choose_seed(seed), choose_workers(workers))

@@ -19,7 +19,7 @@ from farkle_sim.games.farkle.rules.schema import RULE_BOOK, TAVERN, Rules
 from farkle_sim.games.farkle.solver import solver_for
 from farkle_sim.games.match.rules import Source
 
-from .exact.contest import Chance, Effort, by_head_start, contest, solver_of
+from .exact.contest import Chance, ContestBudget, by_head_start, contest, solver_of
 from .results.relics import PairValue, RelicValue, RelicValues
 
 ALONE_SECONDS, PAIR_SECONDS = 30, 2
@@ -36,38 +36,52 @@ def value_relics(
     seed: int | None = None,
     workers: int | None = None,
 ) -> RelicValues:
-    """Rank relics by what each adds to a player who faces a rival with the relics `rival`.
+    """Rank relics by what each adds to a turn, and to the chance of winning a match.
 
-    `relics` are names, dicts, `Relic`s, or the shipped collection `own` or `kcd2`. By default they
-    are those of the rules, or else `own`.
-    Both players hold any other relics of the rules. The best few are also valued in `pairs`.
-    A match that would take too long to solve is simulated with that many `games`.
+    Args:
+        relics: Names, dicts, `Relic`s, or the shipped collection `own` or `kcd2`. By default they
+            are those of the rules, or else `own`.
+        rules: As for `Farkle`; by default `kcd`. Both players hold any other relics in them.
+        rival: The relics of the rival.
+        pairs: So many of the best are also valued in pairs.
+        games: How many matches to simulate where one would take too long to solve.
+        seed: The same seed gives the same result. By default a fresh one is drawn and reported.
+        workers: How many cores to use; by default all. It never changes the result.
+
+    Example:
+        >>> rules = {"extends": "kcd", "match": {"target": 1000}}
+        >>> round(fs.value_relics(["Bellows"], rules).rows[0].win_gain, 3)
+        0.052
     """
     rules = RULE_BOOK.load(rules)
     valued = chosen((rules.relics or "own") if relics is None else relics, rules.relics)
     held = [relic for relic in rules.relics if relic not in valued]
     bare = rules.set({"relics": held, "match.head_start": 0})
     count, most = whole("games", games, 2, MAX_SAMPLES), whole("pairs", pairs, 0, MOST_PAIRED)
-    effort = Effort(ALONE_SECONDS, count, choose_seed(seed), choose_workers(workers))
-    bench = _Bench(bare, bare.set({"relics": [*held, *read_relics(rival)]}), effort)
+    effort = ContestBudget(ALONE_SECONDS, count, choose_seed(seed), choose_workers(workers))
+    valuer = _RelicValuer(bare, bare.set({"relics": [*held, *read_relics(rival)]}), effort)
     among = min(most, len(valued))
     with progress("Valuing relics", len(valued) + math.comb(among, 2)) as advance:
         rows = []
-        for row in in_order(bench.alone, ((relic,) for relic in valued), effort.workers or 1):
+        for row in in_order(valuer.alone, ((relic,) for relic in valued), effort.workers or 1):
             rows.append(row)
             advance(1)
         rows.sort(key=lambda row: -np.nan_to_num(row.win_gain, nan=-1))
         best = [row for row in rows[:among] if not math.isnan(row.win_gain)]
         paired = []
-        for pair in in_order(bench.together, itertools.combinations(best, 2), effort.workers or 1):
+        for pair in in_order(valuer.together, itertools.combinations(best, 2), effort.workers or 1):
             paired.append(pair)
             advance(1)
     notes = [
-        *bench.notes(valued),
-        *["Each player takes both seats, with no match.head_start."] * bool(rules.match.head_start),
+        *valuer.notes(valued),
+        *(
+            ["Each player takes both seats, with no match.head_start."]
+            if rules.match.head_start
+            else []
+        ),
     ]
     return RelicValues(
-        bare, tuple(rows), tuple(paired), effort.seed, count, bench.rival, tuple(notes)
+        bare, tuple(rows), tuple(paired), effort.seed, count, valuer.rival, tuple(notes)
     )
 
 
@@ -79,8 +93,8 @@ class _Found:
     chance: Chance
 
 
-class _Bench:
-    def __init__(self, bare: Rules, rival: Rules, effort: Effort) -> None:
+class _RelicValuer:
+    def __init__(self, bare: Rules, rival: Rules, effort: ContestBudget) -> None:
         self.bare, self.rival, self._effort = bare, rival, effort._replace(workers=1)
         self._curve = by_head_start(bare, rival, effort)
         self._even = contest(solver_of(bare, rival, effort), effort)
@@ -147,7 +161,8 @@ class _Bench:
         lonely = [
             r.name for r in valued if bare_rival and any(e.meaning.switches_off for e in r.effects)
         ]
-        told += [f"The rival has no relic for {', '.join(lonely)} to switch off."] * bool(lonely)
+        if lonely:
+            told.append(f"The rival has no relic for {', '.join(lonely)} to switch off.")
         unmet = [
             note
             for r in valued
@@ -169,7 +184,7 @@ def _standing(relics: Iterable[Relic]) -> int:
 def _when(relic: Relic) -> str:
     """The turn that `points_gain` is about."""
     standing = ["", "while ahead", "while behind"][_standing([relic])]
-    uses = "with all its uses" * any(effect.uses_per_game for effect in relic.effects)
+    uses = "with all its uses" if any(effect.uses_per_game for effect in relic.effects) else ""
     return ", ".join(filter(None, (uses, standing)))
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.errors import InputError, shown, unknown
 from farkle_sim.core.limits import whole
 
@@ -23,12 +24,18 @@ BOARDS_A_ROLL = 400
 
 @dataclass(frozen=True)
 class Search:
-    """Look `depth` turns ahead, its own included; 2 by default.
+    """A player who looks ahead, by expectiminimax.
 
-    Only the `width` turns that the evaluation likes best are followed to the replies, and a third
-    as many any further.
-    With `nodes`, it goes ever deeper until it has evaluated that many boards. `evaluation` is a
-    file from `lux fit`.
+    Args:
+        depth: Turns ahead, its own included; 2 by default.
+        width: Only so many turns, those that the evaluation likes best, are followed to the
+            replies. A third as many go any further.
+        nodes: Go ever deeper until so many boards have been evaluated.
+        evaluation: A fit's `evaluation`, or its file; by default the shipped one.
+
+    Example:
+        >>> fs.Lux().selfplay(fs.Search(depth=1), "random", games=10, seed=1).white_wins
+        1.0
     """
 
     depth: int | None = None
@@ -53,7 +60,7 @@ class Search:
 
     @property
     def _later_width(self) -> int:
-        return self.width if self.width == MOST_LISTED else -(-self.width // NARROWING)
+        return self.width if self.width == MOST_LISTED else ceil_div(self.width, NARROWING)
 
     @property
     def _weights(self) -> Weights:
@@ -68,11 +75,14 @@ class Search:
 
     def __str__(self) -> str:
         usual = Search(nodes=self.nodes)
-        changed = [f"depth={self.depth}"] * (self.depth != usual.depth)
-        changed += [f"width={self.width}"] * (self.width != WIDTH)
-        changed += [f"nodes={self.nodes}"] * bool(self.nodes)
-        changed += ["evaluation=own"] * (self.evaluation is not None)
-        return "search" + ":" * bool(changed) + ",".join(changed)
+        changed = [f"depth={self.depth}"] if self.depth != usual.depth else []
+        if self.width != WIDTH:
+            changed.append(f"width={self.width}")
+        if self.nodes:
+            changed.append(f"nodes={self.nodes}")
+        if self.evaluation is not None:
+            changed.append("evaluation=own")
+        return "search" + (":" if changed else "") + ",".join(changed)
 
 
 Function = Callable[[Position], str]

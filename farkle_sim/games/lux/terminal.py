@@ -11,11 +11,11 @@ from farkle_sim.core.text import percent
 
 from .results.analysis import analyse
 from .results.counting import list_of_turns
-from .results.records import Record, Replay
+from .results.records import LuxReplay, Record
 from .rules.notation import Side, write_turn
 from .simulate.games import asking, engine, legal_turn, seconds_a_game
 from .simulate.rollout import roll_dice
-from .state.position import Position, desk_for
+from .state.position import Position, workspace_for
 from .strategies import Player, Search
 
 HELP = "Type a turn such as e2e4 g1f3, or one of: turns, hint, quit."
@@ -28,19 +28,19 @@ def play_against(
     seed: int,
     ask: Callable[[str], str],
     say: Callable[[str], None],
-) -> Replay:
+) -> LuxReplay:
     """`ask` may raise `EOFError` or `KeyboardInterrupt`, which leaves the game unfinished."""
     seconds_a_game([rival])
-    dice, desk = stream(seed, 0), desk_for(start.rules)
+    dice, workspace = stream(seed, 0), workspace_for(start.rules)
     answer = (
         rival
         if callable(rival)
-        else asking(engine(rival, desk, np.zeros(1, np.int64)), stream(seed, 1))
+        else asking(engine(rival, workspace, np.zeros(1, np.int64)), stream(seed, 1))
     )
     position, turns = start, list[str]()
     say(f"You are {side.title()}, against {name_of(rival)}, with seed {seed}. {HELP}")
     while not position.done and len(turns) < start.rules.max_turns:
-        rolled = position._rolled(roll_dice(desk, dice))
+        rolled = position._rolled(roll_dice(workspace, dice))
         try:
             player = (lambda now: _typed(now, ask, say)) if rolled.side == side else answer
             turn = "" if rolled.done else write_turn(legal_turn(player, rolled), rolled.side)
@@ -51,7 +51,7 @@ def play_against(
         say(f"{rolled.side.title()} rolls {rolled.roll}: {turn or 'no move'}")
     names = ["you", name_of(rival)[:200]][:: 1 if side == "white" else -1]
     rules = start.rules.set({"start": start.fen})
-    return Replay.of(rules, Record(white=names[0], black=names[1], turns=tuple(turns)))
+    return LuxReplay.of(rules, Record(white=names[0], black=names[1], turns=tuple(turns)))
 
 
 def _typed(rolled: Position, ask: Callable[[str], str], say: Callable[[str], None]) -> str:

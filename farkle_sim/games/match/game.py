@@ -20,11 +20,19 @@ from .state.situation import Names, Situation
 
 
 class Match(Game[Rules]):
-    """A race to a target, under the rules of a preset, a rule file, `Rules`, or a dict.
+    """Farkle as a race to a target, played to win.
 
-    `players` is how many play with the rules' own dice and relics, or else has a rule file or a
-    dict for each seat, such as `[{"relics": ["Second Wind"]}, {}]`, which changes those rules.
     A match never changes. It remembers what it has solved, so keep it to ask more.
+
+    Args:
+        rules: As for `Farkle`.
+        players: How many play with the rules' own dice and relics. Or a list with a rule file or a
+            dict for each seat, which changes the rules for that player.
+
+    Example:
+        >>> match = fs.Match("kcd", [{"relics": ["Second Wind"]}, {}]).set({"match.target": 1000})
+        >>> round(match.solve().first_player, 3)
+        0.745
     """
 
     _book = RULE_BOOK
@@ -39,17 +47,35 @@ class Match(Game[Rules]):
         return Match, (self.rules, self._players)
 
     def set(self, changes: Mapping[str, object]) -> "Match":
-        """The match with settings changed, such as `{"match.target": 4000}`."""
+        """A copy of the match with some settings changed.
+
+        Args:
+            changes: New values by dotted key, as after `--set`.
+
+        Example:
+            >>> fs.Match().set({"match.target": 4000})
+            <Match: not-farkle to 4,000, 2 players>
+        """
         return Match(self.rules.set(changes), self._players)
 
     def solve(
         self, *, games: float | None = None, seed: int | None = None, workers: int | None = None
     ) -> MatchSolution | MatchSimulation:
-        """Best play on both sides. Where that cannot be solved, `games` of strong play instead."""
+        """Best play on both sides. Where that cannot be solved, strong play is simulated.
+
+        Args:
+            games: How many matches to simulate in that case.
+            seed: For that simulation.
+            workers: How many cores to use; by default all. It never changes the result.
+
+        Example:
+            >>> round(fs.Match("kcd").solve().first_player, 4)
+            0.5571
+        """
         solver = self._solver
         if solver.why_not_exact:
             return simulate(solver, "optimal", games, seed, workers)
-        return MatchSolution(solver.lineup, solver, solver.duel(solver.start, workers))
+        return MatchSolution(solver.lineup, solver, solver.equilibrium(solver.start, workers))
 
     def evaluate(
         self,
@@ -59,9 +85,17 @@ class Match(Game[Rules]):
         seed: int | None = None,
         workers: int | None = None,
     ) -> MatchEvaluation | MatchSimulation:
-        """The exact win chances of two strategies, the first player's first.
+        """The exact win chances of two strategies.
 
-        With a function that has a memory or is random, so many `games` are simulated instead.
+        Args:
+            strategies: One for both players, or a list with the first player's first.
+            games: With a function that has a memory or is random, so many matches are simulated.
+            seed: For that simulation.
+            workers: How many cores to use; by default all. It never changes the result.
+
+        Example:
+            >>> round(fs.Match("kcd").evaluate(["optimal", "bank-at-300"]).first_player, 3)
+            0.752
         """
         return evaluate(self._solver, strategies, games, seed, workers)
 
@@ -74,9 +108,20 @@ class Match(Game[Rules]):
         workers: int | None = None,
         pure: bool = True,
     ) -> MatchSimulation:
-        """Play matches with one strategy for all, or a list with one for each seat.
+        """Play matches with random dice.
 
-        A function is given a `MatchState`. With `pure=False` it is never tabulated.
+        Args:
+            strategies: One for all, or a list with one for each seat. Each is a name, `Thresholds`,
+                or a function from a `MatchState` to an action.
+            games: How many matches.
+            seed: The same seed gives the same result. By default a fresh one is drawn and reported.
+            workers: How many cores to use; by default all. It never changes the result.
+            pure: False asks a function at every choice, with no attempt to compile it into a table.
+
+        Example:
+            >>> run = fs.Match("kcd", players=4).simulate("points", games=1e4, seed=1)
+            >>> round(run.first_player, 2)
+            0.32
         """
         return simulate(self._solver, strategies, games, seed, workers, pure)
 
@@ -89,9 +134,18 @@ class Match(Game[Rules]):
         workers: int | None = None,
         pure: bool = True,
     ) -> Tournament:
-        """A round robin with `games` matches for each pair.
+        """A round robin of two-player matches, with seats swapped.
 
-        An entrant is a strategy, or a pair of a strategy and a player. A dict gives their names.
+        Args:
+            entrants: Each is a strategy, or a pair of a strategy and a player. A dict names them.
+            games: The matches for each pair.
+            seed: The same seed gives the same result. By default a fresh one is drawn and reported.
+            workers: How many cores to use; by default all. It never changes the result.
+            pure: False asks a function at every choice, with no attempt to compile it into a table.
+
+        Example:
+            >>> fs.Match("kcd").tournament(["bank-at-1000", "points"], games=1e4, seed=1).entrants
+            ('points', 'bank-at-1000')
         """
         return tournament(self._solver, entrants, games, seed, workers, pure)
 
@@ -109,7 +163,12 @@ class Match(Game[Rules]):
         rival_opened: bool | None = None,
         farkles: int = 0,
     ) -> MatchState:
-        """The start of the match, or any moment of it. The arguments are those of `advise`."""
+        """The start of the match, or any moment of it. The arguments are those of `advise`.
+
+        Example:
+            >>> fs.Match("kcd").state("1 5 2", me=500, rival=900).rival
+            900
+        """
         lineup, score = self._solver.lineup, whole("the turn score", turn_score, 0, MAX_TURN_SCORE)
         told = Situation(me, rival, seat, used, rival_used, opened, rival_opened, farkles)
         position = told.position(lineup)
@@ -130,11 +189,25 @@ class Match(Game[Rules]):
         farkles: int = 0,
         workers: int | None = None,
     ) -> MatchAdvice:
-        """The choice with the best chance of winning, for the player in that `seat`, from 0.
+        """The choice with the best chance of winning, and what each other choice costs.
 
-        `me` and `rival` are the totals; several rivals go in the order in which they play next.
-        `used` names a relic once for each use that is spent. Unless `opened` says otherwise, a
-        player has opened whose total is above their head start. `farkles` are those in a row.
+        Args:
+            roll: The dice just rolled.
+            turn_score: The points in hand before this roll.
+            me: Your total; by default your head start.
+            rival: The rival's total, or several in the order in which they play next.
+            seat: Yours, from 0.
+            used: A relic's name, once for each of its uses that you have spent.
+            rival_used: The same for the next player.
+            opened: Whether you have made your opening bank. By default you have if your total is
+                above your head start.
+            rival_opened: The same for the rivals.
+            farkles: Your farkles in a row.
+            workers: How many cores to use; by default all. It never changes the result.
+
+        Example:
+            >>> fs.Match("kcd").advise("1 5 2 3 3", turn_score=300, me=500, rival=3800).action
+            'roll'
         """
         told = Situation(me, rival, seat, used, rival_used, opened, rival_opened, farkles)
         score = whole("the turn score", turn_score, 0, MAX_TURN_SCORE)

@@ -15,8 +15,8 @@ from farkle_sim.games.farkle.rules.describe import describe_player, describe_rel
 from farkle_sim.games.farkle.rules.idle import idle_effects, never_acting
 from farkle_sim.games.farkle.rules.relics import still_on
 from farkle_sim.games.farkle.rules.schema import MAX_PLAYERS, RULE_BOOK, Rules
-from farkle_sim.games.farkle.scoring.effect_set import Kit, Stock
-from farkle_sim.games.farkle.scoring.turn_config import Outfit
+from farkle_sim.games.farkle.scoring.effect_set import Charges, EffectSet
+from farkle_sim.games.farkle.scoring.turn_config import TurnConfig
 
 BEHIND, LEVEL, AHEAD = -1, 0, 1
 SEATS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
@@ -25,7 +25,7 @@ Source = str | PathLike[str] | Rules | Mapping[str, object]
 
 
 @dataclass(frozen=True)
-class Player:
+class MatchPlayer:
     name: str
     rules: Rules  # of their turns, less the relics that are switched off
     head_start: int
@@ -33,36 +33,38 @@ class Player:
     opening: int  # of their first bank
 
     @functools.cached_property
-    def kit(self) -> Kit:
-        return Kit.of(self.rules.relics)
+    def effect_set(self) -> EffectSet:
+        return EffectSet.of(self.rules.relics)
 
     @functools.cached_property
-    def game_uses(self) -> Stock:
-        """Of the effects that have uses a game, which come first in a stock."""
-        return tuple(effect.uses_per_game for effect in self.kit.effects if effect.uses_per_game)
+    def game_uses(self) -> Charges:
+        """Of the effects that have uses a game, which come first in a charge state."""
+        return tuple(
+            effect.uses_per_game for effect in self.effect_set.effects if effect.uses_per_game
+        )
 
     @property
     def must_open(self) -> bool:
         return self.opening > self.minimum
 
-    def least(self, closed: bool) -> int:
+    def least(self, unopened: bool) -> int:
         """The least turn score that they may bank."""
-        return self.opening if closed else self.minimum
+        return self.opening if unopened else self.minimum
 
-    def turn_rules(self, closed: bool) -> Rules:
-        turn = self.rules.turn.model_copy(update={"minimum": self.least(closed)})
+    def turn_rules(self, unopened: bool) -> Rules:
+        turn = self.rules.turn.model_copy(update={"minimum": self.least(unopened)})
         return self.rules.model_copy(update={"turn": turn})
 
-    def outfit(self, standing: int, closed: bool = False) -> Outfit:
-        return Outfit.of(self.turn_rules(closed), standing=standing)
+    def config(self, standing: int, unopened: bool = False) -> TurnConfig:
+        return TurnConfig.of(self.turn_rules(unopened), standing=standing)
 
-    def felt(self, standing: int) -> int:
+    def effective_standing(self, standing: int) -> int:
         """That standing, or `LEVEL` if no effect of theirs tells them apart."""
-        return standing * any(effect.standing == standing for effect in self.kit.effects)
+        return standing * any(effect.standing == standing for effect in self.effect_set.effects)
 
     @property
     def standings(self) -> list[int]:
-        return sorted(set(map(self.felt, (BEHIND, LEVEL, AHEAD))))
+        return sorted(set(map(self.effective_standing, (BEHIND, LEVEL, AHEAD))))
 
     def _data(self) -> dict[str, Any]:
         own = self.rules.to_dict()
@@ -76,14 +78,14 @@ class Player:
             told = list_dice(str(die.name) for die in self.rules.dice_set) + describe_relics(
                 self.rules
             )
-        return told + f", a head start of {self.head_start:,}" * (self.head_start > 0)
+        return told + (f", a head start of {self.head_start:,}" if self.head_start > 0 else "")
 
 
 @dataclass(frozen=True)
 class Lineup:
     rules: Rules
     seated: tuple[Rules, ...]  # as they were given
-    players: tuple[Player, ...]
+    players: tuple[MatchPlayer, ...]
     notes: tuple[str, ...]
 
     @classmethod
@@ -124,13 +126,14 @@ class Lineup:
 
     def __str__(self) -> str:
         match = self.rules.match
-        opening = f", opening {match.opening:,}" * (match.opening > 0)
-        return (
-            f"{self.rules.label} to {match.target:,}{', final round' * self.final_round}{opening}"
-        )
+        opening = f", opening {match.opening:,}" if match.opening > 0 else ""
+        ending = ", final round" if self.final_round else ""
+        return f"{self.rules.label} to {match.target:,}{ending}{opening}"
 
 
-def _player(rules: Rules, seated: list[Rules], seat: int, name: str, notes: list[str]) -> Player:
+def _player(
+    rules: Rules, seated: list[Rules], seat: int, name: str, notes: list[str]
+) -> MatchPlayer:
     own, match = seated[seat], rules.match
     rivals = [
         relic for other, rival in enumerate(seated) if other != seat for relic in rival.relics
@@ -155,7 +158,7 @@ def _player(rules: Rules, seated: list[Rules], seat: int, name: str, notes: list
             f"a head start of {start:,} already reaches the target of {match.target:,}"
         )
     turn = own.turn_rules().model_copy(update={"relics": relics})
-    return Player(name, turn, start, own.turn.minimum, max(own.turn.minimum, match.opening))
+    return MatchPlayer(name, turn, start, own.turn.minimum, max(own.turn.minimum, match.opening))
 
 
 def standings(own: Ints, best_rival: Ints) -> Ints:

@@ -6,24 +6,24 @@ import numpy as np
 
 from farkle_sim.core.jit.arrays import Ints
 from farkle_sim.engines.push_your_luck.endings import Endings
-from farkle_sim.games.farkle.scoring.effect_set import Stock
+from farkle_sim.games.farkle.scoring.effect_set import Charges
 from farkle_sim.games.farkle.tables.endings import endings
-from farkle_sim.games.farkle.tables.turn import Turn
+from farkle_sim.games.farkle.tables.turn import CompiledTurn
 
 
-def level_of(uses: Stock, stock: Stock) -> int:
+def level_of(uses: Charges, charges: Charges) -> int:
     """A number for the uses a game that are left, out of these."""
-    return int(np.ravel_multi_index(stock[: len(uses)], np.add(uses, 1))) if uses else 0
+    return int(np.ravel_multi_index(charges[: len(uses)], np.add(uses, 1))) if uses else 0
 
 
-def level_endings(turn: Turn, uses: Stock) -> Endings:
-    return endings(turn, lambda stock, banked: level_of(uses, stock))
+def level_endings(turn: CompiledTurn, uses: Charges) -> Endings:
+    return endings(turn, lambda charges, banked: level_of(uses, charges))
 
 
-def level_starts(turn: Turn, uses: Stock) -> Ints:
+def level_starts(turn: CompiledTurn, uses: Charges) -> Ints:
     """[level] the node that begins a turn."""
-    stocks = len(turn.stocks) // math.prod(np.add(uses, 1).tolist())
-    starts: Ints = turn.ready[stocks - 1 :: stocks, turn.outfit.full].copy()
+    charge_states = len(turn.charge_states) // math.prod(np.add(uses, 1).tolist())
+    starts: Ints = turn.ready[charge_states - 1 :: charge_states, turn.config.full].copy()
     return starts
 
 

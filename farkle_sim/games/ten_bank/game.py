@@ -22,7 +22,7 @@ from .results.advice import ShopAdvice, advise
 from .results.base import limits
 from .results.caps import Caps, by_cap
 from .results.perks import PerkValues, value_perks
-from .results.replay import Replay
+from .results.replay import ShopReplay
 from .results.simulation import ShopSimulation, simulate
 from .results.solution import ShopSolution, solution
 from .results.tables import ShopTables, purchases, thresholds
@@ -36,9 +36,17 @@ Perks = str | Iterable[str]
 
 
 class ShopGame(Game[Rules]):
-    """The ten-bank game, from a preset's name, a rule file, `Rules`, or a dict like a rule file.
+    """The ten-bank game: Farkle for one player, with a perk shop between turns.
 
     A game never changes. It remembers what it has solved, so keep it to ask more.
+
+    Args:
+        rules: As for `Farkle`.
+
+    Example:
+        >>> game = fs.ShopGame({"shop": {"banks": 2, "turn_limit": 4, "max_extra_dice": 1}})
+        >>> round(game.solve().expected)
+        2496
     """
 
     _book = RULE_BOOK
@@ -50,11 +58,29 @@ class ShopGame(Game[Rules]):
         self._solver = ShopSolver(self.rules)
 
     def solve(self, *, workers: int | None = None) -> ShopSolution:
-        """The expected final total under best keeps, banking and purchases together."""
+        """The expected final total under the best keeps, banks and purchases together.
+
+        Args:
+            workers: How many cores to use; by default all. It never changes the result.
+
+        Example:
+            >>> game = fs.ShopGame({"shop": {"banks": 2, "turn_limit": 4, "max_extra_dice": 1}})
+            >>> game.solve().method
+            'exact'
+        """
         return solution(self._solver, "optimal", workers)
 
     def evaluate(self, strategy: ShopStrategy) -> ShopSolution:
-        """The exact worth of a `Shopper`, or of `"casual"`."""
+        """The exact expected final total of a fixed strategy.
+
+        Args:
+            strategy: A `Shopper`, `"casual"`, or thresholds such as `"bank-at-500"`.
+
+        Example:
+            >>> game = fs.ShopGame({"shop": {"banks": 2, "turn_limit": 4, "max_extra_dice": 1}})
+            >>> round(game.evaluate("casual").expected)
+            1130
+        """
         return solution(self._solver, strategy, None)
 
     def simulate(
@@ -66,16 +92,40 @@ class ShopGame(Game[Rules]):
         workers: int | None = None,
         precision: float | None = None,
     ) -> ShopSimulation:
-        """Play whole games: by a name, a `Shopper`, or a function of `ShopState`."""
+        """Play whole games with random dice.
+
+        Args:
+            strategy: `"best"`, `"optimal"`, `"strong"`, any that `evaluate` takes, or a function
+                from a `ShopState` to an action.
+            games: How many.
+            seed: The same seed gives the same result. By default a fresh one is drawn and reported.
+            workers: How many cores to use; by default all. It never changes the result.
+            precision: Stop once the 95% interval is within so many points of the mean.
+
+        Example:
+            >>> game = fs.ShopGame({"shop": {"banks": 2, "turn_limit": 4, "max_extra_dice": 1}})
+            >>> round(game.simulate("casual", games=1000, seed=1).mean)
+            1051
+        """
         return simulate(self._solver, strategy, games, seed, workers, precision)
 
-    def replay(self, strategy: ShopStrategy = "best", *, seed: int | None = None) -> Replay:
-        """One game with real dice, as a readable log."""
+    def replay(self, strategy: ShopStrategy = "best", *, seed: int | None = None) -> ShopReplay:
+        """Play one game, and give its log roll by roll.
+
+        Args:
+            strategy: As in `simulate`.
+            seed: The same seed gives the same result. By default a fresh one is drawn and reported.
+
+        Example:
+            >>> game = fs.ShopGame({"shop": {"banks": 2, "turn_limit": 4, "max_extra_dice": 1}})
+            >>> game.replay("casual", seed=1).total
+            11500
+        """
         solver, seed = self._solver, choose_seed(seed)
         chosen = solver.resolve(strategy)
         player = chosen if callable(chosen) else functools.partial(act, solver.planner(chosen))
         log = tuple(events(solver.economy, player, stream(seed, 0)))
-        return Replay(self.rules, name_of(chosen), seed, log)
+        return ShopReplay(self.rules, name_of(chosen), seed, log)
 
     def state(
         self,
@@ -89,7 +139,17 @@ class ShopGame(Game[Rules]):
     ) -> ShopState:
         """The start of a turn, by default the first; or else a visit to the shop.
 
-        `held` names each copy of each perk. `used` names each use that a held perk has spent.
+        Args:
+            total: The points banked and not spent.
+            banks: Those left.
+            turns_left: With the turn under way; in the shop, those to come.
+            held: A perk's key, once for each copy. `extra_die:2` is two.
+            used: A held perk's key, once for each use that it has spent.
+            in_shop: Whether the shop is open.
+
+        Example:
+            >>> fs.ShopGame().state(total=700, in_shop=True).can_buy("multiplier")
+            True
         """
         economy, shop = self._solver.economy, self.rules.shop
         most_banks = MAX_TURNS if any(ware.banks for ware in economy.wares) else economy.banks
@@ -101,7 +161,7 @@ class ShopGame(Game[Rules]):
         else:
             turns_left = whole("turns left (see shop.turn_limit)", turns_left, 1, shop.turns)
         holding = economy.holding_of(perk_names(held))
-        uses = economy.after_using(holding.stock, perk_names(used))
+        uses = economy.after_using(holding.charges, perk_names(used))
         holding = economy.after_turn(holding, uses, banked=False)._replace(
             extra_dice=holding.extra_dice
         )
@@ -123,7 +183,20 @@ class ShopGame(Game[Rules]):
         used: Perks = (),
         workers: int | None = None,
     ) -> ShopAdvice:
-        """What to do with a roll, or with no roll what to buy, for the highest final total."""
+        """What to do with a roll, or with no roll what to buy, for the highest final total.
+
+        `total`, `banks`, `turns_left`, `held` and `used` are those of `state`.
+
+        Args:
+            roll: The dice just rolled, or None in the shop.
+            turn_score: The points in hand before this roll.
+            workers: How many cores to use; by default all. It never changes the result.
+
+        Example:
+            >>> game = fs.ShopGame({"shop": {"banks": 2, "turn_limit": 4, "max_extra_dice": 1}})
+            >>> game.advise(total=1500, banks=1, turns_left=3).buy
+            ('multiplier', 'extra_die')
+        """
         held, used = perk_names(held), perk_names(used)
         state = self.state(
             total=total,
@@ -138,18 +211,28 @@ class ShopGame(Game[Rules]):
             if turn_score:
                 raise InputError("there is no turn score in the shop; give the roll as well")
             return advise(self._solver, state, workers)
-        economy, judge = self._solver.economy, state._turn._referee
-        uses = economy.after_using(economy.holding_of(held).stock, used)
-        if len(parse_roll(roll)) > len(judge.outfit.every_die):
+        economy, legal = self._solver.economy, state._turn._legal_moves
+        uses = economy.after_using(economy.holding_of(held).charges, used)
+        if len(parse_roll(roll)) > len(legal.config.every_die):
             raise InputError(
                 f"that roll has {len(parse_roll(roll))} dice, but the set has {state.dice}; "
                 "name each extra die among the perks held"
             )
-        turn = new_turn(judge, uses, roll, turn_score)
+        turn = new_turn(legal, uses, roll, turn_score)
         return advise(self._solver, dataclasses.replace(state, _turn=turn), workers)
 
     def tables(self, held: Perks = (), total: int = 0, *, workers: int | None = None) -> ShopTables:
-        """When to bank with that total, and what to buy with any."""
+        """When best play banks, and what it buys.
+
+        Args:
+            held: The perks in hand, as in `state`.
+            total: The total for which to show when to bank.
+            workers: How many cores to use; by default all. It never changes the result.
+
+        Example:
+            >>> game = fs.ShopGame({"shop": {"banks": 2, "turn_limit": 4, "max_extra_dice": 1}})
+            >>> when_to_bank = game.tables(held="multiplier").to_frame()
+        """
         holding = self._solver.economy.holding_of(perk_names(held))
         total = whole("the total", total, 0, MAX_TURN_SCORE)
         best = self._solver.optimal(workers)
@@ -160,7 +243,18 @@ class ShopGame(Game[Rules]):
     def value(
         self, *, games: float = 20_000, seed: int | None = None, workers: int | None = None
     ) -> PerkValues:
-        """What each perk is worth, for best and casual play, at this turn limit and half of it."""
+        """What each perk is worth, for best and casual play, at this turn limit and at half of it.
+
+        Args:
+            games: How many to simulate, for the visits to the shop.
+            seed: The same seed gives the same result. By default a fresh one is drawn and reported.
+            workers: How many cores to use; by default all. It never changes the result.
+
+        Example:
+            >>> game = fs.ShopGame({"shop": {"banks": 2, "turn_limit": 4, "max_extra_dice": 1}})
+            >>> game.value(games=500, seed=1).verdicts["multiplier"]
+            'fair'
+        """
         return value_perks(self._solver, games, seed, workers)
 
     def caps(
@@ -171,7 +265,19 @@ class ShopGame(Game[Rules]):
         seed: int | None = None,
         workers: int | None = None,
     ) -> Caps:
-        """The score under each cap on extra dice: by default every second one, up to 20 dice."""
+        """The final score under each cap on extra dice.
+
+        Args:
+            caps: By default every second one, up to 20 dice in all.
+            games: How many to simulate under each.
+            seed: The same seed gives the same result. By default a fresh one is drawn and reported.
+            workers: How many cores to use; by default all. It never changes the result.
+
+        Example:
+            >>> game = fs.ShopGame({"shop": {"banks": 2, "turn_limit": 4, "max_extra_dice": 1}})
+            >>> len(game.caps([0, 1], games=500, seed=1).rows)
+            2
+        """
         return by_cap(self.rules, caps, games, seed, workers)
 
     def __repr__(self) -> str:

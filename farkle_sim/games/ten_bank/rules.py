@@ -8,15 +8,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.config.model import key_spelling
 from farkle_sim.core.dice import MAX_DICE
 from farkle_sim.core.errors import InputError, TooLargeError, unknown
 from farkle_sim.games.farkle.rules.relics import Relic, ordinary, prices
 from farkle_sim.games.farkle.rules.schema import Rules
 from farkle_sim.games.farkle.rules.shop import at_once
-from farkle_sim.games.farkle.scoring.effect_set import Kit, Stock, after_using
-from farkle_sim.games.farkle.scoring.turn_config import Outfit
-from farkle_sim.games.farkle.state.legal_moves import Referee, referee
+from farkle_sim.games.farkle.scoring.effect_set import Charges, EffectSet, after_using
+from farkle_sim.games.farkle.scoring.turn_config import TurnConfig
+from farkle_sim.games.farkle.state.legal_moves import LegalMoves, legal_moves_for
 
 MAX_HOLDINGS = 2000
 EXTRA_DIE = "extra_die"
@@ -35,7 +36,7 @@ def perk_names(perks: str | Iterable[str]) -> list[str]:
 
 class Holding(NamedTuple):
     extra_dice: int
-    stock: Stock
+    charges: Charges
 
 
 class Ware(NamedTuple):
@@ -45,12 +46,12 @@ class Ware(NamedTuple):
     price: int
     banks: int
     dice: int
-    stock: Stock  # what one copy adds
+    charges: Charges  # what one copy adds
     limit: int
 
     @property
     def only_banks(self) -> bool:
-        return not (self.dice or any(self.stock))
+        return not (self.dice or any(self.charges))
 
 
 class Economy:
@@ -61,9 +62,10 @@ class Economy:
             (key, e) for key in sorted(self.shop.stocked) for e in self.shop.perks[key].effects
         ]
         held = [(key, effect) for key, effect in owned if not at_once(effect)]
-        self._relics = relics = Kit.of(rules.relics)  # their effects come first in every stock
+        # Their effects come first in every charge state.
+        self._relics = relics = EffectSet.of(rules.relics)
         self.owners = (*relics.owners, *(key for key, _ in held))
-        self.kit = Kit((*relics.effects, *(effect for _, effect in held)), self.owners)
+        self.effect_set = EffectSet((*relics.effects, *(effect for _, effect in held)), self.owners)
         none = (0,) * len(relics.effects)
         self.wares = [
             Ware(
@@ -81,7 +83,7 @@ class Economy:
         starts = [effect for relic in rules.relics for effect in relic.effects]
         self.banks = self.shop.banks + sum(effect.meaning.banks for effect in starts)
         self.head_start = sum(effect.meaning.head_start for effect in starts)
-        self._referees: dict[Holding, Referee] = {}
+        self._legal_moves: dict[Holding, LegalMoves] = {}
         self._check()
 
     def __eq__(self, other: object) -> bool:
@@ -97,7 +99,7 @@ class Economy:
                 f"too many dice: {dice} and {self.most_extra} extra (limit {MAX_DICE}); "
                 "lower shop.max_extra_dice"
             )
-        prices(self._with_perks((1,) * len(self.kit.effects)).relics)
+        prices(self._with_perks((1,) * len(self.effect_set.effects)).relics)
         if self.rules.turn.third_farkle_penalty:
             raise InputError(
                 "the ten-bank game has no third-farkle penalty; set turn.third_farkle_penalty=0"
@@ -111,8 +113,8 @@ class Economy:
 
     def _counts(self) -> list[range]:
         counts = [
-            range(sum(ware.stock[i] * ware.limit for ware in self.wares) + 1)
-            for i in range(len(self.kit.effects))
+            range(sum(ware.charges[i] * ware.limit for ware in self.wares) + 1)
+            for i in range(len(self.effect_set.effects))
         ]
         for i, (effect, n) in enumerate(zip(self._relics.effects, self._relics.full, strict=True)):
             counts[i] = range(0 if effect.uses_per_game else n, n + 1)
@@ -121,8 +123,12 @@ class Economy:
     @functools.cached_property
     def holdings(self) -> list[Holding]:
         """Every holding. A purchase never leads to an earlier one."""
-        stocks = list(itertools.product(*self._counts()))
-        return [Holding(extra, stock) for extra in range(self.most_extra + 1) for stock in stocks]
+        charge_states = list(itertools.product(*self._counts()))
+        return [
+            Holding(extra, charges)
+            for extra in range(self.most_extra + 1)
+            for charges in charge_states
+        ]
 
     @functools.cached_property
     def number(self) -> dict[Holding, int]:
@@ -130,30 +136,32 @@ class Economy:
 
     def fullest(self, holding: Holding) -> Holding:
         """With as many as can be held of each use a game that can be spent mid-turn."""
-        stock = zip(self.kit.effects, holding.stock, self.holdings[-1].stock, strict=True)
-        fuller = (most if e.mid_turn and e.uses_per_game else n for e, n, most in stock)
-        return holding._replace(stock=tuple(fuller))
+        charges = zip(
+            self.effect_set.effects, holding.charges, self.holdings[-1].charges, strict=True
+        )
+        fuller = (most if e.mid_turn and e.uses_per_game else n for e, n, most in charges)
+        return holding._replace(charges=tuple(fuller))
 
-    def outfit(self, holding: Holding, eager: bool = False) -> Outfit:
+    def config(self, holding: Holding, eager: bool = False) -> TurnConfig:
         """A perk's rescue is insurance, and a relic's is rolled again."""
-        perks = range(len(self._relics.effects), len(self.kit.effects))
-        return Outfit(
-            self._with_perks(holding.stock),
-            replace(self.kit, eager=eager),
-            self.fullest(holding).stock,
+        perks = range(len(self._relics.effects), len(self.effect_set.effects))
+        return TurnConfig(
+            self._with_perks(holding.charges),
+            replace(self.effect_set, eager=eager),
+            self.fullest(holding).charges,
             holding.extra_dice,
             not self.shop.hot_dice_returns_six,
             frozenset(() if self.shop.insured_must_roll else perks),
         )
 
-    def referee(self, holding: Holding) -> Referee:
-        if holding not in self._referees:
-            self._referees[holding] = referee(self.outfit(holding))
-        return self._referees[holding]
+    def legal_moves(self, holding: Holding) -> LegalMoves:
+        if holding not in self._legal_moves:
+            self._legal_moves[holding] = legal_moves_for(self.config(holding))
+        return self._legal_moves[holding]
 
-    def _with_perks(self, stock: Stock) -> Rules:
+    def _with_perks(self, charges: Charges) -> Rules:
         """The rules of a turn, as the perks in hand change them."""
-        held = zip(self.owners, self.kit.effects, stock, strict=True)
+        held = zip(self.owners, self.effect_set.effects, charges, strict=True)
         return self._with(
             Relic(name=key, effects=(e,)) for key, e, n in held if n and not e.in_turn
         )
@@ -168,29 +176,33 @@ class Economy:
 
     def bought(self, holding: Holding, ware: Ware) -> Holding | None:
         """The holding with one more copy, or None if that is more than may be held."""
-        stock = tuple(map(sum, zip(holding.stock, ware.stock, strict=True)))
-        more = Holding(holding.extra_dice + ware.dice, stock)
+        charges = tuple(map(sum, zip(holding.charges, ware.charges, strict=True)))
+        more = Holding(holding.extra_dice + ware.dice, charges)
         return more if more in self.number else None
 
     def copies(self, holding: Holding, ware: Ware) -> int:
         """How many are held, counting one that is partly used."""
-        if not any(ware.stock):
+        if not any(ware.charges):
             return holding.extra_dice // ware.dice if ware.dice else 0
-        return max(-(-n // each) for n, each in zip(holding.stock, ware.stock, strict=True) if each)
+        return max(
+            ceil_div(n, each) for n, each in zip(holding.charges, ware.charges, strict=True) if each
+        )
 
     def held(self, holding: Holding) -> tuple[str, ...]:
         """Each copy of each perk. Extra dice are all alike, whichever perk brought them."""
-        kept = (w.key for w in self.wares if any(w.stock) for _ in range(self.copies(holding, w)))
+        kept = (w.key for w in self.wares if any(w.charges) for _ in range(self.copies(holding, w)))
         return *kept, *[EXTRA_DIE] * holding.extra_dice
 
     def label(self, holding: Holding) -> str:
         """`held`, and for a perk that is partly used, the uses left of each of its effects."""
         words = list(self.held(holding))
         for ware in self.wares:
-            pairs = [(n, each) for n, each in zip(holding.stock, ware.stock, strict=True) if each]
+            pairs = [
+                (n, each) for n, each in zip(holding.charges, ware.charges, strict=True) if each
+            ]
             if any(n != each * self.copies(holding, ware) for n, each in pairs):
                 words.append(f"({ware.key}: {', '.join(str(n) for n, _ in pairs)} left)")
-        relics = zip(self._relics.owners, holding.stock, self._relics.full, strict=False)
+        relics = zip(self._relics.owners, holding.charges, self._relics.full, strict=False)
         words += [f"({name}: {n} left)" for name, n, full in relics if n < full]
         return " ".join(words) or "nothing"
 
@@ -215,7 +227,7 @@ class Economy:
                 ware = Ware(EXTRA_DIE, 0, 0, 1, (0,) * len(self.owners), 1)
             elif (ware := self.ware(name)).only_banks:
                 raise InputError(f"{ware.key} is not held; count it among the banks left")
-            ware = ware._replace(dice=0) if any(ware.stock) else ware
+            ware = ware._replace(dice=0) if any(ware.charges) else ware
             more = self.bought(holding, ware)
             if more is None:
                 most = "shop.max_extra_dice" if ware.dice else "its limit"
@@ -223,30 +235,34 @@ class Economy:
             holding = more
         return holding
 
-    def after_using(self, stock: Stock, names: Iterable[str]) -> Stock:
+    def after_using(self, charges: Charges, names: Iterable[str]) -> Charges:
         """A name spends a use of each of the perk's effects; `name#2` of its second alone."""
         for name in names:
             one = re.fullmatch(r"(.+)#(\d)", name)
             if self.rules.relics and not self._is_perk(one[1] if one else name):
                 own = len(self._relics.effects)
-                stock = after_using(self.rules.relics, stock[:own], [name]) + stock[own:]
+                charges = after_using(self.rules.relics, charges[:own], [name]) + charges[own:]
                 continue
             ware = self.ware(one[1] if one else name)
             listed = self.shop.perks[ware.key].effects
             places = (place for place, e in enumerate(listed, 1) if not at_once(e))
-            pairs = zip(itertools.compress(itertools.count(), ware.stock), places, strict=True)
+            pairs = zip(itertools.compress(itertools.count(), ware.charges), places, strict=True)
             named = [effect for effect, place in pairs if not one or place == int(one[2])]
-            spent = [effect for effect in named if self.kit.effects[effect].uses and stock[effect]]
+            spent = [
+                effect
+                for effect in named
+                if self.effect_set.effects[effect].uses and charges[effect]
+            ]
             if not spent:
                 raise InputError(f"{name} has no use left to spend; name the perk as held too")
-            stock = tuple(n - (effect in spent) for effect, n in enumerate(stock))
-        return stock
+            charges = tuple(n - (effect in spent) for effect, n in enumerate(charges))
+        return charges
 
-    def after_turn(self, began: Holding, left: Stock, banked: bool) -> Holding:
+    def after_turn(self, began: Holding, left: Charges, banked: bool) -> Holding:
         """Uses a turn come back, and extra dice wear out."""
-        stock = self.kit.refilled(left, began.stock)
+        charges = self.effect_set.refilled(left, began.charges)
         lost = banked * (1 + (began.extra_dice > DICE_LOST_IN_PAIRS_ABOVE))
-        return Holding(0 if self.shop.dice_expire else max(began.extra_dice - lost, 0), stock)
+        return Holding(0 if self.shop.dice_expire else max(began.extra_dice - lost, 0), charges)
 
     def banks_spent(self, banked: bool) -> int:
         return int(banked or self.shop.farkle_costs_bank)

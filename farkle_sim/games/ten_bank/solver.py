@@ -8,11 +8,11 @@ from farkle_sim.core.runtime.batch import choose_workers
 from farkle_sim.games.farkle.rules.schema import Rules
 from farkle_sim.games.farkle.strategies.named import Thresholds, normalised
 
-from .exact.optimal import Optimal, solve_seconds, why_unbounded
+from .exact.optimal import OptimalPlanner, solve_seconds, why_unbounded
 from .rules import Economy
 from .state import ShopFunction
-from .strategies.shopper import ByList, Shopper, casual
-from .strategies.strong import Strong
+from .strategies.shopper import Shopper, ShoppingListPlanner, casual
+from .strategies.strong import StrongPlanner
 from .tables.planner import Planner
 
 NAMES = ("best", "optimal", "strong", "casual")
@@ -24,20 +24,22 @@ ShopStrategy = str | Shopper | Thresholds | ShopFunction
 class ShopSolver:
     def __init__(self, rules: Rules) -> None:
         self.rules, self.economy = rules, Economy(rules)
-        self._optimal: Optimal | None = None
-        self._by_list = functools.lru_cache(maxsize=4)(functools.partial(ByList, self.economy))
+        self._optimal: OptimalPlanner | None = None
+        self._by_list = functools.lru_cache(maxsize=4)(
+            functools.partial(ShoppingListPlanner, self.economy)
+        )
 
     def __reduce__(self) -> tuple[object, ...]:
         return ShopSolver, (self.rules,)
 
-    def optimal(self, workers: int | None = None) -> Optimal:
+    def optimal(self, workers: int | None = None) -> OptimalPlanner:
         if self._optimal is None:
-            self._optimal = Optimal(self.economy, choose_workers(workers))
+            self._optimal = OptimalPlanner(self.economy, choose_workers(workers))
         return self._optimal
 
     @functools.cached_property
-    def strong(self) -> Strong:
-        return Strong(self.economy)
+    def strong(self) -> StrongPlanner:
+        return StrongPlanner(self.economy)
 
     def resolve(self, strategy: ShopStrategy) -> str | Shopper | ShopFunction:
         """Read a strategy's name. `best` is `optimal` where that is affordable, else `strong`."""

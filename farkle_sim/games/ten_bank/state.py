@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from farkle_sim.core.errors import InputError, shown
 from farkle_sim.games.farkle.rules.groups import spaced
 from farkle_sim.games.farkle.rules.schema import Rules
-from farkle_sim.games.farkle.scoring.effect_set import Stock
+from farkle_sim.games.farkle.scoring.effect_set import Charges
 from farkle_sim.games.farkle.state.legal_moves import Action, Change, Keep, Roll, Use
 from farkle_sim.games.farkle.state.turn_state import State, new_turn
 
@@ -17,7 +17,15 @@ Phase = Literal["roll", "keep", "use", "shop", "over"]
 
 
 class Buy(NamedTuple):
-    """Buy one perk, or leave the shop if `perk` is None."""
+    """The choice to buy one perk, or to leave the shop.
+
+    Args:
+        perk: Its key, or None to leave.
+
+    Example:
+        >>> fs.ShopGame().state(total=700, in_shop=True).step(fs.Buy("multiplier")).total
+        100
+    """
 
     perk: str | None
 
@@ -27,7 +35,24 @@ ShopAction = Action | Buy | Use | Change
 
 @dataclass(frozen=True, slots=True)
 class ShopState:
-    """A moment in the game. In the phase `roll` the dice decide; in the others, the player."""
+    """A moment in the ten-bank game, from `ShopGame.state`. It is a `GameState`.
+
+    Attributes:
+        phase: In `roll` the dice decide. In `keep`, `use` and `shop` the player does. Or it is
+            `over`.
+        total: The points banked and not spent.
+        banks: Those left.
+        turns_left: With one under way; None with no limit.
+        turn_score, roll: Those of the turn, as in a `State`.
+        actions: Every legal choice.
+        done: Whether the game is over.
+        rules: Those of the game.
+
+    Example:
+        >>> state = fs.ShopGame().state().step("1 1 1 2 3 4")
+        >>> state.step(state.keeps[0].bank()).phase
+        'shop'
+    """
 
     _economy: Economy = field(repr=False)
     total: int
@@ -69,7 +94,7 @@ class ShopState:
         """The keys of the perks in hand, one for each copy."""
         holding = self._holding
         return self._economy.held(
-            holding if self._between else holding._replace(stock=self._turn._stock)
+            holding if self._between else holding._replace(charges=self._turn._charges)
         )
 
     @property
@@ -97,6 +122,16 @@ class ShopState:
         return self._turn.keeps
 
     def can_bank(self, keep: Keep) -> bool:
+        """Whether the rules let the turn end after a keep.
+
+        Args:
+            keep: One of `keeps`.
+
+        Example:
+            >>> state = fs.ShopGame().state().step("1 1 1 2 3 4")
+            >>> state.can_bank(state.keeps[0])
+            True
+        """
         return self._turn.can_bank(keep)
 
     @property
@@ -106,14 +141,32 @@ class ShopState:
         return () if self._between else self._turn.actions
 
     def can_buy(self, perk: str) -> bool:
-        """Whether it is affordable and may be held. Banks stop at one for each turn left."""
+        """Whether the shop is open, and a perk can be afforded and held.
+
+        Banks stop at one for each turn left.
+
+        Args:
+            perk: Its key or name.
+
+        Example:
+            >>> fs.ShopGame().state(total=700, in_shop=True).can_buy("extra_die")
+            False
+        """
         ware = self._economy.ware(perk)
         useless = ware.only_banks and self.banks >= (self.turns_left or 1000)
         fits = self._economy.bought(self._holding, ware) is not None
         return self._between == "shop" and ware.price <= self.total and fits and not useless
 
     def step(self, event: ShopAction | Roll) -> "ShopState":
-        """The state after a roll or an action."""
+        """The state after a roll or an action.
+
+        Args:
+            event: A roll, or one of `actions`.
+
+        Example:
+            >>> fs.ShopGame().state().step("2 2 3 3 4 6").turns_left
+            19
+        """
         if self.done:
             raise InputError("the game is over")
         if isinstance(event, Buy) and self._between:
@@ -131,7 +184,7 @@ class ShopState:
         economy = self._economy
         banks = self.banks - economy.banks_spent(turn.banked)
         left = None if self.turns_left is None else self.turns_left - 1
-        holding = economy.after_turn(self._holding, turn._stock, turn.banked)
+        holding = economy.after_turn(self._holding, turn._charges, turn.banked)
         phase: Phase = "over" if 0 in (banks, left) else "shop" if turn.banked else "roll"
         after = between_turns(economy, self.total + turn.score, banks, left, holding, phase)
         return replace(after, _ended=turn)
@@ -162,10 +215,10 @@ def between_turns(
     left: int | None,
     holding: Holding,
     phase: Phase,
-    uses: Stock | None = None,
+    uses: Charges | None = None,
 ) -> ShopState:
     """With `uses`, the turn begins with only those."""
-    turn = new_turn(economy.referee(holding), uses or holding.stock)
+    turn = new_turn(economy.legal_moves(holding), uses or holding.charges)
     between = phase if phase == "shop" or phase == "over" else None
     return ShopState(economy, total, banks, left, holding, turn, between)
 

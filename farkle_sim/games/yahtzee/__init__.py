@@ -1,0 +1,1 @@
+"""Yahtzee, its house rules and the daily game."""

@@ -13,23 +13,31 @@ from farkle_sim.core.parsing.dates import Date, read_date
 from farkle_sim.core.parsing.files import read_text
 
 from .logs.daily import Day
-from .logs.log import Log, read_log
+from .logs.log import YahtzeeLog, read_log
 from .results.advice import YahtzeeAdvice, YahtzeeScore, advise, score
 from .results.calendar import Calendar, rate
 from .results.review import Review, review
 from .results.simulation import YahtzeeSimulation, simulate
 from .results.solution import Strategy, YahtzeeSolution, evaluate
 from .rules.schema import RULE_BOOK, Source, YahtzeeRules
-from .solver import Solver, solver_for, strategy_name
+from .solver import YahtzeeSolver, solver_for, strategy_name
 from .state.game_state import Typed, YahtzeeState, read_faces
 from .state.scorecard import Filled, Open, scorecard
 
 
 class Yahtzee(Game[YahtzeeRules]):
-    """Yahtzee under a preset, a rule file, or a dict like one.
+    """Yahtzee for one player: best play, advice, the daily game and reviews.
 
     A strategy is `"optimal"`, `"par"`, `"greedy"`, `"most-alike"`, `"no-rerolls"`, or a function
     from a `YahtzeeState` with a roll to the faces to hold or the name of a box.
+
+    Args:
+        rules: A preset's name, the path of a rule file, or a dict like one. By default it is
+            `yahtzee`.
+
+    Example:
+        >>> round(fs.Yahtzee().solve().expected, 2)
+        254.59
     """
 
     _book = RULE_BOOK
@@ -42,7 +50,7 @@ class Yahtzee(Game[YahtzeeRules]):
         return type(self), (self.rules if self._chosen else None,)
 
     @functools.cached_property
-    def _solver(self) -> Solver:
+    def _solver(self) -> YahtzeeSolver:
         return solver_for(self.rules)
 
     def state(
@@ -55,10 +63,19 @@ class Yahtzee(Game[YahtzeeRules]):
         upper: int | None = None,
         further: int = 0,
     ) -> YahtzeeState:
-        """A card, and any roll: by default the first of its turn.
+        """A scorecard, and any roll.
 
-        `filled` gives boxes their points. `open` lists the open boxes, so that not all the others
-        need be given; `upper` is then the subtotal. `further` Yahtzees have earned their bonus.
+        Args:
+            roll: The dice showing. With none, the turn is about to begin.
+            filled: The filled boxes with their points, as in `{"ones": 3}`.
+            rolls_left: After this roll; by default it is the first of its turn.
+            open: The only open boxes, so that the points of the others need not be given.
+            upper: With `open`, the subtotal of the upper half.
+            further: The further Yahtzees that have earned their bonus.
+
+        Example:
+            >>> fs.Yahtzee().state("3 3 3 1 1", {"ones": 3}).boxes["full-house"]
+            25
         """
         state, faces = scorecard(self._solver.card, filled, open, upper, further), read_faces(roll)
         if rolls_left is None:
@@ -69,14 +86,33 @@ class Yahtzee(Game[YahtzeeRules]):
         return dataclasses.replace(state.step(faces), rolls_left=left)
 
     def score(self, roll: Typed | YahtzeeState, filled: Filled = None) -> YahtzeeScore:
-        """What a roll scores in each box that it may go in."""
+        """What a roll scores in each box that it may go in.
+
+        Args:
+            roll: The dice, or a `YahtzeeState`.
+            filled: The filled boxes with their points, as in `{"ones": 3}`.
+
+        Example:
+            >>> fs.Yahtzee().score("3 3 3 4 5").boxes["three-of-a-kind"]
+            18
+        """
         return score(self._own(roll, filled))
 
     def advise(
         self, roll: Typed | YahtzeeState = (), filled: Filled = None, rolls_left: int | None = None
     ) -> YahtzeeAdvice:
-        """Every hold and box, ranked by the expected final score."""
-        return advise(self._solver.judge(), self._own(roll, filled, rolls_left))
+        """Every hold and box, ranked by the expected final score.
+
+        Args:
+            roll: The dice, or a `YahtzeeState`.
+            filled: The filled boxes with their points, as in `{"ones": 3}`.
+            rolls_left: After this roll; by default it is the first of its turn.
+
+        Example:
+            >>> fs.Yahtzee().advise("1 3 3 5 6", {"ones": 3}).action
+            (3, 3)
+        """
+        return advise(self._solver.advisor(), self._own(roll, filled, rolls_left))
 
     def _own(
         self, roll: Typed | YahtzeeState, filled: Filled, rolls_left: int | None = None
@@ -88,13 +124,31 @@ class Yahtzee(Game[YahtzeeRules]):
         return roll
 
     def solve(self, *, distribution: bool = False, workers: int | None = None) -> YahtzeeSolution:
-        """Best play. With `distribution`, its text and JSON show the spread of scores too."""
+        """Best play, and its expected final score.
+
+        Args:
+            distribution: Show the spread of scores in its text and JSON too. That takes some
+                seconds.
+            workers: How many cores to use; by default all. It never changes the result.
+
+        Example:
+            >>> round(fs.Yahtzee({"dice": 3}).solve().expected, 2)
+            73.39
+        """
         self._solver.tables(workers=workers)
         solver = self._solver
         return YahtzeeSolution(self.rules, "optimal", solver, solver.expected, distribution)
 
     def evaluate(self, strategy: str) -> YahtzeeSolution:
-        """The exact final scores of a built-in strategy."""
+        """The exact distribution of a built-in strategy's final score.
+
+        Args:
+            strategy: Its name.
+
+        Example:
+            >>> round(fs.Yahtzee({"dice": 3}).evaluate("greedy").expected, 2)
+            55.58
+        """
         return evaluate(self._solver, strategy)
 
     def simulate(
@@ -106,25 +160,66 @@ class Yahtzee(Game[YahtzeeRules]):
         workers: int | None = None,
         precision: float | None = None,
     ) -> YahtzeeSimulation:
-        """By default a million games, or a thousand of a function."""
+        """Play games with random dice.
+
+        Args:
+            strategy: A name or a function.
+            games: By default a million, or a thousand for a function.
+            seed: The same seed gives the same result. By default a fresh one is drawn and reported.
+            workers: How many cores to use; by default all. It never changes the result.
+            precision: Stop once the 95% interval is within so many points of the mean.
+
+        Example:
+            >>> round(fs.Yahtzee().simulate("greedy", games=1000, seed=1).mean)
+            218
+        """
         return simulate(self._solver, strategy, games, seed, workers, precision)
 
     def daily(
         self, date: Date = "today", strategy: Strategy = "optimal", *, salt: str = ""
     ) -> Review:
-        """Play a date's dice, and review the game."""
+        """Let a strategy play a date's dice, and review its game.
+
+        Args:
+            date: A date, or text such as `"2026-03-14"`.
+            strategy: A name or a function.
+            salt: Text that gives a group of players dice of their own.
+
+        Example:
+            >>> fs.Yahtzee().daily("2026-03-14", "par").score
+            205
+        """
         day = Day(self._solver.card, read_date(date), salt)
-        play = strategy if callable(strategy) else self._solver.judge(strategy_name(strategy)).best
-        return review(Log(self.rules, day.play(play)[0], day.date, salt).numbered())
+        play = (
+            strategy if callable(strategy) else self._solver.advisor(strategy_name(strategy)).best
+        )
+        return review(YahtzeeLog(self.rules, day.play(play)[0], day.date, salt).numbered())
 
     def rate(self, first: Date, last: Date | None = None, *, salt: str = "") -> Calendar:
-        """The difficulty of each date, from the first to the last."""
+        """How hard the dice of each date are.
+
+        Args:
+            first: A date.
+            last: By default the same.
+            salt: Text that gives a group of players dice of their own.
+
+        Example:
+            >>> len(fs.Yahtzee({"dice": 3}).rate("2026-03-14", "2026-03-16").days)
+            3
+        """
         return rate(self._solver, read_date(first), read_date(last or first), salt)
 
     def review(self, log: str | PathLike[str]) -> Review:
-        """Price each decision of a log: a file, or text with a line break in it.
+        r"""What each decision of a game cost, and how lucky its dice were.
 
         A log that names its rules is reviewed under them, or refused if this game was given others.
+
+        Args:
+            log: The path of a log, or its text if that has a line break in it.
+
+        Example:
+            >>> round(fs.Yahtzee().review("13356 hold 56 > 11256 ones\n").decisions[0].cost, 2)
+            1.96
         """
         if isinstance(log, str) and "\n" in log:
             return self._review(log, Path())

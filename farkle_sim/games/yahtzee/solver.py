@@ -11,56 +11,56 @@ from farkle_sim.core.jit.cache import stored
 from farkle_sim.core.runtime.batch import choose_workers, parallel
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.stats.distribution import Distribution
-from farkle_sim.engines.reroll.turn import Plan
+from farkle_sim.engines.reroll.turn import HoldPolicy
 
-from .exact.advisor import Judge
-from .exact.backward import Tables, new_bench, solve_lower
+from .exact.advisor import Advisor
+from .exact.backward import StrategyTables, new_workspace, solve_lower
 from .exact.forward import final_scores
 from .rules.schema import YahtzeeRules
-from .tables.card import Tally, card_for
+from .tables.card import YahtzeeTally, card_for
 
 STRATEGIES = ("optimal", "par", "greedy", "most-alike", "no-rerolls")
-NO_LIKING = np.zeros(0)
+NO_FIXED_VALUES = np.zeros(0)
 
 
 def strategy_name(typed: object) -> str:
     return one_of("strategy", typed, STRATEGIES)
 
 
-class Solver:
+class YahtzeeSolver:
     def __init__(self, rules: YahtzeeRules) -> None:
         self.rules, self.card = rules, card_for(rules)
-        self._tables: dict[str, Tables] = {}
-        self._tallies: dict[str, Tally] = {}
+        self._tables: dict[str, StrategyTables] = {}
+        self._tallies: dict[str, YahtzeeTally] = {}
 
-    def tables(self, name: str = "optimal", workers: int | None = None) -> Tables:
+    def tables(self, name: str = "optimal", workers: int | None = None) -> StrategyTables:
         if name not in self._tables:
             if name == "optimal":
                 values = self._stored("values", lambda: {"values": self._solve(workers)})["values"]
             else:
                 values = self._pars() * (name == "par")
-            self._tables[name] = Tables(values, self._liking(name))
+            self._tables[name] = StrategyTables(values, self._fixed_values(name))
         return self._tables[name]
 
-    def judge(self, name: str = "optimal") -> Judge:
-        return Judge(self.card, self.tables(name))
+    def advisor(self, name: str = "optimal") -> Advisor:
+        return Advisor(self.card, self.tables(name))
 
     @property
     def expected(self) -> float:
         return float(self.tables().values[0, 0]) + self.card.given
 
-    def exact(self, name: str = "optimal") -> Tally:
+    def exact(self, name: str = "optimal") -> YahtzeeTally:
         """The final scores of a strategy, and the chance of each entry."""
 
         def compute() -> dict[str, Array]:
-            with progress("Following every game", None):
+            with progress("Computing the exact distribution", None):
                 scores, entries = final_scores(self.card, self.tables(name))
             return {"values": scores.values, "weights": scores.weights, "entries": entries}
 
         if name not in self._tallies:
             found = self._stored(f"scores {name}", compute)
             scores = Distribution(found["values"], found["weights"])
-            self._tallies[name] = Tally(scores, found["entries"])
+            self._tallies[name] = YahtzeeTally(scores, found["entries"])
         return self._tallies[name]
 
     def _stored(self, what: str, compute: Callable[[], dict[str, Array]]) -> dict[str, Array]:
@@ -68,13 +68,15 @@ class Solver:
 
     def _solve(self, workers: int | None) -> Floats:
         card, table = self.card, self.card.table
-        strategy = Tables(np.zeros((len(table.lower_filled), len(table.upper_filled))), NO_LIKING)
+        strategy = StrategyTables(
+            np.zeros((len(table.lower_filled), len(table.upper_filled))), NO_FIXED_VALUES
+        )
         workers = choose_workers(workers)
-        benches = [new_bench(card) for _ in range(workers)]
+        workspaces = [new_workspace(card) for _ in range(workers)]
 
         def solve(share: int, lowers: Array) -> None:
             for lower in lowers[share::workers].tolist():
-                solve_lower(table, card.pool.lattice, strategy, lower, benches[share])
+                solve_lower(table, card.pool.lattice, strategy, lower, workspaces[share])
 
         boxes = np.bitwise_count(table.lower_filled[card.lowers]).astype(np.int64)
         with progress("Solving", len(card.lowers)) as advance, parallel(workers) as run:
@@ -90,16 +92,18 @@ class Solver:
         filled = table.lower_filled[:, None] | table.upper_filled
         values = np.zeros(filled.shape)
         for box, points in enumerate(card.scores.points[0].T):
-            values += (~filled >> box & 1) * Plan(card.pool, self.rules.rolls, points).expected
+            values += (~filled >> box & 1) * HoldPolicy(
+                card.pool, self.rules.rolls, points
+            ).expected
         return values
 
-    def _liking(self, name: str) -> Floats:
+    def _fixed_values(self, name: str) -> Floats:
         rolls = self.card.pool.rolls
         if name == "most-alike":  # each further die outweighs any face
             counts = (rolls[:, :, None] == np.arange(6)).sum(axis=1)
-            liking: Floats = (counts + np.arange(6) / 100).max(axis=1)
-            return liking
-        return np.zeros(len(rolls)) if name == "no-rerolls" else NO_LIKING
+            fixed_values: Floats = (counts + np.arange(6) / 100).max(axis=1)
+            return fixed_values
+        return np.zeros(len(rolls)) if name == "no-rerolls" else NO_FIXED_VALUES
 
 
-solver_for = functools.lru_cache(maxsize=8)(Solver)
+solver_for = functools.lru_cache(maxsize=8)(YahtzeeSolver)

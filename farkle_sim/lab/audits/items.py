@@ -25,8 +25,11 @@ class Item(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        found = ["never worth taking"] * self.never + ["always taken"] * self.always
-        found += [f"beaten by {', '.join(self.beaten_by)}"] * bool(self.beaten_by)
+        found = (["never worth taking"] if self.never else []) + (
+            ["always taken"] if self.always else []
+        )
+        if self.beaten_by:
+            found.append(f"beaten by {', '.join(self.beaten_by)}")
         return "; ".join(found) or ("unknown" if math.isnan(self.worth) else "no fault")
 
     def row(self) -> dict[str, object]:

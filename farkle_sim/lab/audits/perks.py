@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.errors import TooLargeError
 from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.core.jit.streams import stream
 from farkle_sim.games.farkle.rules.effects import outdoes
 from farkle_sim.games.farkle.rules.schema import Rules
-from farkle_sim.games.ten_bank.exact.optimal import Optimal, solve_seconds
+from farkle_sim.games.ten_bank.exact.optimal import OptimalPlanner, solve_seconds
 from farkle_sim.games.ten_bank.rules import Economy
 from farkle_sim.games.ten_bank.simulate.break_even import break_even
 from farkle_sim.games.ten_bank.simulate.games import BANKS, TOTAL, play_games
@@ -46,8 +47,10 @@ def fitted(rules: Rules, seconds: float) -> Rules:
     while True:
         shop, turns = rules.shop, rules.shop.turns or 0
         fewer_dice = {"shop.max_extra_dice": min(shop.max_extra_dice - 1, 4)}
-        shorter = {"shop.turn_limit": -(-turns // 2), "shop.banks": -(-shop.banks // 2)}
-        cuts = [fewer_dice] * (shop.max_extra_dice > 1) + [shorter] * (turns >= 2 * LEAST_TURNS)
+        shorter = {"shop.turn_limit": ceil_div(turns, 2), "shop.banks": ceil_div(shop.banks, 2)}
+        cuts = ([fewer_dice] if shop.max_extra_dice > 1 else []) + (
+            [shorter] if turns >= 2 * LEAST_TURNS else []
+        )
         try:
             if solve_seconds(Economy(rules)) <= seconds or not cuts:
                 return rules
@@ -59,7 +62,7 @@ def fitted(rules: Rules, seconds: float) -> Rules:
 
 def shopping(rules: Rules, effort: Effort, rough: int = 0) -> Shopping:
     """For a game that has a turn limit and a best score."""
-    best = Optimal(Economy(rules), effort.workers, rough)
+    best = OptimalPlanner(Economy(rules), effort.workers, rough)
     wares, games = best.economy.wares, min(effort.games or USUAL_GAMES, MOST_GAMES)
     seen = [np.zeros((0, 3 + len(wares)))]
 

@@ -9,7 +9,7 @@ from farkle_sim.core.jit.arrays import Floats
 from farkle_sim.games.farkle.rules.schema import Rules
 from farkle_sim.games.ten_bank.exact.optimal import solve_seconds
 from farkle_sim.games.ten_bank.rules import Economy
-from farkle_sim.games.ten_bank.tables.shared_turns import dice_table
+from farkle_sim.games.ten_bank.tables.shared_turns import dice_mdp
 
 from ..measures.base import Effort
 from .items import LEAST, MOST, Item, Proposal
@@ -68,7 +68,7 @@ def propose(given: Rules, now: Shopping, effort: Effort, tried: Callable[[], obj
     """`now` is the audit of the given rules, or of a smaller game, in which the search is made."""
     rule = {} if given.shop.farkle_costs_bank else RULE
     economy, keys = Economy(now.rules.set(rule)), now.rules.shop.stocked
-    step = dice_table(economy, 0).step
+    step = dice_mdp(economy, 0).step
     fine = min(ware.price for ware in economy.wares) < 2 * ROUGH * step
     rough = 0 if fine or solve_seconds(economy) < EXACT_SECONDS else ROUGH
     grain = step * max(rough, 1)

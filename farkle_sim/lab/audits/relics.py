@@ -43,7 +43,8 @@ def audit_turn(game: Farkle, effort: Effort) -> Findings:
             items.append(item)
             advance(1)
     idle = ", ".join(relic.name for relic in relics if relic not in acting)
-    notes += [f"These act outside a turn, and are left to `audit match`: {idle}."] * bool(idle)
+    if idle:
+        notes.append(f"These act outside a turn, and are left to `audit match`: {idle}.")
     return Findings(_judged(items, acting), loops, "Points a turn", "exact", [MEANING, *notes])
 
 
@@ -116,7 +117,7 @@ def _loops(bare: Rules, relics: Sequence[Relic], effort: Effort) -> tuple[list[L
         if loops and not size:
             break
     tried = "alone and in pairs" if most > 1 else "one at a time"
-    skipped = f"; {untried} of those cannot be held together, or are too large" * bool(untried)
+    skipped = f"; {untried} of those cannot be held together, or are too large" if untried else ""
     return smallest(loops), [f"Relics were tried for an endless turn {tried}{skipped}."]
 
 

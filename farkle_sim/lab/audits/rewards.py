@@ -51,7 +51,9 @@ def _effects(rewards: Rewards, place: int) -> tuple[object, Floats]:
         return (kind, face.pips, face.weight), np.array([each or 0 for each in does], np.float64)
     enemy = rewards.run.enemies[0].model_copy(update={"armour": 0})
     build = rewards.take(Build(), 1, place)[0]
-    arms = rewards.arms(build, enemy)
-    strikes = arms.strikes[-1] if kind == "tool" else arms.strikes
+    roll_outcomes = rewards.roll_outcomes(build, enemy)
+    strikes = roll_outcomes.strikes[-1] if kind == "tool" else roll_outcomes.strikes
     armour = rewards.hero.armour_with(rewards._held(build.relics))
-    return (kind, strikes.shape), np.array([*strikes.ravel(), arms.rolls, armour], np.float64)
+    return (kind, strikes.shape), np.array(
+        [*strikes.ravel(), roll_outcomes.rolls, armour], np.float64
+    )

@@ -1,0 +1,1 @@
+"""What the lab can measure in each game. `base.GameAdapter` is all that it knows of one."""

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
+from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.config.model import key_spelling
 from farkle_sim.core.errors import ClusterError, InputError, shown
 from farkle_sim.core.game import Game
@@ -71,7 +72,7 @@ class Figure(NamedTuple):
 class Measure(NamedTuple):
     name: str
     about: str
-    find: Callable[[Any], Figure]  # of a probe
+    find: Callable[[Any], Figure]  # of an adapter
     share: bool = False
     aliases: tuple[str, ...] = ()
 
@@ -121,7 +122,7 @@ class Effort(NamedTuple):
         return self._replace(strategy=seated[0] if callable(self.strategy) else seated)
 
 
-class Probe(ABC, Generic[G]):
+class GameAdapter(ABC, Generic[G]):
     """One game under one set of rules, as the lab sees it. Its measures share their work."""
 
     tables: ClassVar[tuple[str, ...]] = ()  # of the rule file, if only these bear on the game
@@ -179,7 +180,7 @@ class Probe(ABC, Generic[G]):
 
     def batches(self, play: Callable[..., R]) -> list[R]:
         """Separate runs of `play(games, seed=, workers=)`, for a mean whose spread is not kept."""
-        each, (seed, workers) = -(-self.games // BATCHES), self.how.values()
+        each, (seed, workers) = ceil_div(self.games, BATCHES), self.how.values()
         return [play(each, seed=seed_for(seed, n), workers=workers) for n in range(BATCHES)]
 
     def of_batches(self, means: list[float], note: str = "") -> Figure:

@@ -11,27 +11,26 @@ from farkle_sim.games.combat.game import Combat
 from farkle_sim.games.combat.results.simulation import STRATEGIES, FightSimulation
 from farkle_sim.games.combat.results.solution import FightSolution
 
-from .base import Figure, Measure, Probe
+from .base import Figure, GameAdapter, Measure
 
 RUNS = 1000
 
 
-class CombatProbe(Probe[Combat]):
+class CombatAdapter(GameAdapter[Combat]):
     def measures(self) -> list[Measure]:
         return [
             Measure(
-                "win", "the chance of winning the fight", CombatProbe._win, True, ("win_chance",)
-            ),
-            Measure("length", "the mean number of turns", CombatProbe._length, aliases=("turns",)),
-            Measure("health", "the hero's health at the end", CombatProbe._health),
-            Measure(
-                "damage",
-                "the mean damage of an attack",
-                CombatProbe._damage,
-                aliases=("score",),
+                "win", "the chance of winning the fight", CombatAdapter._win, True, ("win_chance",)
             ),
             Measure(
-                "run_win", "the share of runs won, choosing by outlook", CombatProbe._run, True
+                "length", "the mean number of turns", CombatAdapter._length, aliases=("turns",)
+            ),
+            Measure("health", "the hero's health at the end", CombatAdapter._health),
+            Measure(
+                "damage", "the mean damage of an attack", CombatAdapter._damage, aliases=("score",)
+            ),
+            Measure(
+                "run_win", "the share of runs won, choosing by outlook", CombatAdapter._run, True
             ),
         ]
 
@@ -43,7 +42,7 @@ class CombatProbe(Probe[Combat]):
         return ["run_win", "win"] if of_a_run else ["win"]
 
     def seconds(self, names: list[str]) -> float:
-        holds = self.game._fight.arms.pool.holds if self._strategy != "high" else 10**6
+        holds = self.game._fight.roll_outcomes.pool.holds if self._strategy != "high" else 10**6
         fight = self.game.rules.foe.health * holds * 1e-7 + self.effort.simulate * self.games * 2e-6
         return fight * len(names) + ("run_win" in names) * (self.effort.games or RUNS) * 3e-3
 
@@ -103,4 +102,4 @@ class CombatProbe(Probe[Combat]):
 
 
 def _stand_in(run: FightSimulation) -> str:
-    return f"too large to solve, so played by {run.strategy}" * bool(run.reason)
+    return f"too large to solve, so played by {run.strategy}" if run.reason else ""

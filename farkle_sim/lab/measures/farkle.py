@@ -14,7 +14,7 @@ from farkle_sim.games.farkle.strategies.named import normalised
 from farkle_sim.games.farkle.strategies.tabulate import MEMORY_REMARK, MemoryNoticedError
 from farkle_sim.games.ten_bank.results.simulation import ShopSimulation
 
-from .base import Figure, Measure, Probe
+from .base import Figure, GameAdapter, Measure
 
 TURN = "dice", "scoring", "turn", "relics"
 ENDLESS = "a score can grow for ever"
@@ -22,7 +22,7 @@ FUNCTION_SECONDS = 3  # to tabulate a usual one
 PENALTY = "turn.third_farkle_penalty"
 
 
-class TurnProbe(Probe[Farkle]):
+class TurnAdapter(GameAdapter[Farkle]):
     tables, usual_games, grain = TURN, 1_000_000, 50
 
     def measures(self) -> list[Measure]:
@@ -30,11 +30,11 @@ class TurnProbe(Probe[Farkle]):
             Measure(
                 "expected",
                 "the mean score of a turn",
-                TurnProbe._expected,
+                TurnAdapter._expected,
                 aliases=("score", "mean"),
             ),
-            Measure("farkle", "the share of turns that farkle", TurnProbe._farkle, True),
-            Measure("long_run", "points a turn, with the penalty paid", TurnProbe._long_run),
+            Measure("farkle", "the share of turns that farkle", TurnAdapter._farkle, True),
+            Measure("long_run", "points a turn, with the penalty paid", TurnAdapter._long_run),
         ]
 
     def check(self) -> object:

@@ -10,10 +10,10 @@ from farkle_sim.games.lux.results.selfplay import SelfPlay
 from farkle_sim.games.lux.simulate.games import seconds_a_game
 from farkle_sim.games.lux.strategies import Search, resolved
 
-from .base import Figure, Measure, Probe
+from .base import Figure, GameAdapter, Measure
 
 
-class LuxProbe(Probe[Lux]):
+class LuxAdapter(GameAdapter[Lux]):
     usual_games = 10_000
 
     def measures(self) -> list[Measure]:
@@ -32,7 +32,7 @@ class LuxProbe(Probe[Lux]):
                 lambda p: p._share("unfinished"),
                 True,
             ),
-            Measure("length", "the turns of both sides", LuxProbe._length, aliases=("turns",)),
+            Measure("length", "the turns of both sides", LuxAdapter._length, aliases=("turns",)),
         ]
 
     def check(self) -> object:
@@ -57,7 +57,9 @@ class LuxProbe(Probe[Lux]):
 
     def _share(self, name: str) -> Figure:
         found = Estimate.of_share(round(getattr(self._played, name) * self.games), self.games)
-        return Figure.simulated(found, "both sides play greedy" * (not self.effort.strategy))
+        return Figure.simulated(
+            found, ("both sides play greedy" if not self.effort.strategy else "")
+        )
 
     def _length(self) -> Figure:
         return Figure.simulated(self._played._length)

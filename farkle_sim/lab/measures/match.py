@@ -8,13 +8,13 @@ from farkle_sim.games.match.game import Match
 from farkle_sim.games.match.results.evaluation import MatchEvaluation, evaluate_exactly
 from farkle_sim.games.match.results.simulation import MatchSimulation, seated
 
-from .base import Figure, Measure, Probe
+from .base import Figure, GameAdapter, Measure
 from .farkle import TURN
 
 FOLLOWING = 10  # times as long as solving a match, to follow its strategies forward
 
 
-class MatchProbe(Probe[Match]):
+class MatchAdapter(GameAdapter[Match]):
     tables, grain = (*TURN, "match"), 50
 
     def measures(self) -> list[Measure]:
@@ -22,12 +22,15 @@ class MatchProbe(Probe[Match]):
             Measure(
                 "first_player",
                 "the first player's chance of winning",
-                MatchProbe._win,
+                MatchAdapter._win,
                 True,
                 ("win", "win_chance"),
             ),
             Measure(
-                "length", "the mean number of turns in all", MatchProbe._length, aliases=("turns",)
+                "length",
+                "the mean number of turns in all",
+                MatchAdapter._length,
+                aliases=("turns",),
             ),
         ]
 
@@ -40,7 +43,7 @@ class MatchProbe(Probe[Match]):
 
     def seconds(self, names: list[str]) -> float:
         solver = self.game._solver
-        solving = solver.course(solver.start.totals).seconds() if self._exact else self.games / 5e4
+        solving = solver.space(solver.start.totals).seconds() if self._exact else self.games / 5e4
         follows = "length" in names or self._strategy != "optimal"
         return solving * (FOLLOWING if follows and self._exact else len(names))
 

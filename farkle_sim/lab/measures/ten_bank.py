@@ -12,16 +12,18 @@ from farkle_sim.games.ten_bank.game import ShopGame
 from farkle_sim.games.ten_bank.results.simulation import ShopSimulation
 from farkle_sim.games.ten_bank.strategies.shopper import Shopper, casual, evaluate_seconds
 
-from .base import BATCHES, Figure, Measure, Probe
+from .base import BATCHES, Figure, GameAdapter, Measure
 from .farkle import TURN, _mean
 
 
-class ShopProbe(Probe[ShopGame]):
+class ShopAdapter(GameAdapter[ShopGame]):
     tables, usual_games, grain = (*TURN, "shop"), 20_000, 50
 
     def measures(self) -> list[Measure]:
         found = [
-            Measure("expected", "the final total", ShopProbe._expected, aliases=("score", "mean")),
+            Measure(
+                "expected", "the final total", ShopAdapter._expected, aliases=("score", "mean")
+            ),
             Measure(
                 "length",
                 "the mean number of turns",
@@ -91,7 +93,7 @@ class ShopProbe(Probe[ShopGame]):
     @property
     def _note(self) -> str:
         stands_in: bool = self._strategy == "strong" and self.effort.strategy != "strong"
-        return "too large to solve, so played by strong" * stands_in
+        return "too large to solve, so played by strong" if stands_in else ""
 
     def _expected(self) -> Figure:
         strategy, game = self._strategy, self.game
@@ -113,16 +115,16 @@ class ShopProbe(Probe[ShopGame]):
         return self.of_batches(list(map(mean, self._runs)), self._note)
 
 
-def _bought(key: str | None, probe: ShopProbe) -> Figure:
-    return probe._over(
+def _bought(key: str | None, adapter: ShopAdapter) -> Figure:
+    return adapter._over(
         lambda run: run.purchases.get(key, 0) if key else sum(run.purchases.values())
     )
 
 
-def _buyers(key: str, probe: ShopProbe) -> Figure:
-    run, stocked = probe._played, probe.game.rules.shop.stocked
+def _buyers(key: str, adapter: ShopAdapter) -> Figure:
+    run, stocked = adapter._played, adapter.game.rules.shop.stocked
     if run.reason:
         return Figure.missing("unbounded", run.reason)
     buyers = int(run._tally.buyers[stocked.index(key)]) if key in stocked else 0
     undecided = min(run.unfinished, run.games - buyers)
-    return Figure.simulated(Estimate.of_share(buyers, run.games, undecided), probe._note)
+    return Figure.simulated(Estimate.of_share(buyers, run.games, undecided), adapter._note)

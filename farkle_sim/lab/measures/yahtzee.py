@@ -10,16 +10,16 @@ from farkle_sim.games.yahtzee.game import Yahtzee
 from farkle_sim.games.yahtzee.results.simulation import YahtzeeSimulation
 from farkle_sim.games.yahtzee.solver import strategy_name
 
-from .base import Figure, Measure, Probe
+from .base import Figure, GameAdapter, Measure
 
 
-class YahtzeeProbe(Probe[Yahtzee]):
+class YahtzeeAdapter(GameAdapter[Yahtzee]):
     def measures(self) -> list[Measure]:
         return [
             Measure(
-                "expected", "the final score", YahtzeeProbe._expected, aliases=("score", "mean")
+                "expected", "the final score", YahtzeeAdapter._expected, aliases=("score", "mean")
             ),
-            Measure("sd", "the score's standard deviation", YahtzeeProbe._sd),
+            Measure("sd", "the score's standard deviation", YahtzeeAdapter._sd),
         ]
 
     def check(self) -> object:
@@ -27,7 +27,7 @@ class YahtzeeProbe(Probe[Yahtzee]):
 
     def seconds(self, names: list[str]) -> float:
         solving, plain = self.game._solver.card.seconds, self._strategy == "optimal"
-        playing = self.games * (1e-2 if callable(self._strategy) else 3e-6) * (not self._exact)
+        playing = 0 if self._exact else self.games * (1e-2 if callable(self._strategy) else 3e-6)
         return solving * (1 if plain and names == ["expected"] else 5) + playing
 
     @property

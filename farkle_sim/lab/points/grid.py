@@ -11,7 +11,7 @@ from farkle_sim.core.config.model import key_spelling, tidy
 from farkle_sim.core.errors import InputError, TooLargeError, prefixed, shown
 from farkle_sim.core.parsing.sheet import read_number
 
-from ..measures.base import Probe
+from ..measures.base import GameAdapter
 
 MAX_POINTS = 100_000
 USUAL_STEPS = 10
@@ -29,39 +29,39 @@ def flattened(data: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
         yield prefix[:-1], data
 
 
-def settings_of(probe: Probe[Any]) -> dict[str, Any]:
+def settings_of(adapter: GameAdapter[Any]) -> dict[str, Any]:
     """Those that bear on the game, with their values."""
-    every = flattened(probe.game.rules.to_dict())
-    return {key: value for key, value in every if _bears(probe, key) and key != "name"}
+    every = flattened(adapter.game.rules.to_dict())
+    return {key: value for key, value in every if _bears(adapter, key) and key != "name"}
 
 
-def _bears(probe: Probe[Any], key: str) -> bool:
-    return not probe.tables or key.partition(".")[0] in probe.tables
+def _bears(adapter: GameAdapter[Any], key: str) -> bool:
+    return not adapter.tables or key.partition(".")[0] in adapter.tables
 
 
 def dotted(key: object) -> str:
     return ".".join(str(key_spelling(part)) for part in str(key).split("."))
 
 
-def check_setting(probe: Probe[Any], key: str, value: Value) -> None:
+def check_setting(adapter: GameAdapter[Any], key: str, value: Value) -> None:
     try:
-        probe.game.rules.set({key: value})
-        problem = "" if _bears(probe, key) else f"{shown(key)} has no bearing on {probe.name}"
+        adapter.game.rules.set({key: value})
+        problem = "" if _bears(adapter, key) else f"{shown(key)} has no bearing on {adapter.name}"
     except InputError as error:
         problem = str(error)
         if not re.search("unknown|single value|counted from 1", problem):
             raise
-    parts = [part for part in settings_of(probe) if part.startswith(f"{key}.")]
+    parts = [part for part in settings_of(adapter) if part.startswith(f"{key}.")]
     if parts and not (problem or isinstance(value, str)):
         problem = f"{shown(key)} has several parts here, and one number would replace them all"
     if problem:
-        raise InputError(f"{problem}\nThe settings of {probe.name} are {_listed(probe)}")
+        raise InputError(f"{problem}\nThe settings of {adapter.name} are {_listed(adapter)}")
 
 
-def _listed(probe: Probe[Any]) -> str:
+def _listed(adapter: GameAdapter[Any]) -> str:
     """`shop.{banks, turn_limit}`, with N for a place in a list."""
     tables: dict[str, dict[str, None]] = {}
-    for key, value in settings_of(probe).items():
+    for key, value in settings_of(adapter).items():
         if not isinstance(value, str) and ".effects." not in key:
             table, _, rest = re.sub(r"(?<=\.)\d+\b", "N", key).partition(".")
             tables.setdefault(table, {})[rest] = None
@@ -132,14 +132,14 @@ def _from_range(text: str) -> list[Value]:
     return [plain(first + n * step) for n in range(count)]
 
 
-class Grid:
+class ParameterGrid:
     """Every combination of some settings' values. The last setting changes fastest."""
 
-    def __init__(self, probe: Probe[Any], vary: Mapping[str, object]) -> None:
+    def __init__(self, adapter: GameAdapter[Any], vary: Mapping[str, object]) -> None:
         if not isinstance(vary, Mapping) or not vary:
             raise InputError("the grid is empty; vary a setting, as in shop.banks=6:12:2")
         self.axes: dict[str, list[Value]] = {}
-        now = settings_of(probe)
+        now = settings_of(adapter)
         for typed, given in vary.items():
             key = dotted(typed)
             with prefixed(shown(key)):
@@ -152,7 +152,7 @@ class Grid:
                 raise TooLargeError(f"the grid has over {MAX_POINTS:,} points; take larger steps")
         for key, values in self.axes.items():
             for value in values if len(values) < 50 else (values[0], values[1], values[-1]):
-                check_setting(probe, key, value)
+                check_setting(adapter, key, value)
 
     def __len__(self) -> int:
         return math.prod(map(len, self.axes.values()))

@@ -100,7 +100,7 @@ class Journal:
         self.points[point] = figures
         if self.path:
             with self._failing("write to"), self.path.open("ab", buffering=4096) as file:
-                file.write(b"\n" * self._torn + self._line(point).encode() + b"\n")
+                file.write((b"\n" if self._torn else b"") + self._line(point).encode() + b"\n")
             self._torn = False
 
     def _line(self, point: int) -> str:
@@ -114,5 +114,5 @@ class Journal:
         except OSError as error:
             kept = "; the points in it are kept, and the same command goes on from them"
             raise InputError(
-                f"cannot {action} {self.path}: {error.strerror}{kept * bool(self.points)}"
+                f"cannot {action} {self.path}: {error.strerror}{kept if self.points else ''}"
             ) from None

@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from farkle_sim.core.errors import InputError
 from farkle_sim.core.runtime.once import once
 
-from ..games import AnyGame, measures_of, probe_of
+from ..games import AnyGame, adapter_of, measures_of
 from ..measures.base import Effort, Figure, Measure
 from .grid import Value
 
 TIDY_SECONDS = 3
 
 
-class Bench:
+class Measurer:
     """It travels to other machines as it is."""
 
     def __init__(self, game: AnyGame, names: list[str], effort: Effort) -> None:
@@ -32,15 +32,15 @@ class Bench:
 
     @once
     def _measures(self) -> list[Measure]:
-        return measures_of(probe_of(self.game, self.effort), self.names)
+        return measures_of(adapter_of(self.game, self.effort), self.names)
 
     def _figures(self, changes: Mapping[str, Value]) -> list[Figure]:
         try:
-            probe = probe_of(self.game.set(changes), self.effort.afresh())
+            adapter = adapter_of(self.game.set(changes), self.effort.afresh())
         except InputError as error:
             return [Figure.missing("failed", str(error))] * len(self.names)
-        return list(map(probe.figure, self._measures))
+        return list(map(adapter.figure, self._measures))
 
     def seconds(self, changes: Mapping[str, Value]) -> float:
-        probe = probe_of(self.game.set(changes), self.effort)
-        return probe.seconds([each.aliases[0] for each in measures_of(probe, self.names)])
+        adapter = adapter_of(self.game.set(changes), self.effort)
+        return adapter.seconds([each.aliases[0] for each in measures_of(adapter, self.names)])

@@ -35,7 +35,7 @@ Settings = Annotated[
 ]
 
 
-class Plan(Model):
+class SweepPlan(Model):
     game: Name
     rules: str | None = None
     changes: Settings = Field(default_factory=dict)
@@ -47,12 +47,12 @@ class Plan(Model):
     seed: Whole | None = None
 
 
-def read_plan(path: Path) -> Plan:
+def read_plan(path: Path) -> SweepPlan:
     """A rule file that it names is found from its own folder."""
     usual = {"set": "changes", "measure": "measures"}
     pairs = [(usual.get(key, key), value) for key, value in read_toml(path).items()]
     with prefixed(path):
-        plan = Plan.read(_each_once(pairs))
+        plan = SweepPlan.read(_each_once(pairs))
     if plan.rules and Path(plan.rules).suffix:
         return plan.model_copy(update={"rules": str(path.parent / plan.rules)})
     return plan

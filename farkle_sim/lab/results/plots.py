@@ -14,7 +14,7 @@ from farkle_sim.core.stats.estimate import Z95
 
 from ..audits.items import LEAST, MOST, Item
 from ..measures.base import Figure, Measure
-from ..points.grid import Grid, Value
+from ..points.grid import ParameterGrid, Value
 from .base import setting_text
 
 MOST_LINES, MOST_LABELS = 7, 12
@@ -28,7 +28,9 @@ def _line(ax: Axes, values: Sequence[Value], figures: Floats, mark: str) -> obje
     """`figures` is [point, (value, low, high)]."""
     x = np.array(values if _is_scale(values) else range(len(values)), np.float64)
     order = np.argsort(x)
-    (line,) = ax.plot(x[order], figures[order, 0], marker=mark * (len(x) <= 40), markersize=4.5)
+    (line,) = ax.plot(
+        x[order], figures[order, 0], marker=(mark if len(x) <= 40 else ""), markersize=4.5
+    )
     ax.fill_between(x[order], *figures[order, 1:].T, color=line.get_color(), alpha=0.18, lw=0)
     if not _is_scale(values):
         ax.set_xticks(x, list(map(setting_text, values)), parse_math=False)
@@ -41,7 +43,9 @@ def _table(figures: Sequence[Figure]) -> Floats:
     return np.array([(figure.value, figure.low, figure.high) for figure in figures])
 
 
-def lines(ax: Axes | None, grid: Grid, measure: Measure, figures: list[Figure], title: str) -> Axes:
+def lines(
+    ax: Axes | None, grid: ParameterGrid, measure: Measure, figures: list[Figure], title: str
+) -> Axes:
     """Along the setting with the most values, with a line for each of some of the other points."""
     keys = list(grid.axes)
     along = max(keys, key=lambda key: len(grid.axes[key]))
@@ -58,15 +62,15 @@ def lines(ax: Axes | None, grid: Grid, measure: Measure, figures: list[Figure], 
         if measure.share:
             ax.yaxis.set_major_formatter(PercentFormatter(1))
         if others:
-            heading = "\n".join(others) + f"\n({len(some)} of {len(table):,})" * (
-                len(some) < len(table)
+            heading = "\n".join(others) + (
+                f"\n({len(some)} of {len(table):,})" if len(some) < len(table) else ""
             )
             legend(ax, drawn, [names[n] for n in some], title=heading, title_fontsize=9)
     return ax
 
 
 def heat_map(
-    ax: Axes | None, grid: Grid, measure: Measure, figures: list[Figure], title: str
+    ax: Axes | None, grid: ParameterGrid, measure: Measure, figures: list[Figure], title: str
 ) -> Axes:
     (x, across), (y, up) = (axis for axis in grid.axes.items() if len(axis[1]) > 1)
     values = _table(figures)[:, 0].reshape(len(across), len(up)).T

@@ -11,7 +11,7 @@ from farkle_sim.core.output.view import View
 from farkle_sim.core.text import counted
 
 from ..measures.base import Figure, Measure
-from ..points.grid import Grid
+from ..points.grid import ParameterGrid
 from .base import LabResult, file_name, method_of, setting_text
 
 SHOWN = 60
@@ -19,9 +19,13 @@ SHOWN = 60
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sweep(LabResult):
-    """`rows` has an object for each point, keyed by setting and measure."""
+    """From `sweep`.
 
-    _grid: Grid
+    Attributes:
+        rows: A dict for each point, keyed by setting and measure.
+    """
+
+    _grid: ParameterGrid
     _measures: tuple[Measure, ...]
     _points: tuple[list[Figure], ...]
 

@@ -23,7 +23,11 @@ def section(settings: Settings) -> Section:
     assumptions = [
         "In a single fight the hero plays to win. In a run the hero holds dice by 'steady', which "
         "weighs damage against block and heal, and ignores both healths.",
-        *["The tools, relics, faces and enemies are farkle-sim's own."] * (not settings.rules),
+        *(
+            ["The tools, relics, faces and enemies are farkle-sim's own."]
+            if not settings.rules
+            else []
+        ),
     ]
     return written("Dice combat", game, settings, assumptions, writers)
 
@@ -50,7 +54,7 @@ def _strategies(game: Combat, settings: Settings) -> Topic:
 
 
 def _craft(game: Combat, settings: Settings) -> Topic:
-    faces = pool_of(game.rules.course.faces, "face", Face)[: settings.size(3, None)]
+    faces = pool_of(game.rules.run_played.faces, "face", Face)[: settings.size(3, None)]
     found = game.craft([face.model_dump(exclude_none=True) for face in faces], **settings.fresh())
     finding = (
         f"Against {game.rules.foe}, the best of {len(faces)} faces to craft is {found.best.face} "
@@ -80,8 +84,10 @@ def _runs(game: Combat, settings: Settings) -> Topic:
     findings = [
         f"Choosing rewards by {best['strategy']} wins {best['win']:.0%} of {games:,} simulated "
         f"runs ({best['low']:.0%} to {best['high']:.0%}), and choosing at random {idle['win']:.0%} "
-        f"({idle['low']:.0%} to {idle['high']:.0%}).{ends}",
-    ] + [f"The rewards that added the most percentage points of wins are {listed(tops)}."] * bool(
-        tops
+        f"({idle['low']:.0%} to {idle['high']:.0%}).{ends}"
+    ] + (
+        [f"The rewards that added the most percentage points of wins are {listed(tops)}."]
+        if tops
+        else []
     )
     return Topic.of(findings, "runs", "", runs, "strategies", "fights", "rewards")

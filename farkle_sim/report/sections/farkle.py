@@ -79,7 +79,11 @@ def _presets(games: dict[str, Farkle], settings: Settings) -> Topic:
         "Points a turn under best play",
         ["Rules", "Exact", "Simulated", "Farkles (simulated)"],
         [
-            [row["preset"] + ", long run" * row["long_run"], *_beside(row), percent(row["farkle"])]
+            [
+                row["preset"] + (", long run" if row["long_run"] else ""),
+                *_beside(row),
+                percent(row["farkle"]),
+            ]
             for row in rows
         ],
     )

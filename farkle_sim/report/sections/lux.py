@@ -51,8 +51,10 @@ def _fairness(runs: list[SelfPlay]) -> Topic:
     white, black = (round(wins * strong.games) for wins in (strong.white_wins, strong.black_wins))
     won = Estimate.of_share(white, white + black)
     verdict = "an edge" if won.low > 0.5 else "a handicap" if won.high < 0.5 else "no clear edge"
-    unfinished = f" Of the strong games, {strong.unfinished:.1%} are cut off." * (
-        strong.unfinished > 0
+    unfinished = (
+        f" Of the strong games, {strong.unfinished:.1%} are cut off."
+        if strong.unfinished > 0
+        else ""
     )
     text = "Each player meets itself. The edge depends on the openings that the engine likes."
     table = Balance(strong.rules, tuple(runs), runs[0].seed)
@@ -126,4 +128,4 @@ def _pieces(game: Lux, settings: Settings) -> Topic:
         f"are off by {100 * found.error:.1f} percentage points on average."
     )
     known = not math.isnan(found.error + sum(row["win"] for row in found.pieces))
-    return Topic.of([finding] * known, "evaluation", "", found, "calibration")
+    return Topic.of(([finding] if known else []), "evaluation", "", found, "calibration")

@@ -92,8 +92,8 @@ def _dice(match: Match, settings: Settings) -> Topic | None:
     findings = [
         f"One {one.name} adds {number(one.gain_of_one, 0)} points a turn to the "
         f"{number(ranking.ordinary, 0)} of ordinary dice, and one {worst.name} changes them by "
-        f"{number(worst.gain_of_one, 0)}. The best set of like dice, {ranking.rows[0].name}, makes "
-        f"{number(ranking.rows[0].expected, 0)}.",
+        f"{number(worst.gain_of_one, 0)}. The best set of identical dice, "
+        f"{ranking.rows[0].name}, makes {number(ranking.rows[0].expected, 0)}.",
         f"With one each of the best {len(owned)} dice, bring {best.rows[0]}: "
         f"{number(best.expected, 0)} points a turn.",
     ]
@@ -127,13 +127,13 @@ def _going_first(match: Match, settings: Settings) -> Topic:
         ],
         labels=2,
     )
-    crowd = Match(match.rules, 4).simulate(games=games, **settings.fresh())
+    distribution = Match(match.rules, 4).simulate(games=games, **settings.fresh())
     start, exact = rows[0]["fair_head_start"], isinstance(solution, MatchSolution)
     evens = f", and a head start of {start:,} for the second evens it" if start else ""
     finding = (
         f"Under {rows[0]['rules']} the first of two players wins {solution.first_player:.1%}"
-        f"{' (simulated)' * (not exact)}{evens}. Of four strong players the first wins "
-        f"{crowd.wins[0]:.1%} and the last {crowd.wins[-1]:.1%} (simulated)."
+        f"{'' if exact else ' (simulated)'}{evens}. Of four strong players the first wins "
+        f"{distribution.wins[0]:.1%} and the last {distribution.wins[-1]:.1%} (simulated)."
     )
     drawn = solution._plots() if exact else {}
     pictures = {

@@ -14,7 +14,7 @@ from farkle_sim.games.ten_bank.game import ShopGame
 from farkle_sim.games.ten_bank.results.base import limits
 from farkle_sim.games.ten_bank.results.perks import STRATEGIES, PerkValue
 from farkle_sim.games.ten_bank.results.plots import limit_plot
-from farkle_sim.games.ten_bank.tables.shared_turns import dice_table
+from farkle_sim.games.ten_bank.tables.shared_turns import dice_mdp
 from farkle_sim.lab.audit import audit
 from farkle_sim.lab.audits.perks import fitted
 
@@ -117,7 +117,9 @@ def _audit(game: ShopGame, settings: Settings) -> Topic | None:
     findings = [f"{listed(faults)}."] if faults else []
     if proposal := found.proposal:
         prices = listed([f"{item.name} at {item.price:,}" for item in proposal.items])
-        rule = "a farkle spends a bank, with " * ("shop.farkle_costs_bank" in proposal.changes)
+        rule = (
+            "a farkle spends a bank, with " if "shop.farkle_costs_bank" in proposal.changes else ""
+        )
         taken = sorted(item.taken for item in proposal.items if item.taken >= 0) or [0]
         outcome = "makes each perk a real choice" if proposal.works else "comes nearest to balance"
         findings.append(
@@ -128,7 +130,7 @@ def _audit(game: ShopGame, settings: Settings) -> Topic | None:
         findings.append("At its price, each perk is sometimes taken and sometimes passed over.")
     loops = [" + ".join(loop.items) for loop in found.unbounded if loop.items]
     bound = "Only the turn limit bounds" if found.items else "Nothing bounds"
-    endless = [f"{bound} the score of {listed(loops)}."] * bool(loops)
+    endless = [f"{bound} the score of {listed(loops)}."] if loops else []
     return Topic.of([*filter(None, [" ".join(findings)]), *endless], "audit", "", found, "taken")
 
 
@@ -171,9 +173,7 @@ def _perks(game: ShopGame, settings: Settings) -> Topic | None:
 
 
 def _no_best_score(game: ShopGame, settings: Settings) -> Topic | None:
-    if game.rules.shop.farkle_costs_bank or not reaches_hot_dice(
-        dice_table(game._solver.economy, 0)
-    ):
+    if game.rules.shop.farkle_costs_bank or not reaches_hot_dice(dice_mdp(game._solver.economy, 0)):
         return None
     _best(game, settings)
     longest = min(2 * (game.rules.shop.turns or 0), MAX_TURNS // 4)
@@ -209,9 +209,7 @@ def _caps(game: ShopGame, settings: Settings) -> Topic | None:
     if settings.rules:
         return None
     caps = game.caps(
-        settings.size((0, 1), (0, 2, 4, 8, 14)),
-        games=settings.size(5000, None),
-        **settings.fresh(),
+        settings.size((0, 1), (0, 2, 4, 8, 14)), games=settings.size(5000, None), **settings.fresh()
     )
     top, solved = caps.rows[-1], [row for row in caps.rows if row["optimal"]][-1]
     finding = (

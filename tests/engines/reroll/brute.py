@@ -11,7 +11,7 @@ class Turn:
 
     def __init__(self, dice, worth):
         self.dice, self.worth = dice, functools.cache(worth)
-        self.rolled, self.held = functools.cache(self.rolled), functools.cache(self.held)
+        self.roll_value, self.held = functools.cache(self.roll_value), functools.cache(self.held)
 
     def throws(self, held):
         """`held` has None for each die that is thrown."""
@@ -23,9 +23,9 @@ class Turn:
             yield tuple(face for face, _ in sides), math.prod(p for _, p in sides)
 
     def held(self, held, rolls):
-        return sum(p * self.rolled(roll, rolls - 1) for roll, p in self.throws(held))
+        return sum(p * self.roll_value(roll, rolls - 1) for roll, p in self.throws(held))
 
-    def rolled(self, roll, rerolls):
+    def roll_value(self, roll, rerolls):
         holds = itertools.product(*((face, None) for face in roll))
         return max(self.held(hold, rerolls) for hold in holds) if rerolls else self.worth(roll)
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import farkle_sim as fs
 from farkle_sim.engines.reroll.conditions import Pattern
 from farkle_sim.engines.reroll.pool import Kind, Pool
-from farkle_sim.engines.reroll.turn import Plan
+from farkle_sim.engines.reroll.turn import HoldPolicy
 
 from . import brute
 
@@ -50,7 +50,7 @@ def test_the_chance_of_five_alike():
 def test_any_worth_against_every_ordered_roll(kinds, rolls, seed):
     pool, rng = Pool(kinds), random.Random(seed)
     worth = np.array([rng.randint(-3, 9) for _ in pool.rolls], float)
-    plan = Plan(pool, rolls, worth)
+    plan = HoldPolicy(pool, rolls, worth)
     dice = [dict(enumerate(kind.weights)) for kind in kinds for _ in range(kind.dice)]
     twin = brute.Turn(dice, lambda sides: worth[pool.number(sides) - pool.first_roll])
     assert plan.expected == pytest.approx(twin.expected(rolls))
@@ -62,10 +62,10 @@ def test_any_worth_against_every_ordered_roll(kinds, rolls, seed):
             places = pool.dice_of(plan.best(roll, rerolls), sides)
             kept = tuple(side if n in places else None for n, side in enumerate(sides))
             if len(places) == len(sides):
-                assert twin.worth(sides) == pytest.approx(twin.rolled(sides, rerolls))
+                assert twin.worth(sides) == pytest.approx(twin.roll_value(sides, rerolls))
                 found[roll - pool.first_roll] += chance
             else:
-                assert twin.held(kept, rerolls) == pytest.approx(twin.rolled(sides, rerolls))
+                assert twin.held(kept, rerolls) == pytest.approx(twin.roll_value(sides, rerolls))
                 found.update({end: chance * p for end, p in ends(kept, rerolls - 1).items()})
         return found
 

@@ -12,7 +12,7 @@ def with_reward(dice, face):
 
 
 def mean_pips(game, crafted):
-    arms = Rewards(game.rules).arms(Build(faces=(0,) * crafted), game.rules.foe)
+    arms = Rewards(game.rules).roll_outcomes(Build(faces=(0,) * crafted), game.rules.foe)
     return arms.for_damage[0].expected
 
 

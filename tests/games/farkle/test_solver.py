@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from farkle_sim import Farkle, InputError, TooLargeError
 from farkle_sim.core.jit.lanes import LANES
 from farkle_sim.engines.push_your_luck import optimal as optimum
-from farkle_sim.engines.push_your_luck.backward import Payoffs, sweep
-from farkle_sim.games.farkle.tables.plain_turn import turn_table
+from farkle_sim.engines.push_your_luck.backward import Payoffs, backward_induction
+from farkle_sim.games.farkle.tables.plain_turn import plain_mdp
 
 from . import brute
 
@@ -20,7 +20,7 @@ HORIZON = 500
 @given(brute.small_games())
 def test_best_play_matches_brute_force(game):
     full, rolled = brute.solve(game.rules, HORIZON)
-    solution, turn, step = game.solve(), game.rules.turn, turn_table(game.rules).step
+    solution, turn, step = game.solve(), game.rules.turn, plain_mdp(game.rules).step
     assert solution.expected == pytest.approx(rolled[0, full], rel=1e-9, abs=1e-12)
     assert solution.distribution.mean == pytest.approx(solution.expected, rel=1e-11)
     for size, threshold in enumerate(solution.bank_at, 1):
@@ -86,11 +86,11 @@ def test_long_run_matches_value_iteration(game, penalty):
 
 
 def test_a_batch_of_problems_equals_each_alone():
-    table, rng = turn_table(Farkle().rules), np.random.default_rng(1)
+    table, rng = plain_mdp(Farkle().rules), np.random.default_rng(1)
     batch = Payoffs(rng.random((2, 90, LANES)), rng.random((7, LANES)) / 90, rng.random((7, LANES)))
-    together = sweep(table, batch)
+    together = backward_induction(table, batch)
     for k in range(LANES):
-        alone = sweep(table, Payoffs(*(part[..., k].copy() for part in batch)))
+        alone = backward_induction(table, Payoffs(*(part[..., k].copy() for part in batch)))
         assert np.array_equal(alone, together[..., k])
 
 

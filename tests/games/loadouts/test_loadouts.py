@@ -52,7 +52,7 @@ def test_sets_side_by_side_are_worth_what_each_is_alone(must_roll):
     loadouts = fs.Loadouts(cap=1500).set({"turn.must_roll_hot_dice": must_roll})
     sets = [loadouts.catalog.dice(["tengri", *KINDS[n : n + 5]]) for n in (4, 9, 14, 20)]
     alone = [loadouts.value(dice).expected for dice in sets]
-    assert loadouts._scales.expected(sets) == pytest.approx(alone, rel=1e-12)
+    assert loadouts._valuer.expected(sets) == pytest.approx(alone, rel=1e-12)
 
 
 @pytest.mark.parametrize("inventory", [KINDS[10:24], None])

@@ -8,7 +8,7 @@ import numpy as np
 import farkle_sim as fs
 from farkle_sim.games.lux.search.evaluation import evaluations
 from farkle_sim.games.lux.search.weights import load_weights
-from farkle_sim.games.lux.state.position import desk_for
+from farkle_sim.games.lux.state.position import workspace_for
 
 COLOURS = {"L": chess.BB_LIGHT_SQUARES, "S": chess.BB_DARK_SQUARES}
 
@@ -57,7 +57,7 @@ def scattered(seed, most):
 
 def evaluated(position):
     board, weights = np.array([position._board]), load_weights(None).whole
-    return evaluations(board, desk_for(position.rules), weights)[0]
+    return evaluations(board, workspace_for(position.rules), weights)[0]
 
 
 def value(position, depth):

@@ -5,7 +5,7 @@ import pytest
 
 import farkle_sim as fs
 from farkle_sim.games.lux.search.evaluation import FEATURES, evaluations
-from farkle_sim.games.lux.state.position import desk_for
+from farkle_sim.games.lux.state.position import workspace_for
 from farkle_sim.games.lux.tables.moves import all_turns
 
 from ...conftest import cases
@@ -49,11 +49,13 @@ def test_wins_in_one_turn_are_seen_without_listing_turns():
     hopeless[0] = -(10**9)
     for seed in range(1500):
         position = game.state(brute.scattered(seed, [2, 4, 9, 15][seed % 4]))
-        ends = (all_turns(position._board, roll, desk_for(game.rules))[1].T for roll in range(3))
+        ends = (
+            all_turns(position._board, roll, workspace_for(game.rules))[1].T for roll in range(3)
+        )
         left = [(end[0], end[0] & np.bitwise_or.reduce(end[2:6])) for end in ends]
         wins = [np.any((pieces == own) | (pieces == 0)) for own, pieces in left]
         wanted = np.dot(wins, [chance for _, chance in position.outcomes])
-        found = evaluations(np.array([position._board]), desk_for(game.rules), hopeless)[0]
+        found = evaluations(np.array([position._board]), workspace_for(game.rules), hopeless)[0]
         assert found == pytest.approx(wanted, abs=1e-4), position
 
 

@@ -185,7 +185,9 @@ def test_advice_matches_brute_force_in_any_state():
             assert game.advise(**where).value == pytest.approx(value(visit), abs=1e-4)
             for roll in "125":
                 state = game.state(**where)
-                state = state._with(new_turn(state._turn._referee, state._turn._stock, roll, 3))
+                state = state._with(
+                    new_turn(state._turn._legal_moves, state._turn._charges, roll, 3)
+                )
                 assert game.advise(roll, 3, **where).value == pytest.approx(value(state), abs=1e-4)
 
 

@@ -159,7 +159,7 @@ def test_with_no_limit_a_game_that_spends_banks_on_farkles_still_ends():
 
 
 def test_an_oversized_game_is_refused_before_any_solving(monkeypatch):
-    monkeypatch.setattr(optimal, "induct", pytest.fail)
+    monkeypatch.setattr(optimal, "solve_game", pytest.fail)
     with pytest.raises(TooLargeError, match=r"at least \d+ minutes.*max_extra_dice to \d"):
         ShopGame().set({"shop.max_extra_dice": 14}).solve()
 
@@ -177,7 +177,7 @@ def test_a_solve_is_cached_whole_or_not_at_all(monkeypatch, tmp_path):
         ShopGame(rules).solve()
     assert not list(tmp_path.rglob("*.npz"))
     first = ShopGame(rules).solve().expected
-    monkeypatch.setattr(optimal, "induct", interrupt)
+    monkeypatch.setattr(optimal, "solve_game", interrupt)
     assert ShopGame(rules | {"name": "renamed"}).solve().expected == first
     with pytest.raises(KeyboardInterrupt):
         ShopGame(rules).set({"shop.prices.insurance": 450}).solve()

@@ -113,7 +113,7 @@ def test_small_cards_against_brute_force(seed):
             turn, advice = twin.turn(state._points), game.advise(state)
             paid = state.further * game.rules.further.bonus
             assert advice.expected == pytest.approx(
-                paid + turn.rolled(state.roll, state.rolls_left)
+                paid + turn.roll_value(state.roll, state.rolls_left)
             )
             assert advice.choices[0].cost < 1e-9
             assert {c.box or c.hold for c in advice.choices} == set(state.actions)
@@ -127,7 +127,7 @@ def test_small_cards_against_brute_force(seed):
 @pytest.mark.halved
 def test_the_distribution_against_a_walk_of_states_and_the_simulator(seed, strategy):
     game = small(seed)
-    best = game._solver.judge(strategy).best
+    best = game._solver.advisor(strategy).best
 
     @functools.cache
     def ends(state):

@@ -14,45 +14,49 @@ from farkle_sim.core.limits import duration
 from farkle_sim.core.runtime.batch import interruptible
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.engines.reroll.backward import new_flow
-from farkle_sim.engines.reroll.turn import Plan
+from farkle_sim.engines.reroll.turn import HoldPolicy
 
 from ..state import FightState
-from ..tables.attacks import DAMAGE, POISON, Arms
+from ..tables.attacks import DAMAGE, POISON, RollOutcomes
 from ..tables.state_space import (
     MAX_CELLS,
     SEEN,
     Phases,
-    build_field,
+    build_tables,
     cell_of,
     explore,
     layer_size,
     state_in,
 )
-from .backward import NUDGE, Course, States, go_forward, new_bench, solve, weigh_one
+from .backward import NUDGE, Occupancy, States, go_forward, new_workspace, outcome_values_of, solve
 
 USUAL_SECONDS = 60
 MAX_STATES = 2**24
 MAX_LANE_BYTES = 2**29
-SWEEPS = 8  # the usual number, of a layer that leads to itself
+PASSES = 8  # the usual number, of a layer that leads to itself
 
 
-class Solver:
+class SolvedFight:
     """Raises `TooLargeError`, before any long work, if it would take more than so many seconds."""
 
-    def __init__(self, arms: Arms, start: FightState, seconds: float = USUAL_SECONDS) -> None:
-        self.arms, self.start, self._seconds = arms, start, seconds
-        if arms.pool.holds * (2 * arms.rolls + 3) * LANES * 8 > MAX_LANE_BYTES:
-            raise TooLargeError(f"its dice can be held in {arms.pool.holds:,} ways")
-        self.phases = Phases(arms, start)
-        self.field = field = build_field(arms, self.phases, start)
-        cells = (start.enemy_health + 1) * layer_size(field)
+    def __init__(
+        self, roll_outcomes: RollOutcomes, start: FightState, seconds: float = USUAL_SECONDS
+    ) -> None:
+        self.roll_outcomes, self.start, self._seconds = roll_outcomes, start, seconds
+        if roll_outcomes.pool.holds * (2 * roll_outcomes.rolls + 3) * LANES * 8 > MAX_LANE_BYTES:
+            raise TooLargeError(f"its dice can be held in {roll_outcomes.pool.holds:,} ways")
+        self.phases = Phases(roll_outcomes, start)
+        self.tables = tables = build_tables(roll_outcomes, self.phases, start)
+        cells = (start.enemy_health + 1) * layer_size(tables)
         if cells > MAX_CELLS:
             raise TooLargeError(f"it could have {cells:,} states")
-        self._stalls = not field.strikes[:, [DAMAGE, POISON]].any(axis=1).all()
+        self._stalls = not tables.strikes[:, [DAMAGE, POISON]].any(axis=1).all()
         # A turn is settled once going back, and at about twice the cost going forward.
-        steps = len(field.strikes) / len(arms.tools) * len(field.attack) / len(field.tool)
-        self._a_turn = 6e-9 * steps + arms.pool.holds * (arms.rolls - 0.5) * 2e-9
-        room = min(int(seconds / self._a_turn / (3 * SWEEPS if self._stalls else 3)), MAX_STATES)
+        steps = (
+            len(tables.strikes) / len(roll_outcomes.tools) * len(tables.attack) / len(tables.tool)
+        )
+        self._a_turn = 6e-9 * steps + roll_outcomes.pool.holds * (roll_outcomes.rolls - 0.5) * 2e-9
+        room = min(int(seconds / self._a_turn / (3 * PASSES if self._stalls else 3)), MAX_STATES)
         self._number, self._cells = (
             np.zeros(cells, np.int32),
             np.empty(min(room, cells) + 1, np.int32),
@@ -60,7 +64,7 @@ class Solver:
         self._number[list(map(self._cell, self.phases.opening))] = SEEN
         stop = np.zeros(1, np.int64)
         self.count, self.can_lose = interruptible(
-            lambda: explore(field, self._number, self._cells, stop), lambda: stop.fill(1)
+            lambda: explore(tables, self._number, self._cells, stop), lambda: stop.fill(1)
         )
         if self.count > room:
             raise TooLargeError(
@@ -68,13 +72,13 @@ class Solver:
             )
         self._cells = self._cells[: self.count].copy()
         # From 1, to last for ever would pass for a win. Only a harmless hero can last so long.
-        wins = np.full(self.count, float(arms.can_harm))
+        wins = np.full(self.count, float(roll_outcomes.can_harm))
         self.states = States(self._cells, self._number, wins, self._stalls)
 
     def _cell(self, phase: int) -> int:
         start = self.start
         poison = min(start.poison, start.enemy_health)
-        return cell_of(self.field, start.enemy_health, poison, phase, start.health)
+        return cell_of(self.tables, start.enemy_health, poison, phase, start.health)
 
     @functools.cached_property
     def opening(self) -> dict[int, float]:
@@ -85,8 +89,8 @@ class Solver:
         """Find the win chance of every state. Everything below needs this first."""
 
         def work(budget: Ints) -> None:
-            bench = new_bench(self.arms, self.field, budget)
-            solve(self.field, self.arms.pool.lattice, self.states, bench)
+            workspace = new_workspace(self.roll_outcomes, self.tables, budget)
+            solve(self.tables, self.roll_outcomes.pool.lattice, self.states, workspace)
 
         self._run("Solving", work)
         return self
@@ -95,22 +99,24 @@ class Solver:
     def win(self) -> float:
         return min(math.fsum(p * self.states.wins[state] for state, p in self.opening.items()), 1.0)
 
-    def course(self, strategy: str) -> Course:
-        field, states, pool = self.field, self.states, self.arms.pool
-        lengths = self.count, self.count, self.count, len(field.strikes), len(field.healths)
-        course, fixed = Course(*map(np.zeros, lengths)), strategy != "optimal"
-        course.waiting[list(self.opening)] = list(self.opening.values())
-        chances: Floats = np.zeros(len(field.strikes))
+    def occupancy(self, strategy: str) -> Occupancy:
+        tables, states, pool = self.tables, self.states, self.roll_outcomes.pool
+        lengths = self.count, self.count, self.count, len(tables.strikes), len(tables.healths)
+        occupancy, fixed = Occupancy(*map(np.zeros, lengths)), strategy != "optimal"
+        occupancy.waiting[list(self.opening)] = list(self.opening.values())
+        chances: Floats = np.zeros(len(tables.strikes))
         if fixed:
-            rolls = np.concatenate([plan.chances for plan in self.arms.plans(strategy)])
-            chances = sums(field.outcome.ravel(), rolls)
+            rolls = np.concatenate([plan.chances for plan in self.roll_outcomes.plans(strategy)])
+            chances = sums(tables.outcome.ravel(), rolls)
 
         def work(budget: Ints) -> None:
-            bench = new_bench(self.arms, field, budget)
-            go_forward(field, pool.lattice, states, bench, new_flow(pool), fixed, chances, course)
+            workspace = new_workspace(self.roll_outcomes, tables, budget)
+            go_forward(
+                tables, pool.lattice, states, workspace, new_flow(pool), fixed, chances, occupancy
+            )
 
-        self._run("Following every fight", work)
-        return course
+        self._run("Computing the exact distribution", work)
+        return occupancy
 
     def _run(self, label: str, work: Callable[[Ints], None]) -> None:
         budget = np.array([2 * self._seconds / self._a_turn], np.int64)
@@ -121,29 +127,29 @@ class Solver:
 
     def find(self, state: FightState) -> int | None:
         """The number of a state whose tool is drawn, if this fight can reach it."""
-        (phase,), field = self.phases.of(state), self.field
+        (phase,), tables = self.phases.of(state), self.tables
         poison = min(state.poison, state.enemy_health)
-        inside = state.enemy_health <= self.start.enemy_health and poison < field.poisons
-        if not (inside and phase in self.phases.numbers and state.health in field.healths):
+        inside = state.enemy_health <= self.start.enemy_health and poison < tables.poisons
+        if not (inside and phase in self.phases.numbers and state.health in tables.healths):
             return None
-        cell = cell_of(field, state.enemy_health, poison, self.phases.numbers[phase], state.health)
+        cell = cell_of(tables, state.enemy_health, poison, self.phases.numbers[phase], state.health)
         return int(self._number[cell]) - 1 if self._number[cell] else None
 
     def situation(self, state: int) -> tuple[int, int, int, int]:
         """The enemy's health and poison, the tool, and the hero's health."""
-        enemy, poison, phase, health = state_in(self.field, int(self._cells[state]))
-        return enemy, poison, int(self.field.tool[phase]), int(health)
+        enemy, poison, phase, health = state_in(self.tables, int(self._cells[state]))
+        return enemy, poison, int(self.tables.tool[phase]), int(health)
 
-    def worth(self, state: int, nudge: float = 0.0) -> Floats:
+    def value(self, state: int, nudge: float = 0.0) -> Floats:
         """The win chance after each final roll."""
-        after = np.zeros(len(self.field.strikes))
-        weigh_one(self.field, self.states, state, nudge, after)
-        worth: Floats = after[self.field.outcome[self.situation(state)[2]]]
-        return worth
+        after = np.zeros(len(self.tables.strikes))
+        outcome_values_of(self.tables, self.states, state, nudge, after)
+        value: Floats = after[self.tables.outcome[self.situation(state)[2]]]
+        return value
 
-    def plans(self, state: int) -> tuple[Plan, Plan]:
+    def plans(self, state: int) -> tuple[HoldPolicy, HoldPolicy]:
         """One with the win chances of holds, and one that also breaks their ties as play does."""
-        pool, rolls = self.arms.pool, self.arms.rolls
-        return Plan(pool, rolls, self.worth(state)), Plan(
-            pool, rolls, self.worth(state, NUDGE), 0.0
+        pool, rolls = self.roll_outcomes.pool, self.roll_outcomes.rolls
+        return HoldPolicy(pool, rolls, self.value(state)), HoldPolicy(
+            pool, rolls, self.value(state, NUDGE), 0.0
         )

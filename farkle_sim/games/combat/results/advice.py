@@ -10,18 +10,18 @@ from farkle_sim.core.output.kinds import RankedAdvice
 from farkle_sim.core.output.result import Method, columns
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.text import counted, number, percent
-from farkle_sim.engines.reroll.turn import Plan
+from farkle_sim.engines.reroll.turn import HoldPolicy
 
-from ..exact.solved_fight import Solver
+from ..exact.solved_fight import SolvedFight
 from ..state import FightState, Places
-from ..tables.attacks import Arms
+from ..tables.attacks import RollOutcomes
 from .base import CombatResult, held, typed
 
 SHOWN = 10
 MAX_CHOICES = 4096
 
 
-class Choice(NamedTuple):
+class HoldChoice(NamedTuple):
     hold: str
     places: Places  # from 0
     win: float  # NaN if the fight is too large to solve
@@ -29,10 +29,18 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FightAdvice(RankedAdvice[Choice], CombatResult):
+class FightAdvice(RankedAdvice[HoldChoice], CombatResult):
+    """From `Combat.advise`.
+
+    Attributes:
+        win: The chance after the best hold.
+        for_damage: The hold that deals the most damage.
+        state: The moment that was asked about.
+    """
+
     state: FightState
-    choices: tuple[Choice, ...]  # the best first
-    for_damage: Choice
+    choices: tuple[HoldChoice, ...]  # the best first
+    for_damage: HoldChoice
     reason: str | None  # why the fight was not solved
 
     @property
@@ -56,17 +64,17 @@ class FightAdvice(RankedAdvice[Choice], CombatResult):
         }
 
     def _tables(self) -> dict[str, Any]:
-        return {"holds": columns(Choice, self.choices)}
+        return {"holds": columns(HoldChoice, self.choices)}
 
     def _notes(self) -> list[str]:
         unsolved = (
             f"The fight is too large to solve ({self.reason}), so this is the steady strategy."
         )
-        return super()._notes() + [unsolved] * bool(self.reason)
+        return super()._notes() + ([unsolved] if self.reason else [])
 
     def _view(self) -> View:
         state, best, other = self.state, self.choices[0], self.for_damage
-        poison = f", poison {state.poison:,}" * bool(state.poison)
+        poison = f", poison {state.poison:,}" if state.poison else ""
         healths = f"health {state.health:,} against {state.enemy_health:,}"
         facts = [
             ("Best", "attack" if best.hold == "all" else f"hold {best.hold}"),
@@ -75,10 +83,7 @@ class FightAdvice(RankedAdvice[Choice], CombatResult):
                 "For damage",
                 "the same" if other is best else f"hold {other.hold}, to win {percent(other.win)}",
             ),
-            (
-                "Turn",
-                f"{state.turn}, with {state.tool}; {healths}{poison}",
-            ),
+            ("Turn", f"{state.turn}, with {state.tool}; {healths}{poison}"),
         ]
         rows = [
             [
@@ -95,20 +100,34 @@ class FightAdvice(RankedAdvice[Choice], CombatResult):
         )
 
 
-def advise(arms: Arms, known: Solver | None, state: FightState) -> FightAdvice:
+def advise(
+    roll_outcomes: RollOutcomes, known: SolvedFight | None, state: FightState
+) -> FightAdvice:
     """`known` is the fight from its start, if that has been solved."""
     if state.phase != "hold":
         raise InputError("give the dice that were rolled")
     chances, reason = None, None
     try:
-        solver = known if known and known.find(state) is not None else Solver(arms, state).solve()
+        solver = (
+            known
+            if known and known.find(state) is not None
+            else SolvedFight(roll_outcomes, state).solve()
+        )
         chances, choices = solver.plans(solver.find(state) or 0)
     except TooLargeError as error:
-        choices, reason = Plan(arms.pool, arms.rolls, arms.worth("steady")[state._tool]), str(error)
-    roll, rerolls = arms.pool.number(arms.dice.sides(state.roll)), state.rolls_left
-    damage = arms.for_damage[state._tool]
+        choices, reason = (
+            HoldPolicy(
+                roll_outcomes.pool, roll_outcomes.rolls, roll_outcomes.value("steady")[state._tool]
+            ),
+            str(error),
+        )
+    roll, rerolls = (
+        roll_outcomes.pool.number(roll_outcomes.dice.sides(state.roll)),
+        state.rolls_left,
+    )
+    damage = roll_outcomes.for_damage[state._tool]
     best, greedy = choices.best(roll, rerolls), damage.best(roll, rerolls)
-    every = np.array(arms.pool.within(roll) if rerolls else [roll])
+    every = np.array(roll_outcomes.pool.within(roll) if rerolls else [roll])
     ranked = every[np.argsort(-choices.held(every, rerolls), kind="stable")][:MAX_CHOICES]
     holds = list(dict.fromkeys([best, *ranked.tolist(), greedy]))
     wins = chances.held(holds, rerolls).clip(max=1) if chances else np.full(len(holds), np.nan)
@@ -116,6 +135,6 @@ def advise(arms: Arms, known: Solver | None, state: FightState) -> FightAdvice:
     for hold, win, dealt in zip(
         holds, wins.tolist(), damage.held(holds, rerolls).tolist(), strict=True
     ):
-        places = arms.dice.places_of(hold, state.roll)
-        found[hold] = Choice(held(state.roll, places), places, win, dealt)
+        places = roll_outcomes.dice.places_of(hold, state.roll)
+        found[hold] = HoldChoice(held(state.roll, places), places, win, dealt)
     return FightAdvice(state.rules, state, tuple(found.values()), found[greedy], reason)

@@ -14,7 +14,8 @@ class CombatResult(RuledResult[CombatRules]):
         dice = counted(len(with_relics(hero.own_dice, hero.relics)), "die", "dice")
         parts = [f"health {hero.health:,}, {dice}, {counted(hero.rolls_with(hero.relics), 'roll')}"]
         for kind, items in (("tools", hero.tools), ("relics", hero.relics)):
-            parts += [f"{kind}: {' / '.join(map(str, items))}"] * bool(items)
+            if items:
+                parts.append(f"{kind}: {' / '.join(map(str, items))}")
         return "Hero", "; ".join(parts)
 
     def _sides(self) -> list[tuple[str, str]]:

@@ -20,6 +20,8 @@ def _rows(kind: str) -> list[tuple[str, str]]:
 
 
 class Contents(CombatResult):
+    """From `Combat.contents`."""
+
     def _data(self) -> dict[str, Any]:
         return {plural: list(content(kind).values()) for kind, plural in KINDS.items()}
 

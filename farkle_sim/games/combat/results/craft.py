@@ -18,9 +18,9 @@ from farkle_sim.core.text import number, percent
 from ..exact.solved_fight import USUAL_SECONDS
 from ..rules.parts import CombatDie, Face
 from ..rules.schema import CombatRules
-from ..simulate.length import EndlessError
-from ..solver import Fight
-from ..tables.attacks import Arms
+from ..simulate.length import EndlessFightError
+from ..solver import FightSolver
+from ..tables.attacks import RollOutcomes
 from .base import CombatResult
 from .simulation import simulate_within
 
@@ -32,7 +32,7 @@ class _Figures(NamedTuple):
     win: float
     stderr: float
     damage: float
-    endless: EndlessError | None = None
+    endless: EndlessFightError | None = None
 
 
 class Craft(NamedTuple):
@@ -47,6 +47,14 @@ class Craft(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Crafts(CombatResult):
+    """From `Combat.craft`.
+
+    Attributes:
+        win: The chance with the dice as they are.
+        crafts: Each face in each place, with its win chance.
+        best: The first of those.
+    """
+
     win: float  # as the dice are
     crafts: tuple[Craft, ...]  # the best first; damage breaks ties
     seed: int | None  # if simulated
@@ -82,9 +90,9 @@ class Crafts(CombatResult):
         return {"crafts": lambda ax: ranking(ax, names, gains, title, unit, "{:+.1f}")}
 
     def _notes(self) -> list[str]:
-        more = f"; and {len(self.endless) - 3:,} more" * (len(self.endless) > 3)
+        more = f"; and {len(self.endless) - 3:,} more" if len(self.endless) > 3 else ""
         note = f"The fight cannot end, and counts as not won, {'; '.join(self.endless[:3])}{more}."
-        return super()._notes() + [note] * bool(self.endless)
+        return super()._notes() + ([note] if self.endless else [])
 
     def _view(self) -> View:
         best = self.best
@@ -129,19 +137,21 @@ def _crafted(rules: CombatRules, face: Face, die: int, side: int) -> CombatRules
 def _figures(rules: CombatRules, seconds: float, seed: int | None) -> _Figures:
     """Exact, unless there is a seed."""
     try:
-        fight = Fight(rules, seconds)
-        damage = _damage(fight.arms)
+        fight = FightSolver(rules, seconds)
+        damage = _damage(fight.roll_outcomes)
         if seed is None:
             return _Figures(fight.solver.win, 0.0, damage)
         played = simulate_within(fight, "steady", None, FIGHTS, seed, 1)
         return _Figures(played.win, played.stderr, damage)
-    except EndlessError as error:
+    except EndlessFightError as error:
         # A new error, since the traceback would keep this fight's tables alive.
-        return _Figures(0.0, 0.0, _damage(Arms.of(rules.hero, rules.foe)), EndlessError(str(error)))
+        return _Figures(
+            0.0, 0.0, _damage(RollOutcomes.of(rules.hero, rules.foe)), EndlessFightError(str(error))
+        )
 
 
-def _damage(arms: Arms) -> float:
-    return float(np.mean([plan.expected for plan in arms.for_damage]))
+def _damage(roll_outcomes: RollOutcomes) -> float:
+    return float(np.mean([plan.expected for plan in roll_outcomes.for_damage]))
 
 
 def craft(

@@ -13,8 +13,8 @@ from farkle_sim.core.plots.bars import ranking
 from farkle_sim.core.plots.style import COLOURS, INK, MARKS, as_percent, legend, styled
 from farkle_sim.core.stats.distribution import Distribution
 
-from ..exact.backward import Course
-from ..exact.solved_fight import Solver
+from ..exact.backward import Occupancy
+from ..exact.solved_fight import SolvedFight
 from ..runs.simulate import RunTally
 from ..tables.state_space import state_in
 
@@ -38,7 +38,7 @@ def healths(ax: Axes | None, health: Distribution, title: str) -> Axes:
     top, won = int(health.values[-1]), health.values > 0
     width = top // 60 + 1
     bins = sums((health.values[won] - 1) // width, health.chances[won])
-    label = "The hero's health" + f", in bins of {width:,}" * (width > 1)
+    label = "The hero's health" + (f", in bins of {width:,}" if width > 1 else "")
     with styled(ax, title, label, "Chance") as ax:
         ax.bar(0, health.chance(0), 0.85 * width, color=COLOURS[5], label="lost")
         middles = width * (np.arange(len(bins)) + 1)
@@ -49,10 +49,10 @@ def healths(ax: Axes | None, health: Distribution, title: str) -> Axes:
     return ax
 
 
-def regrets(ax: Axes | None, solver: Solver, course: Course, title: str) -> Axes:
+def regrets(ax: Axes | None, solver: SolvedFight, occupancy: Occupancy, title: str) -> Axes:
     cells: Any = solver.states.cells
-    enemy, _, _, health = np.array(state_in(solver.field, cells))
-    costs = 100 * np.maximum(course.visits * course.regret, 0)
+    enemy, _, _, health = np.array(state_in(solver.tables, cells))
+    costs = 100 * np.maximum(occupancy.visits * occupancy.regret, 0)
     edges = [
         np.arange(0.5, top + top // bins + 1, top // bins + 1)
         for top, bins in ((np.max(enemy), 48), (np.max(health), 24))

@@ -25,8 +25,8 @@ from ..rules.schema import CombatRules
 from ..runs.choosers import CHOOSERS, Chooser, Offer, asking, trial
 from ..runs.cost import require_tables, require_time
 from ..runs.rewards import Reward, Rewards
-from ..runs.simulate import TOOK_IT, TOOK_NOTHING, RunTally, play_runs
-from ..solver import Fight
+from ..runs.simulate import RunTally, Took, play_runs
+from ..solver import FightSolver
 from .base import CombatResult
 
 Choosing = str | Callable[[Offer], Reward | None]
@@ -37,7 +37,13 @@ TRIALS = 5  # for each of those, so many runs measure the worth of rewards
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Runs(Simulation, CombatResult):
-    """`win` is that of the first way of choosing."""
+    """From `Combat.run`.
+
+    Attributes:
+        win: The share of runs that the first strategy won.
+        strategies: The same for each.
+        best_face: The face that is worth most as a reward.
+    """
 
     seed: int
     trials: int  # the runs that measure `rewards`; they are played when those are first asked for
@@ -91,7 +97,7 @@ class Runs(Simulation, CombatResult):
 
     @property
     def _enemies(self) -> list[str]:
-        return [foe.name or f"Fight {n}" for n, foe in enumerate(self.rules.course.enemies, 1)]
+        return [foe.name or f"Fight {n}" for n, foe in enumerate(self.rules.run_played.enemies, 1)]
 
     @functools.cached_property
     def rewards(self) -> list[dict[str, Any]]:
@@ -101,10 +107,10 @@ class Runs(Simulation, CombatResult):
         rows = []
         for place, reward in enumerate(self._rewards.all):
             offers = int(first[:, place].sum())
-            rate = int(first[:, place, TOOK_IT].sum()) / offers if offers else math.nan
+            rate = int(first[:, place, Took.IT].sum()) / offers if offers else math.nan
             rows.append(
                 reward._asdict()
-                | _worth(trials[:, place, [TOOK_NOTHING, TOOK_IT]]).row("worth")
+                | _worth(trials[:, place, [Took.NOTHING, Took.IT]]).row("worth")
                 | {"taken": rate}
             )
         return sorted(rows, key=lambda row: math.inf if math.isnan(row["worth"]) else -row["worth"])
@@ -143,7 +149,8 @@ class Runs(Simulation, CombatResult):
         unfinished = sum(row["unfinished"] for row in self.strategies)
         facts = [("Win", f"{share(self._estimate)}, choosing by {self.strategy}")]
         facts += [("Best face", self.best_face)] if self.best_face else []
-        facts += [("Unfinished", counted(unfinished, "run"))] * bool(unfinished)
+        if unfinished:
+            facts.append(("Unfinished", counted(unfinished, "run")))
         facts += [self._hero(), ("Method", f"simulated, seed {self.seed}; holds are steady")]
         ways = [
             [name, share(self._shares[name]), f"{t.runs:,}"] for name, t in self._tallies.items()
@@ -174,7 +181,7 @@ class Runs(Simulation, CombatResult):
             f"nothing, in {self.trials:,} runs that choose at random; +/- gives its 95% interval."
         )
         title = self._title(f"Runs of {counted(len(self._enemies), 'fight')}")
-        return View(title, facts, [grid for grid in grids if grid.rows], [note] * bool(worths))
+        return View(title, facts, [grid for grid in grids if grid.rows], ([note] if worths else []))
 
 
 def _worth(counts: Ints) -> Estimate:
@@ -218,7 +225,7 @@ def run(
     usual = [(CHOOSERS.get(name, trial), min(count, DEFAULT_RUNS)) for name in choosers]
     require_time(rewards, [*usual, (trial, min(tried, TRIALS * DEFAULT_RUNS))])
     with prefixed("the first fight"):
-        Fight(rules.model_copy(update={"enemy": rules.course.enemies[0]}))
+        FightSolver(rules.model_copy(update={"enemy": rules.run_played.enemies[0]}))
     with progress("Running", len(choosers)) as advance:
         for name, chooser in choosers.items():
             tallies[name] = _play(rewards, chooser, count, seed, name in functions)

@@ -25,10 +25,17 @@ from farkle_sim.core.text import counted, cut_off_note, number, percent
 
 from ..rules.schema import with_relics
 from ..simulate.by_state import play_by_state
-from ..simulate.fights import UNFINISHED, Fixed, Tally, play_optimal
-from ..simulate.length import MAX_TURNS, PATIENCE, EndlessError, Player, cut_off, piloted_length
-from ..simulate.table_free import Loose
-from ..solver import Fight
+from ..simulate.fights import UNFINISHED, FightTally, FixedHoldPlayer, play_optimal
+from ..simulate.length import (
+    MAX_TURNS,
+    PATIENCE,
+    EndlessFightError,
+    Player,
+    cut_off,
+    piloted_length,
+)
+from ..simulate.table_free import TableFreePlayer
+from ..solver import FightSolver
 from ..state import FightState, Places
 from ..tables.attacks import DAMAGE
 from .base import CombatResult
@@ -44,13 +51,19 @@ LEAST_TURNS = 1000  # that a function is given to end a fight
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FightSimulation(Simulation, CombatResult):
-    """An unfinished fight is not won, though the interval allows that it might have been."""
+    """From `Combat.simulate`, and from `Combat.solve` for a fight too large to solve.
+
+    Attributes:
+        win: The share of the `games` that the hero won, and the main figure.
+        exact: The same from the solver, where that is known.
+        unfinished: How many were cut off.
+    """
 
     strategy: str
     seed: int
     exact: float | None  # what `win` estimates, where that is known
     reason: str | None  # why it was too large to solve
-    _tally: Tally
+    _tally: FightTally
     _damage: dict[str, Distribution]
 
     @property
@@ -120,13 +133,14 @@ class FightSimulation(Simulation, CombatResult):
             f"{self.strategy} strategy, and best play wins at least as often."
         )
         unended = [cut_off_note(self.unfinished, "fight")] if self.unfinished else []
-        return super()._notes() + [note] * bool(self.reason) + unended
+        return super()._notes() + ([note] if self.reason else []) + unended
 
     def _view(self) -> View:
         facts = [("Win", share(self._estimate))]
         facts += [] if self.exact is None else [("Exact", percent(self.exact))]
         facts += [("Length", f"{number(self.turns)} turns")]
-        facts += [("Unfinished", counted(self.unfinished, "fight"))] * bool(self.unfinished)
+        if self.unfinished:
+            facts.append(("Unfinished", counted(self.unfinished, "fight")))
         rows = [
             [row["tool"], number(row["damage"]), f"{row['low']:,}", f"{row['high']:,}"]
             for row in self.tools
@@ -134,19 +148,27 @@ class FightSimulation(Simulation, CombatResult):
         return View(
             self._title(f"{counted(self.games, 'fight')} with {self.strategy}"),
             [*facts, *self._sides(), self._seed_fact()],
-            [Grid("Tools", ["Tool", "Mean damage", "5% below", "5% above"], rows)] * bool(rows),
+            (
+                [Grid("Tools", ["Tool", "Mean damage", "5% below", "5% above"], rows)]
+                if rows
+                else []
+            ),
         )
 
 
 def simulate(
-    fight: Fight, strategy: Strategy, games: float | None, seed: int | None, workers: int | None
+    fight: FightSolver,
+    strategy: Strategy,
+    games: float | None,
+    seed: int | None,
+    workers: int | None,
 ) -> FightSimulation:
     count = None if games is None else whole("games", games, 1, MAX_SAMPLES)
     return simulate_within(fight, strategy, count, DEFAULT_GAMES, seed, workers)
 
 
 def simulate_within(
-    fight: Fight,
+    fight: FightSolver,
     strategy: Strategy,
     games: int | None,
     most: int,
@@ -170,7 +192,7 @@ def simulate_within(
         default = int(np.clip(min(DEFAULT_SECONDS, fight.seconds) / a_fight, 1, most))
     tally = run_batch(
         functools.partial(_must_end, play, longest),
-        Tally.merged,
+        FightTally.merged,
         samples=games or default,
         chunk=chunk,
         seed=seed,
@@ -178,13 +200,15 @@ def simulate_within(
     )
     exact, damage = fight.solver.win if chosen == "optimal" else None, {}
     if chosen in ("steady", "damage"):
-        arms, plans = fight.arms, fight.arms.plans(str(chosen))
-        for tool, plan, strikes in zip(arms.tools, plans, arms.strikes, strict=True):
+        roll_outcomes, plans = fight.roll_outcomes, fight.roll_outcomes.plans(str(chosen))
+        for tool, plan, strikes in zip(
+            roll_outcomes.tools, plans, roll_outcomes.strikes, strict=True
+        ):
             damage[str(tool)] = Distribution.of(strikes[:, DAMAGE], plan.chances)
     return FightSimulation(fight.rules, name_of(chosen), seed, exact, reason, tally, damage)
 
 
-def _seconds_a_turn(fight: Fight, name: str) -> float:
+def _seconds_a_turn(fight: FightSolver, name: str) -> float:
     """From the rules and not the clock, so that a seed gives the same answer on any machine."""
     hero = fight.rules.hero
     dice = len(with_relics(hero.own_dice, hero.relics))
@@ -192,42 +216,42 @@ def _seconds_a_turn(fight: Fight, name: str) -> float:
         items = len(hero.hand) + len(hero.relics)
         return 1e-7 * dice + 2e-8 * items * (dice + len(hero.hand))
     # A throw in a large table mostly waits for memory.
-    throw = 1.2e-8 + 1.6e-10 * math.sqrt(fight.arms.pool.holds)
-    return 4e-8 + throw * dice * fight.arms.rolls + 4e-7 * (name == "optimal")
+    throw = 1.2e-8 + 1.6e-10 * math.sqrt(fight.roll_outcomes.pool.holds)
+    return 4e-8 + throw * dice * fight.roll_outcomes.rolls + 4e-7 * (name == "optimal")
 
 
-def _patience(fight: Fight) -> int:
+def _patience(fight: FightSolver) -> int:
     """The turns for a function, whose pace is unknown: it may be as slow as any built-in one."""
     lengths = [fight.length]
     for name in ("steady", "high") if fight.has_tables else ("high",):
-        with contextlib.suppress(EndlessError):
+        with contextlib.suppress(EndlessFightError):
             lengths.append(piloted_length(_player(fight, name)))
     return int(np.clip(PATIENCE * max(lengths), LEAST_TURNS, MAX_TURNS))
 
 
-def _player(fight: Fight, chosen: Strategy) -> Player:
+def _player(fight: FightSolver, chosen: Strategy) -> Player:
     if callable(chosen):
         return lambda rng, fights, turns: play_by_state(fight.start, chosen, turns, rng, fights)
     if chosen == "optimal":
         return lambda rng, fights, turns: play_optimal(fight.solver, turns, rng, fights)
     if chosen == "high":
-        return Loose(fight.rules.hero, fight.rules.foe).play
+        return TableFreePlayer(fight.rules.hero, fight.rules.foe).play
     if not fight.has_tables:
         raise TooLargeError(f"{fight.reason}; simulate it with the high strategy")
-    return Fixed(fight.arms, chosen, MAX_TURNS).play
+    return FixedHoldPlayer(fight.roll_outcomes, chosen, MAX_TURNS).play
 
 
-def _must_end(play: Player, longest: int, rng: Words, fights: int) -> Tally:
+def _must_end(play: Player, longest: int, rng: Words, fights: int) -> FightTally:
     tally = play(rng, fights, longest)
     if tally.healths.values.max() == UNFINISHED and fights >= CHUNK_BY_STATE:
-        raise EndlessError(
+        raise EndlessFightError(
             f"with this strategy, the fight cannot end in {longest:,} turns: "
             "none that was played did"
         )
     return tally
 
 
-def _chosen(fight: Fight, name: str) -> tuple[Strategy, str | None]:
+def _chosen(fight: FightSolver, name: str) -> tuple[Strategy, str | None]:
     if name != "best":
         return name, None
     if fight.solved():

@@ -12,8 +12,8 @@ from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.core.text import number, percent
 
-from ..exact.backward import Course
-from ..exact.solved_fight import Solver
+from ..exact.backward import Occupancy
+from ..exact.solved_fight import SolvedFight
 from ..tables.attacks import DAMAGE
 from .base import CombatResult, held, typed
 
@@ -38,22 +38,28 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FightSolution(Solution, CombatResult):
-    """Only the win chance is worked out at once; the rest when it is first asked for."""
+    """From `Combat.solve` and `Combat.evaluate`.
+
+    Attributes:
+        win: The hero's chance.
+        turns: The mean length of the fight.
+        differences: The states in which playing for damage gives up the most wins.
+    """
 
     strategy: str
-    _solver: Solver
+    _solver: SolvedFight
 
     @functools.cached_property
-    def _course(self) -> Course:
-        return self._solver.course(self.strategy)
+    def _occupancy(self) -> Occupancy:
+        return self._solver.occupancy(self.strategy)
 
     @functools.cached_property
-    def _for_damage(self) -> Course:
-        return self._solver.course("damage")
+    def _for_damage(self) -> Occupancy:
+        return self._solver.occupancy("damage")
 
     @property
     def win(self) -> float:
-        return self._solver.win if self.strategy == "optimal" else _won(self._course)
+        return self._solver.win if self.strategy == "optimal" else _won(self._occupancy)
 
     @property
     def win_for_damage(self) -> float:
@@ -62,37 +68,39 @@ class FightSolution(Solution, CombatResult):
 
     @property
     def turns(self) -> float:
-        return float(self._course.visits.sum())
+        return float(self._occupancy.visits.sum())
 
     @property
     def health(self) -> Distribution:
         """The hero's at the end; 0 is a loss."""
-        healths, won = self._solver.field.healths, self._course.survivals
+        healths, won = self._solver.tables.healths, self._occupancy.survivals
         lost = 1 - won.sum() if self._solver.can_lose else 0
         return Distribution.of(np.append(healths, 0), np.append(won, lost))
 
     @property
     def damage(self) -> Distribution:
         """Of an attack, over the whole fight: after armour, with overkill, without poison."""
-        return Distribution.of(self._solver.field.strikes[:, DAMAGE], self._course.outcomes)
+        return Distribution.of(self._solver.tables.strikes[:, DAMAGE], self._occupancy.outcomes)
 
     @functools.cached_property
     def tools(self) -> list[dict[str, Any]]:
         """The mean damage of each, as played here and when played for damage."""
-        arms, field, rows = self._solver.arms, self._solver.field, []
+        roll_outcomes, tables, rows = self._solver.roll_outcomes, self._solver.tables, []
         owner = np.repeat(
-            [arms.tools.index(tool) for tool in arms.tools], np.diff(field.first_outcome)
+            [roll_outcomes.tools.index(tool) for tool in roll_outcomes.tools],
+            np.diff(tables.outcome_offsets),
         )
         for place in np.unique(owner).tolist():
-            uses = self._course.outcomes * (owner == place)
-            dealt = float(uses @ field.strikes[:, DAMAGE])
+            uses = self._occupancy.outcomes * (owner == place)
+            dealt = float(uses @ tables.strikes[:, DAMAGE])
             rows.append(
                 {
-                    "tool": str(arms.tools[place]),
+                    "tool": str(roll_outcomes.tools[place]),
                     "attacks": float(uses.sum()),
                     "damage": dealt / float(uses.sum()) if uses.any() else float("nan"),
                     "for_damage": float(
-                        arms.for_damage[place].chances @ arms.strikes[place, :, DAMAGE]
+                        roll_outcomes.for_damage[place].chances
+                        @ roll_outcomes.strikes[place, :, DAMAGE]
                     ),
                 }
             )
@@ -105,15 +113,20 @@ class FightSolution(Solution, CombatResult):
         return tuple(self._difference(int(s), float(costs[s])) for s in worst if costs[s] > NOTICED)
 
     def _difference(self, state: int, cost: float) -> Difference:
-        arms, (enemy, poison, tool, health) = self._solver.arms, self._solver.situation(state)
-        (chances, choices), pool = self._solver.plans(state), arms.pool
-        rolls, rerolls = np.arange(pool.first_roll, pool.holds), arms.rolls - 1
-        holds = [plan.bests(rolls, rerolls) for plan in (choices, arms.for_damage[tool])]
+        roll_outcomes, (enemy, poison, tool, health) = (
+            self._solver.roll_outcomes,
+            self._solver.situation(state),
+        )
+        (chances, choices), pool = self._solver.plans(state), roll_outcomes.pool
+        rolls, rerolls = np.arange(pool.first_roll, pool.holds), roll_outcomes.rolls - 1
+        holds = [plan.bests(rolls, rerolls) for plan in (choices, roll_outcomes.for_damage[tool])]
         wins = [chances.held(each, rerolls) for each in holds]
         n = int(np.argmax((wins[0] - wins[1]) * pool.lattice.opening))
-        roll = arms.dice.roll(int(rolls[n]))
-        to_win, for_damage = (held(roll, arms.dice.places_of(each[n], roll)) for each in holds)
-        where = health, enemy, poison, str(arms.tools[tool])
+        roll = roll_outcomes.dice.roll(int(rolls[n]))
+        to_win, for_damage = (
+            held(roll, roll_outcomes.dice.places_of(each[n], roll)) for each in holds
+        )
+        where = health, enemy, poison, str(roll_outcomes.tools[tool])
         return Difference(
             *where, cost, typed(roll), to_win, for_damage, float(wins[0][n]), float(wins[1][n])
         )
@@ -121,16 +134,20 @@ class FightSolution(Solution, CombatResult):
     @functools.cached_property
     def openings(self) -> list[dict[str, Any]]:
         """What to hold of the likeliest first rolls, with each tool that can come first."""
-        arms, rows = self._solver.arms, []
-        likeliest = np.argsort(-arms.pool.lattice.opening.round(15), kind="stable")[:OPENINGS]
-        for state in self._solver.opening if arms.rolls > 1 else ():
+        roll_outcomes, rows = self._solver.roll_outcomes, []
+        likeliest = np.argsort(-roll_outcomes.pool.lattice.opening.round(15), kind="stable")[
+            :OPENINGS
+        ]
+        for state in self._solver.opening if roll_outcomes.rolls > 1 else ():
             chances, choices = self._solver.plans(state)
-            holds = choices.bests(likeliest + arms.pool.first_roll, arms.rolls - 1)
-            wins = chances.held(holds, arms.rolls - 1).tolist()
-            tool = str(arms.tools[self._solver.situation(state)[2]])
+            holds = choices.bests(
+                likeliest + roll_outcomes.pool.first_roll, roll_outcomes.rolls - 1
+            )
+            wins = chances.held(holds, roll_outcomes.rolls - 1).tolist()
+            tool = str(roll_outcomes.tools[self._solver.situation(state)[2]])
             for place, hold, win in zip(likeliest.tolist(), holds.tolist(), wins, strict=True):
-                roll = arms.dice.roll(arms.pool.first_roll + place)
-                kept = held(roll, arms.dice.places_of(hold, roll))
+                roll = roll_outcomes.dice.roll(roll_outcomes.pool.first_roll + place)
+                kept = held(roll, roll_outcomes.dice.places_of(hold, roll))
                 rows.append({"tool": tool, "roll": typed(roll), "hold": kept, "win": win})
         return rows
 
@@ -158,7 +175,7 @@ class FightSolution(Solution, CombatResult):
     def _plots(self) -> dict[str, Plot]:
         from .plots import damages, healths, regrets
 
-        other = Distribution.of(self._solver.field.strikes[:, DAMAGE], self._for_damage.outcomes)
+        other = Distribution.of(self._solver.tables.strikes[:, DAMAGE], self._for_damage.outcomes)
         spreads = {
             "to win" if self.strategy == "optimal" else self.strategy: self.damage,
             "for damage": other,
@@ -198,7 +215,7 @@ class FightSolution(Solution, CombatResult):
         differences = [
             [
                 f"{d.health:,} against {d.enemy_health:,}"
-                + f", poison {d.poison}" * bool(d.poison),
+                + (f", poison {d.poison}" if d.poison else ""),
                 d.tool,
                 d.roll,
                 f"{d.to_win} ({percent(d.win)})",
@@ -216,5 +233,5 @@ class FightSolution(Solution, CombatResult):
         return View(self._title("The fight"), facts, [grid for grid in grids if grid.rows])
 
 
-def _won(course: Course) -> float:
-    return min(float(course.survivals.sum()), 1.0)
+def _won(occupancy: Occupancy) -> float:
+    return min(float(occupancy.survivals.sum()), 1.0)

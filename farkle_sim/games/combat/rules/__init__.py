@@ -1,0 +1,1 @@
+"""The fight file: faces, tools, relics and enemies."""

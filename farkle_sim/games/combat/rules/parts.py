@@ -80,7 +80,7 @@ class Face(Effects):
     def about(self) -> str:
         parts = [counted(self.pips, "pip"), *self._effects()]
         parts += [] if self.critical is None else [f"critical x{self.critical:g}"]
-        return ", ".join(parts + [f"weight {self.share:g}"] * (self.share != 1))
+        return ", ".join(parts + ([f"weight {self.share:g}"] if self.share != 1 else []))
 
     def crafted_on(self, die: Sequence["Face"], side: int) -> "Face":
         """With the weight of that side. A weight of its own counts in the die's median sides."""
@@ -199,7 +199,7 @@ class CombatRelic(Tool):
     @property
     def about(self) -> str:
         parts = [
-            self.rolls and "+" * (self.rolls > 0) + counted(self.rolls, "roll"),
+            self.rolls and ("+" if self.rolls > 0 else "") + counted(self.rolls, "roll"),
             self.dice and f"+{counted(self.dice, 'die', 'dice')}",
             self.armour and f"armour {self.armour:,}",
             super().about,
@@ -221,11 +221,12 @@ class Enemy(Model):
 
     @property
     def about(self) -> str:
-        order = " at random" if self.random else " in turn" * (len(self.attacks) > 1)
+        order = " at random" if self.random else (" in turn" if len(self.attacks) > 1 else "")
         parts = [f"health {self.health:,}", f"attacks {' '.join(map(str, self.attacks))}{order}"]
-        parts += [f"armour {self.armour:,}"] * bool(self.armour)
+        if self.armour:
+            parts.append(f"armour {self.armour:,}")
         return ", ".join(
-            parts + [f"poison falls by {self.poison_decay}"] * (self.poison_decay != 1)
+            parts + ([f"poison falls by {self.poison_decay}"] if self.poison_decay != 1 else [])
         )
 
     def __str__(self) -> str:

@@ -98,7 +98,7 @@ def with_relics(dice: tuple[Faces, ...], relics: Iterable[CombatRelic]) -> tuple
     return dice + (fair_die(),) * sum(relic.dice or 0 for relic in relics)
 
 
-class Run(Model):
+class RunRules(Model):
     """The rewards are those listed, or else all the shipped ones of their kind."""
 
     enemies: Annotated[Some[AnyEnemy], Field(min_length=1, max_length=MAX_FIGHTS)]
@@ -112,7 +112,7 @@ class Run(Model):
 class CombatRules(Labelled):
     hero: Hero
     enemy: AnyEnemy | None = None
-    run: Run | None = None
+    run: RunRules | None = None
 
     def set(self, changes: Mapping[str, object]) -> Self:
         """A change to an enemy or a run that the file leaves out starts from the one in play."""
@@ -121,7 +121,7 @@ class CombatRules(Labelled):
         if self.run and not self.enemy and any(key.startswith("enemy.") for key in keys):
             whole["enemy"] = self.foe
         if not self.run and "run.enemies" not in keys and any(k.startswith("run.") for k in keys):
-            whole["run"] = self.course
+            whole["run"] = self.run_played
         return super().set(whole | dict(changes))
 
     @property
@@ -129,12 +129,12 @@ class CombatRules(Labelled):
         """The enemy of a single fight: failing that, the last of the run."""
         if not (self.enemy or self.run):
             raise InputError(f"{self.name} has no [enemy] to fight")
-        return self.enemy or self.course.enemies[-1]
+        return self.enemy or self.run_played.enemies[-1]
 
     @property
-    def course(self) -> Run:
+    def run_played(self) -> RunRules:
         """The run: failing that, the shipped one."""
-        return self.run or RULE_BOOK.load(None).course
+        return self.run or RULE_BOOK.load(None).run_played
 
 
 RULE_BOOK = RuleBook(CombatRules, Path(__file__).parents[1] / "presets", "delve", inherits=False)

@@ -1,0 +1,1 @@
+"""Runs of fights, with a choice of rewards between them."""

@@ -10,14 +10,14 @@ from farkle_sim.core.limits import MAX_SECONDS, require_room
 from farkle_sim.core.text import counted
 from farkle_sim.engines.reroll.pool import MAX_HOLDS
 
-from ..simulate.table_free import Loose
+from ..simulate.table_free import TableFreePlayer
 from ..tables.attacks import require_strikes
 from .choosers import CHOOSERS, Chooser, Pick
 from .rewards import Build, Rewards
 
 REHEARSALS, REHEARSED_TURNS = 12, 1000
 # In seconds: for a build, for each hold of a new set of dice, and for each hold, tool and roll.
-A_BUILD, A_HOLD, A_SWEEP = 5e-4, 4e-7, 1e-8
+A_BUILD, A_HOLD, A_TURN_SOLVE = 5e-4, 4e-7, 1e-8
 
 
 def require_tables(rewards: Rewards) -> None:
@@ -26,8 +26,8 @@ def require_tables(rewards: Rewards) -> None:
     for build in rewards.extremes():
         holds, taken = rewards.holds(build), len(build.faces) + len(build.relics)
         if holds > MAX_HOLDS:
-            after = f"after {counted(taken, 'reward')}, " * bool(taken)
-            other = ", or set run.faces = []" * bool(build.faces)
+            after = f"after {counted(taken, 'reward')}, " if taken else ""
+            other = ", or set run.faces = []" if build.faces else ""
             raise TooLargeError(
                 f"this run is too large: {after}the dice can be held in {holds:,} ways "
                 f"(limit {MAX_HOLDS:,}); use fewer dice{other}"
@@ -52,9 +52,11 @@ def _seconds_a_run(rewards: Rewards, chooser: Chooser, mortal: bool) -> float:
     runs = (_rehearsed(rewards, choose, mortal, chance) for _ in range(REHEARSALS))
     builds = [build for _, build in sorted({each for run in runs for each in enumerate(run)})]
     hero = rewards.hero
-    sweeps = sum(rewards.holds(b) * (len(hero.hand) + len(b.tools)) * hero.rolls for b in builds)
+    turn_solves = sum(
+        rewards.holds(b) * (len(hero.hand) + len(b.tools)) * hero.rolls for b in builds
+    )
     holds = sum(size for _, size in {(build.faces, rewards.holds(build)) for build in builds})
-    seconds = A_BUILD * len(builds) + A_HOLD * holds + A_SWEEP * sweeps
+    seconds = A_BUILD * len(builds) + A_HOLD * holds + A_TURN_SOLVE * turn_solves
     return seconds / REHEARSALS * (max(rewards.run.offers, 1) if looks else 1)
 
 
@@ -70,10 +72,10 @@ def _rehearsed(
                 build, health = rewards.take(build, health, taken)
         yield build
         if mortal:
-            loose, rng = (
-                Loose(rewards.hero_of(build, health), enemy),
+            player, rng = (
+                TableFreePlayer(rewards.hero_of(build, health), enemy),
                 stream(0, chance.getrandbits(32)),
             )
-            health = int(loose.play(rng, 1, REHEARSED_TURNS).healths.values[0])
+            health = int(player.play(rng, 1, REHEARSED_TURNS).healths.values[0])
             if health <= 0:
                 return

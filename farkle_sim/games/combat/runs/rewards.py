@@ -14,7 +14,16 @@ from farkle_sim.engines.reroll.conditions import MAX_ROLLS
 
 from ..rules.parts import CombatDie, CombatRelic, Enemy, Face, Tool, content
 from ..rules.schema import MAX_TOOLS, CombatRules, Faces, Hero, fair_die, with_relics
-from ..tables.attacks import BLOCK, DAMAGE, HEAL, POISON, POISON_TICKS, Arms, DiceSet, holds_of
+from ..tables.attacks import (
+    BLOCK,
+    DAMAGE,
+    HEAL,
+    POISON,
+    POISON_TICKS,
+    DiceSet,
+    RollOutcomes,
+    holds_of,
+)
 
 P = TypeVar("P", Tool, CombatRelic, Face)
 Taken = tuple[int, ...]
@@ -56,7 +65,7 @@ def _slots(dice: tuple[Faces, ...]) -> list[tuple[int, int]]:
 
 class Rewards:
     def __init__(self, rules: CombatRules) -> None:
-        self.hero, self.run = hero, run = rules.hero, rules.course
+        self.hero, self.run = hero, run = rules.hero, rules.run_played
         self._rules = rules
         tools = [tool for tool in pool_of(run.tools, "tool", Tool) if tool not in hero.tools]
         relics = [r for r in pool_of(run.relics, "relic", CombatRelic) if r not in hero.relics]
@@ -68,7 +77,8 @@ class Rewards:
             self._numbered("face", faces),
         )
         self.heal = len(self.all)
-        self.all += [Reward("heal", "Heal", f"heal {run.heal:,}")] * bool(run.heal)
+        if run.heal:
+            self.all.append(Reward("heal", "Heal", f"heal {run.heal:,}"))
         self._slots = _slots(hero.own_dice)
         self._alike = len(hero.own_dice) * (len(set(hero.own_dice)) == 1)
         self._kept: dict[tuple[Taken, int], DiceSet] = {}  # the last used is last
@@ -103,8 +113,11 @@ class Rewards:
         hero, held = self.hero, self._held(build.relics)
         dice, rolls = len(with_relics(hero.own_dice, held)), hero.rolls_with(held)
         return [
-            [n for n in self._tools if n not in build.tools]
-            * (len(hero.tools) + len(build.tools) < MAX_TOOLS),
+            (
+                [n for n in self._tools if n not in build.tools]
+                if len(hero.tools) + len(build.tools) < MAX_TOOLS
+                else []
+            ),
             [
                 n
                 for n, relic in self._relics.items()
@@ -112,8 +125,8 @@ class Rewards:
                 and dice + (relic.dice or 0) <= MAX_DICE
                 and rolls + (relic.rolls or 0) <= MAX_ROLLS
             ],
-            list(self._faces) * (len(build.faces) < len(self._slots)),
-            [self.heal] * bool(self.run.heal),
+            (list(self._faces) if len(build.faces) < len(self._slots) else []),
+            ([self.heal] if self.run.heal else []),
         ]
 
     def take(self, build: Build, health: int, reward: int) -> tuple[Build, int]:
@@ -129,9 +142,11 @@ class Rewards:
             ), health
         return build, min(health + self.run.heal, self.hero.most_health)
 
-    def arms(self, build: Build, enemy: Enemy, tools: Sequence[Tool] = ()) -> Arms:
+    def roll_outcomes(self, build: Build, enemy: Enemy, tools: Sequence[Tool] = ()) -> RollOutcomes:
         dice = self.dice(build.faces, self._added(build.relics))
-        return Arms(self.hero, enemy, dice, tools or self._hand(build), self._held(build.relics))
+        return RollOutcomes(
+            self.hero, enemy, dice, tools or self._hand(build), self._held(build.relics)
+        )
 
     def dice(self, faces: Taken, added: int) -> DiceSet:
         with self._lock:
@@ -155,9 +170,9 @@ class Rewards:
 
     def extremes(self) -> Iterator[Build]:
         """Builds with about the most holds, for each split of the rewards into faces and dice."""
-        picks, faces = (len(self.run.enemies) - 1) * bool(self.run.offers), Taken()
+        picks, faces = len(self.run.enemies) - 1 if self.run.offers else 0, Taken()
         yield Build()
-        for _ in range(min(picks, len(self._slots)) * bool(self._faces)):
+        for _ in range(min(picks, len(self._slots)) if self._faces else 0):
             faces = max(((*faces, n) for n in self._faces), key=lambda more: self._holds(more, 0))
             yield Build(faces=faces)
         adding = [n for n, relic in self._relics.items() if relic.dice]
@@ -186,10 +201,13 @@ class Rewards:
 
     def _turn(self, relics: Taken, faces: Taken, tool: Tool) -> tuple[float, float]:
         """The mean harm done and health lost in a turn, against the run's usual enemy."""
-        arms = self.arms(Build((), relics, faces), self._usual, [tool])
-        strikes, chances = arms.strikes[0], arms.plans("steady")[0].chances
+        roll_outcomes = self.roll_outcomes(Build((), relics, faces), self._usual, [tool])
+        strikes, chances = roll_outcomes.strikes[0], roll_outcomes.plans("steady")[0].chances
         blocks, place = np.unique(strikes[:, BLOCK], return_inverse=True)
-        lost = np.maximum(arms.attacks - blocks[:, None], 0).mean(axis=1)[place] - strikes[:, HEAL]
+        lost = (
+            np.maximum(roll_outcomes.attacks - blocks[:, None], 0).mean(axis=1)[place]
+            - strikes[:, HEAL]
+        )
         harm = np.minimum(
             strikes[:, DAMAGE] + POISON_TICKS * strikes[:, POISON], self._usual.health
         )

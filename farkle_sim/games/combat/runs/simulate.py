@@ -1,6 +1,7 @@
 """The simulator of whole runs."""
 
 from collections import defaultdict
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -8,14 +9,21 @@ import numpy as np
 from farkle_sim.core.jit.arrays import Ints, Words
 from farkle_sim.core.jit.streams import generator
 
-from ..simulate.fights import UNFINISHED, Fixed
+from ..simulate.fights import UNFINISHED, FixedHoldPlayer
 from ..simulate.length import MAX_TURNS, cut_off, turns_to_kill
-from ..tables.attacks import Arms
+from ..tables.attacks import RollOutcomes
 from .choosers import Chooser, Pick
 from .rewards import Build, Rewards
 
 LONGEST = 10_000  # turns of one fight, unless the hero is on course to win it
-TOOK_NOTHING, TOOK_IT, TOOK_ANOTHER = range(3)
+
+
+class Took(IntEnum):
+    """What a run did when a reward was on offer."""
+
+    NOTHING = 0
+    IT = 1
+    ANOTHER = 2
 
 
 class RunTally(NamedTuple):
@@ -33,12 +41,18 @@ class RunTally(NamedTuple):
         return self.runs - int(self.deaths.sum() + self.unfinished.sum())
 
 
-def _fought(arms: Arms, healths: Ints, rng: Words) -> Ints:
+def _fought(roll_outcomes: RollOutcomes, healths: Ints, rng: Words) -> Ints:
     """The healths at the end. Few fights are long, so only then is their length worked out."""
-    steady, left, before = Fixed(arms, "steady", LONGEST), healths.copy(), rng.copy()
+    steady, left, before = (
+        FixedHoldPlayer(roll_outcomes, "steady", LONGEST),
+        healths.copy(),
+        rng.copy(),
+    )
     steady.fight(left, rng)
     if UNFINISHED in left:
-        length = turns_to_kill(arms, arms.plans("steady"), arms.enemy.health)
+        length = turns_to_kill(
+            roll_outcomes, roll_outcomes.plans("steady"), roll_outcomes.enemy.health
+        )
         if (
             length <= MAX_TURNS
         ):  # with the same dice again, since new ones would favour short fights
@@ -56,7 +70,7 @@ def play_runs(rewards: Rewards, choose: Chooser, rng: Words, runs: int) -> RunTa
     for fight, enemy in enumerate(enemies):
         builds, alive = alive, defaultdict(list)
         for build, some in builds.items():
-            left = _fought(rewards.arms(build, enemy), health[some], rng)
+            left = _fought(rewards.roll_outcomes(build, enemy), health[some], rng)
             for run, own in zip(some, left.tolist(), strict=True):
                 deaths[fight] += own == 0
                 unfinished[fight] += own == UNFINISHED
@@ -64,8 +78,8 @@ def play_runs(rewards: Rewards, choose: Chooser, rng: Words, runs: int) -> RunTa
                 grown, going_on = build, own > 0 and fight + 1 < len(enemies)
                 if going_on and (offers := rewards.offers(build, chance)):
                     taken = choose(Pick(rewards, offers, build, own, fight + 1, chance))
-                    other = TOOK_NOTHING if taken is None else TOOK_ANOTHER
-                    offered += [(fight, n, TOOK_IT if n == taken else other, run) for n in offers]
+                    other = Took.NOTHING if taken is None else Took.ANOTHER
+                    offered += [(fight, n, Took.IT if n == taken else other, run) for n in offers]
                     grown, own = (build, own) if taken is None else rewards.take(build, own, taken)
                 health[run] = own
                 if going_on:

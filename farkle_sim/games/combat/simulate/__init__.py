@@ -1,0 +1,1 @@
+"""Playing fights with random dice."""

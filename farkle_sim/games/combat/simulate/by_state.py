@@ -11,7 +11,7 @@ from farkle_sim.engines.generic.rollout import rollout
 
 from ..rules.schema import Faces
 from ..state import FightState, Places
-from .fights import UNFINISHED, Tally
+from .fights import UNFINISHED, FightTally
 
 
 def play_by_state(
@@ -20,7 +20,7 @@ def play_by_state(
     longest: int,
     rng: Words,
     fights: int,
-) -> Tally:
+) -> FightTally:
     chance, dice, healths, turns = generator(rng), start.dice, [], 0
     weights = [[face.share for face in die] for die in dice]
 
@@ -42,4 +42,4 @@ def play_by_state(
                 break
         healths.append(max(state.health, 0) if state.done else UNFINISHED)
         turns += min(state.turn, longest)
-    return Tally(Distribution.tally(np.array(healths)), turns)
+    return FightTally(Distribution.tally(np.array(healths)), turns)

@@ -9,12 +9,12 @@ from farkle_sim.core.stats.distribution import Distribution
 from ..rules.parts import Enemy
 from ..rules.schema import Faces, Hero, with_relics
 from ..tables.attacks import effect_of, shown_by, strikes_of
-from .fights import UNFINISHED, Bout, Tally, exchange, is_high, next_tool
+from .fights import UNFINISHED, FightSettings, FightTally, exchange, is_high, next_tool
 
 FEWEST_ROLLS, MOST_ROLLS = 2**8, 2**14  # thrown at once
 
 
-class Loose:
+class TableFreePlayer:
     """Each die is held for its own face alone, so final rolls can be thrown many at once."""
 
     def __init__(self, hero: Hero, enemy: Enemy) -> None:
@@ -24,14 +24,14 @@ class Loose:
         self._chances = [_last_face(die, rolls) for die in dice]
         self._attacks = np.maximum(np.array(enemy.attacks) - hero.armour_with(hero.relics), 0)
 
-    def play(self, rng: Words, fights: int, longest: int) -> Tally:
-        bout = Bout.of(self._hero, self._enemy, self._attacks, longest)
+    def play(self, rng: Words, fights: int, longest: int) -> FightTally:
+        settings = FightSettings.of(self._hero, self._enemy, self._attacks, longest)
         chance, healths = np.random.default_rng(rng.tolist()), np.full(fights, self._hero.health)
-        moment, turns = np.array([0, bout.enemy, 0, 0, 0]), 0
+        moment, turns = np.array([0, settings.enemy, 0, 0, 0]), 0
         while moment[0] < fights:
             rolls = min(max(turns, fights, FEWEST_ROLLS), MOST_ROLLS)
-            turns += _go_on(self._strikes(chance, rolls), bout, healths, moment, rng)
-        return Tally(Distribution.tally(healths), turns)
+            turns += _go_on(self._strikes(chance, rolls), settings, healths, moment, rng)
+        return FightTally(Distribution.tally(healths), turns)
 
     def _strikes(self, chance: np.random.Generator, rolls: int) -> Ints:
         sides = np.array([chance.choice(len(die), rolls, p=die) for die in self._chances])
@@ -49,18 +49,18 @@ def _last_face(die: Faces, rolls: int) -> Floats:
 
 
 @lean_kernel
-def _go_on(strikes: Ints, bout: Bout, healths: Ints, moment: Ints, rng: Words) -> int:
+def _go_on(strikes: Ints, settings: FightSettings, healths: Ints, moment: Ints, rng: Words) -> int:
     """Play from a moment until the fights or the rolls run out. Returns the turns."""
     fight, enemy, poison, deck, turn = moment
     roll = 0
     while roll < strikes.shape[1] and fight < len(healths):
-        tool, deck = next_tool(bout, len(strikes), deck, turn, rng)
+        tool, deck = next_tool(settings, len(strikes), deck, turn, rng)
         enemy, poison, health = exchange(
-            bout, strikes[tool, roll], enemy, poison, healths[fight], turn, rng
+            settings, strikes[tool, roll], enemy, poison, healths[fight], turn, rng
         )
         healths[fight], turn, roll = health, turn + 1, roll + 1
-        if enemy <= 0 or not health or turn == bout.longest:
+        if enemy <= 0 or not health or turn == settings.longest:
             healths[fight] = UNFINISHED if enemy > 0 and health else health
-            fight, enemy, poison, deck, turn = fight + 1, bout.enemy, 0, 0, 0
+            fight, enemy, poison, deck, turn = fight + 1, settings.enemy, 0, 0, 0
     moment[0], moment[1], moment[2], moment[3], moment[4] = fight, enemy, poison, deck, turn
     return roll

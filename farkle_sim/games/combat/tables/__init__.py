@@ -1,0 +1,1 @@
+"""A fight compiled into arrays."""

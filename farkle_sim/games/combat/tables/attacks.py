@@ -12,7 +12,7 @@ from farkle_sim.core.jit.arrays import Bools, Floats, Ints
 from farkle_sim.core.jit.kernel import lean_kernel
 from farkle_sim.core.limits import require_room
 from farkle_sim.engines.reroll.pool import Kind, Pool, count_holds
-from farkle_sim.engines.reroll.turn import Plan
+from farkle_sim.engines.reroll.turn import HoldPolicy
 
 from ..rules.parts import CombatRelic, Enemy, Face, Tool
 from ..rules.schema import Faces, Hero, with_relics
@@ -128,8 +128,8 @@ def require_strikes(tools: int, holds: int, rolls: int) -> None:
     require_room("this hero's table of attacks", size=size, fix="use fewer dice or tools")
 
 
-class Arms:
-    """A hero's dice, tools and relics against one enemy."""
+class RollOutcomes:
+    """What each final roll does, for a hero's dice, tools and relics against one enemy."""
 
     def __init__(
         self,
@@ -150,7 +150,7 @@ class Arms:
             raise TooLargeError(f"an attack could deal more than {MAX_DAMAGE:,} damage")
 
     @classmethod
-    def of(cls, hero: Hero, enemy: Enemy) -> "Arms":
+    def of(cls, hero: Hero, enemy: Enemy) -> "RollOutcomes":
         dice = DiceSet(with_relics(hero.own_dice, hero.relics))
         return cls(hero, enemy, dice, hero.hand, hero.relics)
 
@@ -158,19 +158,19 @@ class Arms:
     def can_harm(self) -> bool:
         return bool(self.strikes[..., DAMAGE].any() or self.strikes[..., POISON].any())
 
-    def worth(self, strategy: str) -> Floats:
+    def value(self, strategy: str) -> Floats:
         """[tool, roll] what a strategy that is blind to the state of the fight holds for."""
         if strategy == "damage":
             return np.array(self.strikes[..., DAMAGE] + self.strikes[..., POISON], np.float64)
-        worth = np.empty(self.strikes.shape[:2])
-        _steady(self.strikes, self.pool.lattice.opening, self.attacks, self.enemy.health, worth)
-        return worth
+        value = np.empty(self.strikes.shape[:2])
+        _steady(self.strikes, self.pool.lattice.opening, self.attacks, self.enemy.health, value)
+        return value
 
-    def plans(self, strategy: str) -> list[Plan]:
-        return [Plan(self.pool, self.rolls, worth) for worth in self.worth(strategy)]
+    def plans(self, strategy: str) -> list[HoldPolicy]:
+        return [HoldPolicy(self.pool, self.rolls, value) for value in self.value(strategy)]
 
     @functools.cached_property
-    def for_damage(self) -> list[Plan]:
+    def for_damage(self) -> list[HoldPolicy]:
         return self.plans("damage")
 
 
@@ -200,7 +200,7 @@ def _strike(base: Floats, met: Bools, effects: Floats, armour: int, strikes: Int
 
 
 @lean_kernel
-def _steady(strikes: Ints, opening: Floats, attacks: Ints, health: int, worth: Floats) -> None:
+def _steady(strikes: Ints, opening: Floats, attacks: Ints, health: int, value: Floats) -> None:
     """A point of health is worth the damage that would end the fight that much sooner."""
     harm, hurt, worst = 0.0, 0.0, 0
     for attack in attacks:
@@ -208,10 +208,10 @@ def _steady(strikes: Ints, opening: Floats, attacks: Ints, health: int, worth: F
     for tool in range(len(strikes)):
         for roll in range(len(opening)):
             strike = strikes[u(tool), u(roll)]
-            worth[u(tool), u(roll)] = min(strike[DAMAGE] + POISON_TICKS * strike[POISON], health)
-            harm += opening[u(roll)] * worth[u(tool), u(roll)] / len(strikes)
+            value[u(tool), u(roll)] = min(strike[DAMAGE] + POISON_TICKS * strike[POISON], health)
+            harm += opening[u(roll)] * value[u(tool), u(roll)] / len(strikes)
     rate = REROLLED * harm / max(hurt, 1.0)
     for tool in range(len(strikes)):
         for roll in range(len(opening)):
             strike = strikes[u(tool), u(roll)]
-            worth[u(tool), u(roll)] += rate * (min(strike[BLOCK], worst) + strike[HEAL])
+            value[u(tool), u(roll)] += rate * (min(strike[BLOCK], worst) + strike[HEAL])

@@ -14,11 +14,11 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_sim.core.errors import TooLargeError
-from farkle_sim.core.jit.arrays import Floats, Ints, starts
+from farkle_sim.core.jit.arrays import Floats, Ints, offsets_of
 from farkle_sim.core.jit.kernel import inlined, lean_kernel, shared
 
 from ..state import FightState
-from .attacks import BLOCK, DAMAGE, HEAL, POISON, Arms
+from .attacks import BLOCK, DAMAGE, HEAL, POISON, RollOutcomes
 
 MAX_CELLS = 2**27
 MAX_PHASES = 20_000
@@ -27,14 +27,14 @@ SEEN = -1
 Phase = tuple[int, tuple[int, ...], int]  # tool, deck, place in the cycle of attacks
 
 
-class Field(NamedTuple):
+class FightTables(NamedTuple):
     """An outcome is a strike that differs from the others of its tool."""
 
     outcome: Ints  # [tool, roll]
-    first_outcome: Ints  # [tool]
+    outcome_offsets: Ints  # [tool]
     strikes: Ints  # [outcome]
     tool: Ints  # [phase]
-    first_reply: Ints  # [phase] a reply is an attack of the enemy, and the phase that follows
+    reply_offsets: Ints  # [phase] a reply is an attack of the enemy, and the phase that follows
     attack: Ints  # [reply]
     phase: Ints  # [reply]
     chance: Floats  # [reply]
@@ -47,16 +47,20 @@ class Field(NamedTuple):
 class Phases:
     """Numbered from those that a state can begin in. Tools that are the same are one."""
 
-    def __init__(self, arms: Arms, start: FightState) -> None:
-        self._arms, self._draw = arms, arms.hero.draw
-        self._first = [arms.tools.index(tool) for tool in arms.tools]
+    def __init__(self, roll_outcomes: RollOutcomes, start: FightState) -> None:
+        self._roll_outcomes, self._draw = roll_outcomes, roll_outcomes.hero.draw
+        self._first = [roll_outcomes.tools.index(tool) for tool in roll_outcomes.tools]
         self.numbers: dict[Phase, int] = {}
         self.all: list[Phase] = []
         self.opening = {self._number(phase): p for phase, p in self.of(start).items()}
         self.replies = [self._replies(*phase) for phase in self.all]  # which grows meanwhile
 
     def of(self, state: FightState) -> dict[Phase, float]:
-        place = 0 if self._arms.enemy.random else (state.turn - 1) % len(self._arms.attacks)
+        place = (
+            0
+            if self._roll_outcomes.enemy.random
+            else (state.turn - 1) % len(self._roll_outcomes.attacks)
+        )
         deck = tuple(sorted(self._first[tool] for tool in state.deck))
         if state.phase == "draw":
             return self._drawn(deck, place)
@@ -78,7 +82,7 @@ class Phases:
     def _replies(
         self, tool: int, deck: tuple[int, ...], place: int
     ) -> list[tuple[int, int, float]]:
-        every, at_random = self._arms.attacks.tolist(), self._arms.enemy.random
+        every, at_random = self._roll_outcomes.attacks.tolist(), self._roll_outcomes.enemy.random
         attacks, place = (every, 0) if at_random else ([every[place]], (place + 1) % len(every))
         if self._draw == "rotation":
             phases = {((tool + 1) % len(self._first), deck, place): 1.0}
@@ -99,16 +103,19 @@ class Phases:
         return self.numbers[phase]
 
 
-def build_field(arms: Arms, phases: Phases, start: FightState) -> Field:
-    most, decay = arms.hero.most_health, arms.enemy.poison_decay
+def build_tables(roll_outcomes: RollOutcomes, phases: Phases, start: FightState) -> FightTables:
+    most, decay = roll_outcomes.hero.most_health, roll_outcomes.enemy.poison_decay
     # Damage is left as it is, for its distribution. More of the rest would change nothing.
     capped = np.minimum(
-        arms.strikes, [np.iinfo(np.int64).max, arms.attacks.max(), most, start.enemy_health]
+        roll_outcomes.strikes,
+        [np.iinfo(np.int64).max, roll_outcomes.attacks.max(), most, start.enemy_health],
     )
     distinct, outcome = zip(*map(_distinct, capped), strict=True)
-    strikes, first_outcome = np.vstack(distinct), starts(list(map(len, distinct)))
+    strikes, outcome_offsets = np.vstack(distinct), offsets_of(list(map(len, distinct)))
     # The hero's health moves in steps, from where it starts or from its maximum.
-    step = int(np.gcd.reduce([*arms.attacks, *np.unique(strikes[:, [BLOCK, HEAL]])])) or most
+    step = (
+        int(np.gcd.reduce([*roll_outcomes.attacks, *np.unique(strikes[:, [BLOCK, HEAL]])])) or most
+    )
     tops = {start.health, most} if strikes[:, HEAL].any() else {start.health}
     if max(tops) > MAX_CELLS // 8:
         raise TooLargeError(f"the hero's health is over {MAX_CELLS // 8:,}")
@@ -121,12 +128,12 @@ def build_field(arms: Arms, phases: Phases, start: FightState) -> Field:
     gain = max(int(strikes[:, POISON].max()) - decay, 0)
     stack = start.poison + gain + math.isqrt(2 * gain * start.enemy_health)
     attack, phase, chance = zip(*(r for replies in phases.replies for r in replies), strict=True)
-    return Field(
-        (np.array(outcome) + first_outcome[:-1, None]).astype(np.int32),
-        first_outcome,
+    return FightTables(
+        (np.array(outcome) + outcome_offsets[:-1, None]).astype(np.int32),
+        outcome_offsets,
         strikes,
         np.array([tool for tool, _, _ in phases.all]),
-        starts(list(map(len, phases.replies))),
+        offsets_of(list(map(len, phases.replies))),
         np.array(attack),
         np.array(phase),
         np.array(chance),
@@ -147,24 +154,24 @@ def _distinct(rows: Ints) -> tuple[Ints, Ints]:
 
 
 @shared
-def layer_size(field: Field) -> int:
+def layer_size(tables: FightTables) -> int:
     """The cells for one health of the enemy."""
-    return field.poisons * len(field.tool) * len(field.healths)
+    return tables.poisons * len(tables.tool) * len(tables.healths)
 
 
 @shared
-def cell_of(field: Field, enemy: int, poison: int, phase: int, health: int) -> int:
+def cell_of(tables: FightTables, enemy: int, poison: int, phase: int, health: int) -> int:
     """Every state has a cell, whether or not it can be reached."""
-    row = (enemy * field.poisons + poison) * len(field.tool) + phase
-    return int(row * len(field.healths) + field.level[health])
+    row = (enemy * tables.poisons + poison) * len(tables.tool) + phase
+    return int(row * len(tables.healths) + tables.level[health])
 
 
 @shared
-def state_in(field: Field, cell: int) -> tuple[int, int, int, int]:
-    rest, level = divmod(cell, len(field.healths))
-    rest, phase = divmod(rest, len(field.tool))
-    enemy, poison = divmod(rest, field.poisons)
-    return enemy, poison, phase, field.healths[level]
+def state_in(tables: FightTables, cell: int) -> tuple[int, int, int, int]:
+    rest, level = divmod(cell, len(tables.healths))
+    rest, phase = divmod(rest, len(tables.tool))
+    enemy, poison = divmod(rest, tables.poisons)
+    return enemy, poison, phase, tables.healths[level]
 
 
 @inlined
@@ -183,30 +190,32 @@ def hurt(strike: Ints, health: int, attack: int) -> int:
 
 
 @lean_kernel
-def explore(field: Field, number: Ints, cells: Ints, stop: Ints) -> tuple[int, bool]:
+def explore(tables: FightTables, number: Ints, cells: Ints, stop: Ints) -> tuple[int, bool]:
     """List the cells that those marked `SEEN` lead to, the enemy's health falling, and number them.
 
     Returns how many they are, or more than `cells` has room for; and whether the hero can lose.
     """
-    size, count, can_lose = layer_size(field), 0, False
+    size, count, can_lose = layer_size(tables), 0, False
     for layer in range(len(number) - size, 0, -size):
         done = count
         for cell in range(layer, layer + size):
             if number[cell] == SEEN:
                 count = _listed(number, cells, cell, count)
         while done < count < len(cells) and not stop[0]:
-            enemy, poison, phase, health = state_in(field, cells[done])
-            tool, done = field.tool[phase], done + 1
-            for strike in field.strikes[field.first_outcome[tool] : field.first_outcome[tool + 1]]:
+            enemy, poison, phase, health = state_in(tables, cells[done])
+            tool, done = tables.tool[phase], done + 1
+            for strike in tables.strikes[
+                tables.outcome_offsets[tool] : tables.outcome_offsets[tool + 1]
+            ]:
                 left, stack, healed = struck(
-                    strike, enemy, poison, health, len(field.level) - 1, field.decay
+                    strike, enemy, poison, health, len(tables.level) - 1, tables.decay
                 )
                 for reply in range(
-                    field.first_reply[phase], field.first_reply[phase + 1] if left > 0 else 0
+                    tables.reply_offsets[phase], tables.reply_offsets[phase + 1] if left > 0 else 0
                 ):
-                    after = hurt(strike, healed, field.attack[reply])
+                    after = hurt(strike, healed, tables.attack[reply])
                     can_lose |= after <= 0
-                    cell = cell_of(field, left, stack, field.phase[reply], max(after, 0))
+                    cell = cell_of(tables, left, stack, tables.phase[reply], max(after, 0))
                     if after > 0 and left < enemy:
                         number[cell] = SEEN
                     elif after > 0 and not number[cell]:

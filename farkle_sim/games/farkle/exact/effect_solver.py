@@ -11,15 +11,15 @@ from farkle_sim.engines.push_your_luck.mdp import richest_only
 from farkle_sim.engines.push_your_luck.policy import Policy, one_lane
 
 from ..rules.schema import Rules
-from ..scoring.turn_config import Outfit
+from ..scoring.turn_config import TurnConfig
 from ..state.turn_state import State
-from ..tables.effect_turn import compiled
+from ..tables.effect_turn import cached_turn
 from ..tables.endings import endings
-from ..tables.turn import GATE, HOT_DICE, Turn
-from .plan import Plan, greedy_with_effects
+from ..tables.turn import CompiledTurn, Role
+from .plan import TurnPlan, greedy_with_effects
 from .target import chance_of_rolling, goal_chances, goal_policy
-from .truncated import Horizon, horizon
-from .turn_solver import BankRows, RollValue, TurnSolver
+from .truncated import TruncatedSolution, solve_truncated
+from .turn_solver import BankIndices, RollValue, TurnSolver
 
 TARGETS_SHOWN = 48
 
@@ -37,13 +37,13 @@ class EffectSolver(TurnSolver):
         self._standing, self._whole_game = standing, whole_game
 
     @functools.cached_property
-    def turn(self) -> Turn:
-        return compiled(Outfit.of(self.rules, standing=self._standing), self._whole_game)
+    def turn(self) -> CompiledTurn:
+        return cached_turn(TurnConfig.of(self.rules, standing=self._standing), self._whole_game)
 
     @functools.cached_property
-    def _eager_turn(self) -> Turn:
-        outfit = Outfit.of(self.rules, standing=self._standing, eager=True)
-        return compiled(outfit, self._whole_game)
+    def _eager_turn(self) -> CompiledTurn:
+        config = TurnConfig.of(self.rules, standing=self._standing, eager=True)
+        return cached_turn(config, self._whole_game)
 
     @functools.cached_property
     def why_unbounded(self) -> str | None:
@@ -54,26 +54,28 @@ class EffectSolver(TurnSolver):
         return None
 
     @functools.cached_property
-    def best(self) -> Horizon:
-        return horizon(self.turn, self.table)
+    def best(self) -> TruncatedSolution:
+        return solve_truncated(self.turn, self.mdp)
 
-    def keep_everything_plan(self) -> Plan:
+    def keep_everything_plan(self) -> TurnPlan:
         turn = self._eager_turn
-        best = horizon(turn, richest_only(turn.table, np.isin(turn.role, (GATE, HOT_DICE))))
-        return Plan(best.table, best.policy(), turn)
+        best = solve_truncated(
+            turn, richest_only(turn.mdp, np.isin(turn.role, (Role.BEFORE_ROLL, Role.HOT_DICE)))
+        )
+        return TurnPlan(best.mdp, best.policy(), turn)
 
-    def threshold_plan(self, bank_rows: BankRows, best_keeps: bool) -> Plan:
+    def threshold_plan(self, bank_indices: BankIndices, best_keeps: bool) -> TurnPlan:
         if best_keeps:
-            return Plan(self.best.table, self.best.policy(bank_rows(self.turn)), self.turn)
+            return TurnPlan(self.best.mdp, self.best.policy(bank_indices(self.turn)), self.turn)
         turn = self._eager_turn
-        return Plan(turn.table, greedy_with_effects(turn, bank_rows(turn)), turn)
+        return TurnPlan(turn.mdp, greedy_with_effects(turn, bank_indices(turn)), turn)
 
     def _target_policy(self, points: int) -> Policy:
         minimum = self.rules.turn.minimum
         return goal_policy(self.turn, endings(self.turn), minimum, np.array([points]))
 
-    def target_plan(self, points: int) -> Plan:
-        return Plan(self.table, one_lane(self.table, self._target_policy(points), 0), self.turn)
+    def target_plan(self, points: int) -> TurnPlan:
+        return TurnPlan(self.mdp, one_lane(self.mdp, self._target_policy(points), 0), self.turn)
 
     def target_chances(self, points: int) -> tuple[Ints, Floats]:
         ends = endings(self.turn)
@@ -83,12 +85,12 @@ class EffectSolver(TurnSolver):
 
     def points_from(self, state: State, loss: float) -> RollValue:
         turn = self.turn
-        furthest = turn.row_at(state) + int(np.max(turn.table.move_rows, initial=0))
+        furthest = turn.score_index_at(state) + int(np.max(turn.mdp.move_steps, initial=0))
         try:
             best = self.best.again(loss, furthest)
         except EndlessError:
             return lambda after: (math.inf, math.inf)
-        return lambda after: best.node_bounds(turn.node_of(after), turn.row_at(after))
+        return lambda after: best.node_bounds(turn.node_of(after), turn.score_index_at(after))
 
     def chances_from(self, state: State, points: int) -> RollValue:
         policy = self._target_policy(points)

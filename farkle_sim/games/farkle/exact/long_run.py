@@ -1,4 +1,8 @@
-"""The third-farkle penalty: points a turn in the long run, when farkles in a row cost extra."""
+"""The third-farkle penalty: points a turn in the long run, when farkles in a row cost extra.
+
+This is an average-reward Markov decision process on the streak of farkles. `long_run` gives its
+Bellman equation, which the secant method solves for the rate.
+"""
 
 import functools
 from collections.abc import Callable
@@ -23,9 +27,9 @@ class LongRun:
 def long_run(plain: OptimalPlay, penalty: int) -> LongRun:
     """Best play over many turns, given best play with nothing at stake.
 
-    Let E(L) be the worth of a turn whose farkle costs L, and g the points a turn. The last turn
+    Let E(L) be the value of a turn whose farkle costs L, and g the points a turn. The last turn
     of a streak is worth E(penalty), so the farkle that leads to it costs g - E(penalty), and so
-    on back to the first turn, whose worth must be g itself.
+    on back to the first turn, whose value must be g itself.
     """
     if not (penalty and plain.exact):
         low, high = plain.bounds  # one turn in three, at most, pays

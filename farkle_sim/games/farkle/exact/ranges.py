@@ -10,7 +10,10 @@ Ranges = tuple[tuple[int, int | None], ...]  # lowest and highest score; the las
 
 
 def bank_ranges(banks: Bools, step: int) -> Ranges:
-    """The runs of rows at which banking is best. The last row stands for every higher one."""
+    """The runs of score indices at which banking is best.
+
+    The last score index stands for every higher one.
+    """
     edges = np.flatnonzero(np.diff(banks, prepend=False, append=False)).tolist()
     return tuple(
         (low * step, None if end == len(banks) else (end - 1) * step)
@@ -22,6 +25,6 @@ def ranges_text(ranges: Ranges) -> str:
     """`600-750; 1,400+`"""
 
     def text(low: int, high: int | None) -> str:
-        return f"{low:,}+" if high is None else f"{low:,}" + f"-{high:,}" * (high > low)
+        return f"{low:,}+" if high is None else f"{low:,}" + (f"-{high:,}" if high > low else "")
 
     return "; ".join(itertools.starmap(text, ranges)) or "never"

@@ -8,17 +8,18 @@ from typing import ClassVar
 from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.engines.push_your_luck.asymptote import EndlessError
 from farkle_sim.engines.push_your_luck.forward import Outcome
-from farkle_sim.engines.push_your_luck.mdp import Table
+from farkle_sim.engines.push_your_luck.mdp import MDP
 
 from ..rules.schema import Rules
 from ..state.turn_state import State
-from ..tables.turn import Turn
+from ..tables.turn import CompiledTurn
 from .long_run import LongRun, long_run
-from .plan import Plan
+from .plan import TurnPlan
 from .truncated import OptimalPlay
 
 RollValue = Callable[[State], tuple[float, float]]  # bounds, where the dice decide next
-BankRows = Callable[[Turn], Ints]  # [node] the row from which a fixed strategy banks
+# [node] the score index from which a fixed strategy banks
+BankIndices = Callable[[CompiledTurn], Ints]
 
 
 class TurnSolver(ABC):
@@ -34,11 +35,11 @@ class TurnSolver(ABC):
 
     @property
     @abstractmethod
-    def turn(self) -> Turn: ...
+    def turn(self) -> CompiledTurn: ...
 
     @property
-    def table(self) -> Table:
-        return self.turn.table
+    def mdp(self) -> MDP:
+        return self.turn.mdp
 
     @property
     @abstractmethod
@@ -54,10 +55,10 @@ class TurnSolver(ABC):
         """Only for bounded rules."""
 
     @functools.cached_property
-    def best_plan(self) -> Plan:
+    def best_plan(self) -> TurnPlan:
         if self.why_unbounded:
             raise EndlessError(self.why_unbounded)
-        return Plan(self.best.table, self.best.policy(), self.turn)
+        return TurnPlan(self.best.mdp, self.best.policy(), self.turn)
 
     @functools.cached_property
     def best_outcome(self) -> Outcome:
@@ -68,15 +69,15 @@ class TurnSolver(ABC):
         return long_run(self.best, self.rules.turn.third_farkle_penalty)
 
     @abstractmethod
-    def keep_everything_plan(self) -> Plan:
+    def keep_everything_plan(self) -> TurnPlan:
         """Take the richest keep of each roll, and bank as well as that allows."""
 
     @abstractmethod
-    def threshold_plan(self, bank_rows: BankRows, best_keeps: bool) -> Plan:
-        """Bank from fixed rows, and take the best keeps or else the richest."""
+    def threshold_plan(self, bank_indices: BankIndices, best_keeps: bool) -> TurnPlan:
+        """Bank from fixed score indices, and take the best keeps or else the richest."""
 
     @abstractmethod
-    def target_plan(self, points: int) -> Plan:
+    def target_plan(self, points: int) -> TurnPlan:
         """Play for the best chance of banking so many points."""
 
     @abstractmethod

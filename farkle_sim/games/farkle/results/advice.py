@@ -8,24 +8,31 @@ from farkle_sim.core.errors import InputError
 from farkle_sim.core.output.kinds import MOST_CHOICES_SHOWN, RankedAdvice
 from farkle_sim.core.output.view import View
 from farkle_sim.core.text import counted, number, percent
-from farkle_sim.engines.push_your_luck.asymptote import ENDLESS, endless_hands
+from farkle_sim.engines.push_your_luck.asymptote import ENDLESS, endless_nodes
 
 from ..exact.long_run import STREAKS
 from ..exact.turn_solver import TurnSolver
 from ..rules.groups import spaced, written
 from ..state.turn_state import State
 from .base import TurnResult
-from .choices import Choice, Then, ranked_choices
+from .choices import Then, TurnChoice, ranked_choices
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TurnAdvice(RankedAdvice[Choice], TurnResult):
-    """The best choice for a roll, and the `alternatives`, from the least costly on."""
+class TurnAdvice(RankedAdvice[TurnChoice], TurnResult):
+    """From `Farkle.advise`.
+
+    Attributes:
+        keep: The faces to set aside.
+        action: `roll`, `bank`, `farkle`, or `reroll` where a relic changes dice first.
+        value: The expected score of the turn; or with a `goal`, the chance of banking that.
+        state: The moment that was asked about.
+    """
 
     state: State
     goal: str
     value: float
-    choices: tuple[Choice, ...]
+    choices: tuple[TurnChoice, ...]
     _error: float
     _is_chance: bool
     _reason: str = ENDLESS
@@ -60,7 +67,7 @@ class TurnAdvice(RankedAdvice[Choice], TurnResult):
 
     def _tables(self) -> dict[str, Any]:
         columns = ["keep", "action", "points", "dice_left", "value", "cost"]
-        columns += ["use"] if self.state._stock else []
+        columns += ["use"] if self.state._charges else []
         rows = [vars(c) | {"keep": c._kept, "use": c._uses} for c in self.choices]
         return {"choices": {name: [row[name] for row in rows] for name in columns}}
 
@@ -79,17 +86,17 @@ class TurnAdvice(RankedAdvice[Choice], TurnResult):
         if not self.choices:
             saved = f", but {state.score:,} is saved" if state.score else ""
             facts.append(("Farkle", f"nothing scores, and the turn is lost{saved}"))
-            return View(title, facts + [("Value", self._text(self.value))] * bool(self.value))
+            return View(title, facts + ([("Value", self._text(self.value))] if self.value else []))
         within = f", each value to within {number(max(self._error, 0.01))}" if self._error else ""
         facts += [
-            ("Best", "a farkle, but rescued: " * state.rescued + str(self.choices[0])),
+            ("Best", ("a farkle, but rescued: " if state.rescued else "") + str(self.choices[0])),
             ("Value", self._text(self.value)),
             ("Maximises", self.goal),
             ("Method", self.method + (f": {self._reason}" if self.value == math.inf else within)),
         ]
         relics = ["Relics"] if any(c.use for c in self.choices[:MOST_CHOICES_SHOWN]) else []
 
-        def cells(choice: Choice) -> list[str]:
+        def cells(choice: TurnChoice) -> list[str]:
             figures = f"{choice.points:,}", self._text(choice.value), self._text(choice.cost)
             return [*([choice._uses] if relics else []), choice._kept, choice._then, *figures]
 
@@ -119,7 +126,7 @@ def advise(solver: TurnSolver, state: State, reach: int | None, farkles: int | N
     rolling = (
         solver.points_from(state, loss) if reach is None else solver.chances_from(state, reach)
     )
-    errors, safe = [0.0], endless_hands(solver.table)
+    errors, safe = [0.0], endless_nodes(solver.mdp)
 
     def worth(after: State) -> float:
         low, high = (ended(after),) * 2 if after.done else rolling(after)

@@ -7,7 +7,7 @@ from farkle_sim.core.output.result import RuledResult
 from ..rules.describe import describe_player
 from ..rules.idle import idle_effects, never_acting
 from ..rules.schema import Rules
-from ..scoring.effect_set import Kit
+from ..scoring.effect_set import EffectSet
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,11 +24,11 @@ class RollResult(TurnResult):
     """About one roll on its own."""
 
     def _notes(self) -> list[str]:
-        kit = Kit.of(self.rules.relics)
+        effect_set = EffectSet.of(self.rules.relics)
         apart = (
             name
-            for name, e in zip(kit.owners, kit.effects, strict=True)
-            if e not in kit.on_every_keep
+            for name, e in zip(effect_set.owners, effect_set.effects, strict=True)
+            if e not in effect_set.on_every_keep
         )
         names = ", ".join(dict.fromkeys(apart))
         notes = [f"Effects that depend on the turn do not count here: {names}."] if names else []

@@ -17,6 +17,8 @@ from .tips import Tip, tips
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Card(TurnResult):
+    """From `Farkle.card`. `save` writes the page."""
+
     _solution: TurnSolution
     _odds: Odds
 
@@ -34,17 +36,20 @@ class Card(TurnResult):
 
     def _data(self) -> dict[str, Any]:
         return {
-            "scoring": [group._asdict() for group in self.rules._tariff.groups],
+            "scoring": [group._asdict() for group in self.rules._scoring_table.groups],
             "odds": self._odds._data()["table"],
             "keep": list(map(vars, self._tips)),
         } | self._solution._data()
 
     def _scoring_grids(self) -> list[Grid]:
-        in_play, nothing = self.rules._tariff.groups, self.rules._tariff.nothing_scores
+        in_play, nothing = (
+            self.rules._scoring_table.groups,
+            self.rules._scoring_table.nothing_scores,
+        )
         alike = {g.faces: f"{g.points:,}" for g in in_play if g.kind in ALIKE_KINDS}
         sizes = sorted(set(map(len, alike)))
         by_face = [[str(f), *(alike.get((f,) * size, "") for size in sizes)] for f in FACES]
-        # The groups of one kind are all worth the same, except for like dice.
+        # The groups of one kind are all worth the same, except for identical dice.
         others = {g.kind: f"{g.points:,}" for g in in_play if g.kind not in ALIKE_KINDS}
         others |= {"six dice with no group": f"{nothing:,}"} if nothing else {}
         grids = [

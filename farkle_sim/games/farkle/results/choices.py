@@ -39,7 +39,7 @@ class Changed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Choice:
+class TurnChoice:
     """One way to play a roll. An unbounded `value` is infinite."""
 
     keep: tuple[int, ...]
@@ -92,7 +92,7 @@ def ranked_choices(
     state: State,
     worth: Callable[[State], float],
     risky: Callable[[State], bool] = lambda state: False,
-) -> tuple[Choice, ...]:
+) -> tuple[TurnChoice, ...]:
     """`worth` is asked where the dice decide next or the turn is over.
 
     Among equal choices: risk nothing, spend least, bank, and keep the fewest dice.
@@ -101,7 +101,7 @@ def ranked_choices(
     top = max(value for _, _, value in found)
     made = [(_choice(steps, after, value, top), after) for steps, after, value in found]
 
-    def rank(pair: tuple[Choice, State]) -> tuple[object, ...]:
+    def rank(pair: tuple[TurnChoice, State]) -> tuple[object, ...]:
         choice, after = pair
         worse = -choice.value if choice.cost else -math.inf
         spent, size = len(choice.use or ()), len(choice.keep)
@@ -110,7 +110,7 @@ def ranked_choices(
     return tuple(choice for choice, _ in sorted(made, key=rank))
 
 
-def _choice(steps: tuple[Step, ...], after: State, value: float, top: float) -> Choice:
+def _choice(steps: tuple[Step, ...], after: State, value: float, top: float) -> TurnChoice:
     kept, points = _dice(after, ()), 0
     changes, use = [], []
     for state, action in steps:
@@ -120,19 +120,19 @@ def _choice(steps: tuple[Step, ...], after: State, value: float, top: float) -> 
             changes.append(Changed(action.relic, _dice(state, action.places), action.to))
             use.append(action.relic)
         elif isinstance(action, Use) and state._asking:
-            kit, fired = state._referee.kit, state._firings[action.option].fired
-            use += dict.fromkeys(kit.owners[i] for i in fired if kit.optional(i))
+            effect_set, fired = state._legal_moves.effect_set, state._firings[action.option].fired
+            use += dict.fromkeys(effect_set.owners[i] for i in fired if effect_set.optional(i))
     then: Then = "bank" if after.banked else "farkle" if after.done else "roll"
     then = "reroll" if after._rerolling else then
     cost = 0.0 if math.isclose(value, top, rel_tol=TIE) else top - value
-    relics = tuple(use) if after._stock else None
-    return Choice(
+    relics = tuple(use) if after._charges else None
+    return TurnChoice(
         kept.faces, then, points, after.dice, value, cost, kept.names, relics, tuple(changes)
     )
 
 
 def _dice(state: State, places: tuple[int, ...]) -> Dice:
     by_face = sorted(places, key=state.roll.__getitem__)
-    unlike = len(state._referee.hands.kinds) > 1
+    unlike = len(state._legal_moves.hands.kinds) > 1
     names = tuple(state.dice_names[place] for place in by_face) if unlike else None
     return Dice(tuple(state.roll[place] for place in by_face), names)

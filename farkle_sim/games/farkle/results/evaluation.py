@@ -29,7 +29,13 @@ SIMULATED_TURNS = 100_000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TurnEvaluation(Solution, TurnResult):
-    """One turn of a strategy. Figures are None where it needs a best play that does not exist."""
+    """From `Farkle.evaluate`.
+
+    Attributes:
+        strategy: Its name.
+        expected: Its mean score.
+        farkle: The share of turns that end in one.
+    """
 
     strategy: str
     _outcome: Outcome | None

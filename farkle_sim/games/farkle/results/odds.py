@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from farkle_sim.core.config.model import FrozenDict
-from farkle_sim.core.jit.alias_tables import Urns, dice_urns, roll_dice
+from farkle_sim.core.jit.alias_tables import AliasTables, dice_alias_tables, roll_dice
 from farkle_sim.core.jit.arrays import Array, Ints, Words
 from farkle_sim.core.multisets import multisets, ways
 from farkle_sim.core.output.result import Plot
@@ -21,7 +21,7 @@ from farkle_sim.core.text import number, percent
 
 from ..rules.groups import NOTHING_SCORES, NOTHING_SCORES_DICE
 from ..rules.schema import Rules
-from ..scoring.effect_set import Kit
+from ..scoring.effect_set import EffectSet
 from ..scoring.keeps import BestKeeps, best_keeps, score_rolls
 from ..scoring.roll_odds import RollOdds
 from .base import RollResult
@@ -41,7 +41,16 @@ class SampledOdds:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Odds(RollResult):
-    """One roll of the whole set, with a `table` for its first 1, 2, ... dice."""
+    """From `Farkle.odds`.
+
+    Attributes:
+        farkle, hot_dice: The chance of each, as a fraction.
+        mean_score: Of the richest keep.
+        distribution: Of that score.
+        groups: The chance that the roll holds each kind of group.
+        table: The odds for each number of dice.
+        sampled: What `samples` random rolls gave.
+    """
 
     table: tuple[RollOdds, ...]
     distribution: Distribution
@@ -163,11 +172,13 @@ def _both_ways(chance: Fraction) -> str:
 
 
 def _best_keeps(rules: Rules) -> BestKeeps:
-    return best_keeps(rules._tariff, rules.dice_count, Kit.of(rules.relics).on_every_keep)
+    return best_keeps(
+        rules._scoring_table, rules.dice_count, EffectSet.of(rules.relics).on_every_keep
+    )
 
 
 def odds(rules: Rules, sampled: SampledOdds | None = None) -> Odds:
-    sets, best = multisets(rules.dice_count, rules._tariff.sides), _best_keeps(rules)
+    sets, best = multisets(rules.dice_count, rules._scoring_table.sides), _best_keeps(rules)
     table = []
     for dice, weights in enumerate(ways(sets, (d.sides for d in rules.dice_set)), 1):
         rolls, total = sets.of_size(dice), weights.sum()
@@ -181,12 +192,12 @@ def odds(rules: Rules, sampled: SampledOdds | None = None) -> Odds:
 
 def _group_chances(rules: Rules, counts: Ints, weights: Array) -> dict[str, Fraction]:
     holds: dict[str, Array] = {}
-    by_side, tariff = np.ascontiguousarray(counts.T), rules._tariff
-    for group in tariff.groups:
-        for faces in tariff.spellings(group.faces):
+    by_side, scoring_table = np.ascontiguousarray(counts.T), rules._scoring_table
+    for group in scoring_table.groups:
+        for faces in scoring_table.spellings(group.faces):
             enough = [by_side[face - 1] >= faces.count(face) for face in set(faces)]
             holds[group.kind] = holds.get(group.kind, False) | np.all(enough, axis=0)
-    if tariff.nothing_scores and rules.dice_count == NOTHING_SCORES_DICE:
+    if scoring_table.nothing_scores and rules.dice_count == NOTHING_SCORES_DICE:
         holds[NOTHING_SCORES] = ~np.any([np.zeros(len(counts)), *holds.values()], axis=0)
     total = weights.sum()
     return {kind: Fraction(weights[rolls].sum(), total) for kind, rolls in holds.items()}
@@ -194,7 +205,7 @@ def _group_chances(rules: Rules, counts: Ints, weights: Array) -> dict[str, Frac
 
 def sample_odds(rules: Rules, samples: int, seed: int | None, workers: int | None) -> SampledOdds:
     """Roll each die on its own, so that the figures share nothing with `odds` but the scores."""
-    dice = dice_urns([die.sides for die in rules.dice_set])
+    dice = dice_alias_tables([die.sides for die in rules.dice_set])
     seed = choose_seed(seed)
     counts = run_batch(
         functools.partial(_roll_and_score, _best_keeps(rules), dice),
@@ -209,7 +220,7 @@ def sample_odds(rules: Rules, samples: int, seed: int | None, workers: int | Non
     return SampledOdds(seed, samples, farkle, mean, counts)
 
 
-def _roll_and_score(best: BestKeeps, dice: Urns, rng: Words, count: int) -> Distribution:
+def _roll_and_score(best: BestKeeps, dice: AliasTables, rng: Words, count: int) -> Distribution:
     points = np.empty(count, np.int64)
     score_rolls(best, roll_dice(dice, count, rng), points)
     return Distribution.tally(points)

@@ -29,12 +29,12 @@ def odds_plot(ax: Axes | None, table: Sequence[RollOdds], title: str) -> Axes:
 
 def banking_plot(ax: Axes | None, best: OptimalPlay, hands: Hands, title: str) -> Axes:
     """What rolling gains over banking. Each line meets zero where banking becomes right."""
-    step, bank_row = best.table.step, best.bank_row
+    step, bank_index = best.mdp.step, best.bank_index
     # For each number of dice, the hand that is rolled longest.
-    boldest = {hands.size(hand): int(hand) for hand in np.argsort(bank_row) if hand}
+    boldest = {hands.size(hand): int(hand) for hand in np.argsort(bank_index) if hand}
     sizes = sorted(boldest)
     drawn = [boldest[size] for size in sorted({*sizes[: len(COLOURS) - 1], sizes[-1]})]
-    finite = sorted(int(bank_row[hand]) for hand in drawn if bank_row[hand] < NEVER) or [0]
+    finite = sorted(int(bank_index[hand]) for hand in drawn if bank_index[hand] < NEVER) or [0]
     # The highest threshold is often so far out that it would squash all the others.
     far = len(finite) > 1 and finite[-1] > 4 * finite[-2]
     last_row = max(int(1.25 * finite[-2 if far else -1]), 8)
@@ -42,7 +42,7 @@ def banking_plot(ax: Axes | None, best: OptimalPlay, hands: Hands, title: str) -
     with styled(ax, title, "Turn score in hand", "Points gained by rolling on") as ax:
         lowest = highest = 0.0
         for hand, colour in zip(drawn, COLOURS, strict=False):
-            row, gains = int(bank_row[hand]), [best.gain(hand, row) for row in rows]
+            row, gains = int(bank_index[hand]), [best.gain(hand, row) for row in rows]
             name = hands.label(hand) if len(hands.kinds) > 1 else counted(hand, "die", "dice")
             name = name if len(name) <= 30 else counted(hands.size(hand), "die", "dice")
             advice = "never bank" if row == NEVER else f"bank from {row * step:,}"

@@ -15,7 +15,12 @@ from .base import TurnResult
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Reach(TurnResult):
-    """The best chance of banking `points` or more, and the same for each smaller goal."""
+    """From `Farkle.reach`.
+
+    Attributes:
+        points: The target.
+        chance: The best chance of banking it.
+    """
 
     points: int
     _goals: Ints

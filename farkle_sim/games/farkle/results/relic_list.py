@@ -19,7 +19,7 @@ class RelicList(TurnResult):
     relics: tuple[Relic, ...]
 
     def _notes(self) -> list[str]:
-        return [CREDIT] * bool(set(self.relics) & set(collection("kcd2")))
+        return [CREDIT] if set(self.relics) & set(collection("kcd2")) else []
 
     def _data(self) -> dict[str, Any]:
         return {"relics": [relic.to_dict() for relic in self.relics]}
@@ -32,7 +32,11 @@ class RelicList(TurnResult):
         rows = [
             [
                 relic.name,
-                "\n".join(filter(None, (relic.about, _effects(relic) * (full or not relic.about)))),
+                "\n".join(
+                    filter(
+                        None, (relic.about, (_effects(relic) if full or not relic.about else ""))
+                    )
+                ),
             ]
             for relic in self.relics
         ]

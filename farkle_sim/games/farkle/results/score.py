@@ -15,9 +15,9 @@ from farkle_sim.core.text import counted
 
 from ..rules.groups import spaced, written
 from ..rules.schema import Rules
-from ..scoring.effect_set import Kit
+from ..scoring.effect_set import EffectSet
 from ..scoring.keeps import best_keeps, score_rolls, scorer
-from ..state.legal_moves import Keep, Roll, list_keeps, referee, richest_first
+from ..state.legal_moves import Keep, Roll, legal_moves_for, list_keeps, richest_first
 from .base import RollResult
 
 MOST_SHOWN = 40
@@ -25,7 +25,12 @@ MOST_SHOWN = 40
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Score(RollResult):
-    """Every legal keep of a roll: most points first, and then fewest dice."""
+    """From `Farkle.score`.
+
+    Attributes:
+        roll: The faces.
+        keeps: Every legal `Keep`, the richest first.
+    """
 
     roll: tuple[int, ...]
     keeps: tuple[Keep, ...]
@@ -75,11 +80,12 @@ class Score(RollResult):
 def score(rules: Rules, roll: Roll) -> Score:
     rolled = parse_roll(roll)
     if any(die.name for die in rolled):
-        referee(rules).read_roll(roll)  # names do not change the score, but a wrong one is a slip
+        # Names do not change the score, but a wrong one is a slip.
+        legal_moves_for(rules).read_roll(roll)
     faces = tuple(sorted(die.face for die in rolled))
-    tariff = rules._tariff.with_jokers() if JOKER in faces else rules._tariff
+    scoring_table = rules._scoring_table.with_jokers() if JOKER in faces else rules._scoring_table
     dice = max(rules.dice_count, len(faces))
-    compiled = scorer(tariff, dice, Kit.of(rules.relics).on_every_keep)
+    compiled = scorer(scoring_table, dice, EffectSet.of(rules.relics).on_every_keep)
     return Score(rules, faces, richest_first(list_keeps(compiled, faces, [1] * len(faces), dice)))
 
 
@@ -99,6 +105,8 @@ def score_many(rules: Rules, rolls: ArrayLike) -> Ints:
         row, die = np.argwhere((faces < 1) | (faces > SIDES))[0]
         raise InputError(f"row {row} has the face {faces[row, die]}; dice show 1 to {SIDES}")
     points = np.empty(len(faces), np.int64)
-    best = best_keeps(rules._tariff, faces.shape[1], Kit.of(rules.relics).on_every_keep)
+    best = best_keeps(
+        rules._scoring_table, faces.shape[1], EffectSet.of(rules.relics).on_every_keep
+    )
     score_rolls(best, np.require(faces, np.int8, ["C", "W"]), points)
     return points

@@ -25,25 +25,16 @@ from farkle_sim.engines.push_your_luck.packed_state import (
     BANKED,
     FARKLED,
     finished,
-    row_of,
+    score_index_of,
     status_of,
 )
 from farkle_sim.engines.push_your_luck.rollout import MOST_ROLLS_UNBOUNDED, roll_cap
 
 from ..exact.long_run import fixed_rate
-from ..exact.plan import Plan
+from ..exact.plan import TurnPlan
 from ..exact.turn_solver import TurnSolver
 from ..rules.schema import Rules
-from ..simulate.players import (
-    END,
-    HOT_DICE,
-    POINTS,
-    ROLLS,
-    STREAK,
-    KernelPlayer,
-    Player,
-    StatePlayer,
-)
+from ..simulate.players import KernelPlayer, Logged, StatePlayer, TurnPlayer
 from ..simulate.streaks import penalties, streak_moments
 from ..strategies.named import Strategy, compile_strategy
 from ..strategies.tabulate import MEMORY_REMARK, MemoryNoticedError
@@ -57,18 +48,18 @@ DEFAULT_TURNS_BY_STATE = 10_000
 EXACT_BESIDE_SECONDS = 2
 
 
-class _Tally(NamedTuple):
+class _TurnTally(NamedTuple):
     turns: int
     points: Distribution  # of the finished turns
     farkles: int
     moments: Floats | None  # of streaks, in the long run
 
-    def merged(self, other: "_Tally") -> "_Tally":
+    def merged(self, other: "_TurnTally") -> "_TurnTally":
         moments = (
             None if self.moments is None or other.moments is None else self.moments + other.moments
         )
         points = self.points.pooled(other.points)
-        return _Tally(self.turns + other.turns, points, self.farkles + other.farkles, moments)
+        return _TurnTally(self.turns + other.turns, points, self.farkles + other.farkles, moments)
 
     @property
     def unfinished(self) -> int:
@@ -78,7 +69,7 @@ class _Tally(NamedTuple):
 class _Estimator:
     """Turns a tally into a mean, with the exact spread of a turn where that is quick to find."""
 
-    def __init__(self, rules: Rules, plan: Plan | None, penalty: int) -> None:
+    def __init__(self, rules: Rules, plan: TurnPlan | None, penalty: int) -> None:
         self.plan, self.penalty, self._prize = plan, penalty, rules._largest_prize()
 
     @once
@@ -90,7 +81,7 @@ class _Estimator:
         except TooLargeError:
             return None
 
-    def mean(self, tally: _Tally) -> Estimate:
+    def mean(self, tally: _TurnTally) -> Estimate:
         if tally.unfinished or not tally.turns:
             return Estimate.unknown()
         if self.penalty and tally.moments is not None:
@@ -103,14 +94,21 @@ class _Estimator:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TurnSimulation(ScoreSimulation, TurnResult):
-    """Simulated turns. If any is unfinished there is no mean, and `distribution` has the rest."""
+    """From `Farkle.simulate`.
+
+    Attributes:
+        turns: How many were played.
+        unfinished: How many were cut off.
+        distribution: Of the points of a turn.
+        strategy, long_run, precision: As they were given.
+    """
 
     strategy: str
     seed: int
     long_run: bool
     precision: float | None
     _optimal: bool
-    _tally: _Tally
+    _tally: _TurnTally
     _solver: TurnSolver
     _estimator: _Estimator
     _remark: str = ""  # why a function was asked at every roll
@@ -238,7 +236,7 @@ def simulate(
     try:
         player, plan, remark = _player(solver, strategy, long_run, pure)
     except EndlessError as endless:
-        nothing = _Tally(0, Distribution.tally(np.zeros(0, np.int64)), 0, None)
+        nothing = _TurnTally(0, Distribution.tally(np.zeros(0, np.int64)), 0, None)
         return result(nothing, solver, _Estimator(solver.rules, None, 0), "", str(endless))
 
     default = min(DEFAULT_TURNS, DEFAULT_CHUNKS * player.chunk) if plan else DEFAULT_TURNS_BY_STATE
@@ -246,7 +244,7 @@ def simulate(
     estimator = _Estimator(solver.rules, plan, penalty or 0)
     tally = run_batch(
         functools.partial(_play_chunk, player, penalty),
-        _Tally.merged,
+        _TurnTally.merged,
         samples=limit or (PRECISION_CHUNKS * player.chunk if precision else default),
         chunk=player.chunk,
         seed=seed,
@@ -258,7 +256,7 @@ def simulate(
 
 def _player(
     solver: TurnSolver, strategy: Strategy, long_run: bool, pure: bool
-) -> tuple[Player, Plan | None, str]:
+) -> tuple[TurnPlayer, TurnPlan | None, str]:
     """With its plan if it has one, and otherwise any remark on why a function has none."""
     remark = ""
     if not callable(strategy) or (pure and solver.can_tabulate):
@@ -271,7 +269,7 @@ def _player(
                 raise
         else:
             if long_run and strategy == "optimal":
-                plans = [Plan(p.table, p.policy(), solver.turn) for p in solver.long_run.plays]
+                plans = [TurnPlan(p.mdp, p.policy(), solver.turn) for p in solver.long_run.plays]
             return KernelPlayer(plans, roll_cap(_endless(solver))), plans[0], ""
     assert isinstance(strategy, UserFunction)
     most_rolls = MOST_ROLLS_UNBOUNDED * (1 if _endless(solver) else 10)
@@ -286,14 +284,16 @@ def _endless(solver: TurnSolver) -> bool:
         return False
 
 
-def _play_chunk(player: Player, penalty: int | None, rng: Words, count: int) -> _Tally:
+def _play_chunk(player: TurnPlayer, penalty: int | None, rng: Words, count: int) -> _TurnTally:
     if penalty is None:
-        return _Tally(count, *player.tally(rng, count), None)
+        return _TurnTally(count, *player.tally(rng, count), None)
     log = player.log(rng, count, True)
-    ends, points, streaks = log[finished(log[:, END])].T[[END, POINTS, STREAK]]
+    ends, points, streaks = log[finished(log[:, Logged.END])].T[
+        [Logged.END, Logged.POINTS, Logged.STREAK]
+    ]
     points -= penalties(ends, streaks, penalty)
     farkles = int((status_of(ends) == FARKLED).sum())
-    return _Tally(count, Distribution.tally(points), farkles, streak_moments(points, streaks))
+    return _TurnTally(count, Distribution.tally(points), farkles, streak_moments(points, streaks))
 
 
 def single_turns(
@@ -319,22 +319,22 @@ def single_turns(
         workers=1,
     )
     log = np.concatenate(chunks)
-    ends, status = log[:, END], status_of(log[:, END])
+    ends, status = log[:, Logged.END], status_of(log[:, Logged.END])
     endings = np.select([status == BANKED, status == FARKLED], [0, 1], 2)
     frame = pd.DataFrame(
         {
-            "points": log[:, POINTS],
+            "points": log[:, Logged.POINTS],
             "ending": pd.Categorical.from_codes(
                 endings, pd.Index(["bank", "farkle", "unfinished"])
             ),
-            "turn_score": row_of(ends) * player.step,
-            "rolls": log[:, ROLLS],
-            "hot_dice": log[:, HOT_DICE],
+            "turn_score": score_index_of(ends) * player.step,
+            "rolls": log[:, Logged.ROLLS],
+            "hot_dice": log[:, Logged.HOT_DICE],
         }
     )
     if long_run:
         penalty = solver.rules.turn.third_farkle_penalty
-        frame["points"] -= penalties(ends, log[:, STREAK], penalty)
-        frame["farkles_before"] = log[:, STREAK]
+        frame["points"] -= penalties(ends, log[:, Logged.STREAK], penalty)
+        frame["farkles_before"] = log[:, Logged.STREAK]
     frame.attrs = {"seed": seed, "strategy": name_of(strategy), "rules": solver.rules.to_dict()}
     return frame.rename_axis("turn")

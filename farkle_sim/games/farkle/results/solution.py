@@ -18,7 +18,7 @@ from farkle_sim.engines.push_your_luck.mdp import NEVER, farkle_chance
 from ..exact.ranges import ranges_text
 from ..exact.turn_solver import TurnSolver
 from ..scoring.hands import Hands
-from ..tables.plain_turn import turn_table
+from ..tables.plain_turn import plain_mdp
 from .base import TurnResult
 
 # A summary shows the spread of scores, and `save` writes it, only where it costs less than this.
@@ -28,7 +28,7 @@ MOST_HANDS_SHOWN = 24
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TurnSolution(Solution, TurnResult):
-    """Best play for points in one turn."""
+    """From `Farkle.solve`."""
 
     _solver: TurnSolver
 
@@ -55,7 +55,7 @@ class TurnSolution(Solution, TurnResult):
         """For 1, 2, ... dice to roll, the turn score from which to bank. None is never."""
         if self._solver.unbounded:
             return (None,) * self.rules.dice_count
-        return self._by_dice(self._solver.best.bank_row)
+        return self._by_dice(self._solver.best.bank_index)
 
     @property
     def bank_ranges(self) -> dict[str, list[tuple[int, int | None]]]:
@@ -63,7 +63,7 @@ class TurnSolution(Solution, TurnResult):
 
         A range is its lowest and highest score, and None where it has no end.
         """
-        solver, step = self._solver, self._solver.table.step
+        solver, step = self._solver, self._solver.mdp.step
         by_hand = [] if solver.unbounded else solver.best.bank_ranges
         return {
             self._hands.label(hand): [
@@ -92,10 +92,10 @@ class TurnSolution(Solution, TurnResult):
         return Hands.of(self.rules.dice_set)
 
     def _scores(self, rows: Ints) -> list[int | None]:
-        return [None if row == NEVER else row * self._solver.table.step for row in rows.tolist()]
+        return [None if row == NEVER else row * self._solver.mdp.step for row in rows.tolist()]
 
     def _by_dice(self, rows: Ints) -> tuple[int | None, ...]:
-        """With unlike dice, the score that is right to bank whichever dice are left."""
+        """With mixed dice, the score that is right to bank whichever dice are left."""
         highest = np.zeros(self.rules.dice_count + 1, np.int64)
         np.maximum.at(highest, [self._hands.size(hand) for hand in range(len(rows))], rows)
         return tuple(self._scores(highest[1:]))
@@ -115,14 +115,14 @@ class TurnSolution(Solution, TurnResult):
         if self._solver.unbounded:
             return []
         best, hands = self._solver.best, self._hands
-        columns = {"bank_at": best.bank_row}
+        columns = {"bank_at": best.bank_index}
         if not best.exact:
-            columns["bank_at_low"], columns["bank_at_high"] = best.bank_rows
+            columns["bank_at_low"], columns["bank_at_high"] = best.bank_indices
         elif self.rules.turn.third_farkle_penalty:
             for streak, play in enumerate(self._solver.long_run.plays):
-                columns[f"bank_at_after_{streak}_farkles"] = play.bank_row
+                columns[f"bank_at_after_{streak}_farkles"] = play.bank_index
         scores = {name: self._scores(rows) for name, rows in columns.items()}
-        farkle = farkle_chance(turn_table(self.rules)).tolist()
+        farkle = farkle_chance(plain_mdp(self.rules)).tolist()
         return [
             {"dice": hands.size(hand)}
             | ({"hand": hands.label(hand)} if len(hands.kinds) > 1 else {})
@@ -217,12 +217,12 @@ class TurnSolution(Solution, TurnResult):
             facts.append(("Long run", f"{rate} points a turn, with the penalty of {penalty:,}"))
             notes.append("'Expected' and 'Bank from' are for one turn with no penalty at stake.")
         if self.method == "bounded":
-            notes.append("Too many turn scores matter to sweep them all, so these are bounds.")
+            notes.append("Too many turn scores matter to solve them all, so these are bounds.")
         grids = [self._banking_grid()]
         if ranges := list(self.bank_ranges.items())[:MOST_HANDS_SHOWN]:
             rows = [[hand, ranges_text(tuple(spans))] for hand, spans in ranges]
             grids.append(Grid("Bank only in these ranges", ["Dice to roll", "Turn score"], rows, 2))
-        if self._solver.turn.outfit.kit.effects:
+        if self._solver.turn.config.effect_set.effects:
             notes.append("'Farkle' is before any effect, and 'Bank from' is with every use left.")
         return View(title, [*facts, self._method_fact()], grids, notes)
 

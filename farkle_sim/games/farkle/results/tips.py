@@ -8,16 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from farkle_sim.core.errors import TooLargeError
-from farkle_sim.core.jit.arrays import Floats, Ints, owners
-from farkle_sim.engines.push_your_luck.mdp import Table, richest_only
-from farkle_sim.engines.push_your_luck.optimal import Optimum
-from farkle_sim.engines.push_your_luck.packed_state import hand_of, row_of
+from farkle_sim.core.jit.arrays import Floats, Ints, segment_ids
+from farkle_sim.engines.push_your_luck.mdp import MDP, richest_only
+from farkle_sim.engines.push_your_luck.optimal import OptimalValues
+from farkle_sim.engines.push_your_luck.packed_state import node_of, score_index_of
 from farkle_sim.engines.push_your_luck.policy import list_decisions
 
-from ..exact.plan import Plan
+from ..exact.plan import TurnPlan
 from ..exact.turn_solver import TurnSolver
-from ..scoring.roll_classes import plain_offers
-from ..state.legal_moves import referee
+from ..scoring.roll_classes import plain_roll_classes
+from ..state.legal_moves import legal_moves_for
 from ..state.turn_state import State
 
 MOST_TIPS = 24
@@ -39,19 +39,19 @@ def tips(solver: TurnSolver) -> list[Tip]:
     Under a third-farkle penalty they are for the long run, with no farkle in a row so far.
     """
     best = solver.long_run.plays[0] if solver.rules.turn.third_farkle_penalty else solver.best
-    unlike = len(referee(solver.rules).hands.kinds) > 1
-    if unlike or not (isinstance(best, Optimum) and best.exact):
+    unlike = len(legal_moves_for(solver.rules).hands.kinds) > 1
+    if unlike or not (isinstance(best, OptimalValues) and best.exact):
         return []
-    table, policy, _ = plan = Plan(best.table, best.policy(), solver.turn)
+    mdp, policy, _ = plan = TurnPlan(best.mdp, best.policy(), solver.turn)
     if plan.outcome_seconds > MOST_SECONDS:
         return []
     try:
         visits = (solver.best_outcome if best is solver.best else plan.outcome()).visits
     except TooLargeError:
         return []
-    steps = list_decisions(table, policy, 0, min(len(policy.listing), len(visits)))
-    edge = _edge(richest_only(table), best, steps)
-    gain = visits[: len(steps), owners(table.first_class)] * table.chance * edge
+    steps = list_decisions(mdp, policy, 0, min(len(policy.listing), len(visits)))
+    edge = _edge(richest_only(mdp), best, steps)
+    gain = visits[: len(steps), segment_ids(mdp.class_offsets)] * mdp.chance * edge
     found = [
         tip
         for roll in np.argsort(-gain.sum(axis=0))[: 2 * MOST_TIPS]
@@ -61,17 +61,17 @@ def tips(solver: TurnSolver) -> list[Tip]:
     return sorted(chosen, key=lambda tip: (-tip.dice, len(tip.scoring), tip.scoring, tip.low))
 
 
-def _edge(greedy: Table, best: Optimum, steps: Ints) -> Floats:
+def _edge(greedy: MDP, best: OptimalValues, steps: Ints) -> Floats:
     """[row, class] how much best play gains over taking the richest keep."""
-    scores = np.diff(greedy.first_choice) > 0
+    scores = np.diff(greedy.choice_offsets) > 0
 
     def worth(gained: Ints, hand: Ints) -> Floats:
         to = np.arange(len(steps))[:, None] + gained
-        return np.where(to >= best.bank_row[hand], to * greedy.step, best.exact_worth(hand, to))
+        return np.where(to >= best.bank_index[hand], to * greedy.step, best.exact_values(hand, to))
 
     edge = np.zeros(steps.shape)
-    richest = worth(greedy.move_rows[greedy.choice], greedy.move_hand[greedy.choice])
-    edge[:, scores] = worth(row_of(steps[:, scores]), hand_of(steps[:, scores])) - richest
+    richest = worth(greedy.move_steps[greedy.choice], greedy.move_node[greedy.choice])
+    edge[:, scores] = worth(score_index_of(steps[:, scores]), node_of(steps[:, scores])) - richest
     return edge * (edge > 1e-9)
 
 
@@ -82,21 +82,21 @@ def _tips_for_class(
 
     Each tip comes with its gain.
     """
-    table, judge = solver.table, referee(solver.rules)
-    hand = int(owners(table.first_class)[roll])
-    faces, chances = judge.hands.rolls(hand)
-    classes = plain_offers(judge.outfit.tariff, judge.hands, hand)[0].of_roll
-    members = classes == roll - table.first_class[hand]
+    mdp, legal = solver.mdp, legal_moves_for(solver.rules)
+    hand = int(segment_ids(mdp.class_offsets)[roll])
+    faces, chances = legal.hands.rolls(hand)
+    classes = plain_roll_classes(legal.config.scoring_table, legal.hands, hand)[0].of_roll
+    members = classes == roll - mdp.class_offsets[hand]
     examples, shares = {}, defaultdict[tuple[int, ...], float](float)
     for example, chance in zip(faces[members].tolist(), chances[members], strict=True):
-        keeps = State(judge, hand, roll=tuple(example)).keeps
+        keeps = State(legal, hand, roll=tuple(example)).keeps
         places = sorted({place for keep in keeps for place in keep.places})
         scoring = tuple(example[place] for place in places)
-        examples[scoring] = {(k.points, judge.hand_after(hand, k)): k.faces for k in keeps}
-        shares[scoring] += chance / table.chance[roll]
+        examples[scoring] = {(k.points, legal.hand_after(hand, k)): k.faces for k in keeps}
+        shares[scoring] += chance / mdp.chance[roll]
     for step, run in itertools.groupby(range(len(steps)), lambda row: int(steps[row])):
         rows = [row for row in run if gain[row] > 0]
         for scoring, keeps_by_move in examples.items() if rows else ():
-            keep = keeps_by_move[row_of(step) * table.step, hand_of(step)]
+            keep = keeps_by_move[score_index_of(step) * mdp.step, node_of(step)]
             worth = float(gain[rows].sum() * shares[scoring])
-            yield worth, Tip(hand, scoring, keep, rows[0] * table.step, rows[-1] * table.step)
+            yield worth, Tip(hand, scoring, keep, rows[0] * mdp.step, rows[-1] * mdp.step)

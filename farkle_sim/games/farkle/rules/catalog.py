@@ -35,9 +35,16 @@ MAX_ENTRY = 300  # characters of a name with its count
 
 
 class Catalog(Mapping[str, Die]):
-    """Dice by name: from a CSV file, from `Die`s, or by default the shipped ones.
+    """Dice by name.
 
     Names match whatever their case or apostrophe, and their first words will do.
+
+    Args:
+        source: A CSV file, or a list of named `Die`s. By default it is the shipped dice.
+
+    Example:
+        >>> fs.Catalog()["lucky"].name
+        'Lucky die'
     """
 
     def __init__(
@@ -80,12 +87,30 @@ class Catalog(Mapping[str, Die]):
         return len(self._dice)
 
     def dice(self, names: str | Iterable[str | Die]) -> list[Die]:
-        """A die for each name. `lucky:2` and `lucky x2` are two, and commas part names too."""
+        """A die for each name.
+
+        Args:
+            names: A list, or text with commas. `lucky:2` and `lucky x2` are two dice.
+
+        Example:
+            >>> [die.name for die in fs.Catalog().dice("lucky:2, odd")]
+            ['Lucky die', 'Lucky die', 'Odd die']
+        """
         items = [names] if isinstance(names, str) else names
         return _laid_out(pair for item in items for pair in self._counted(item))
 
     def inventory(self, path: str | PathLike[str]) -> list[Die]:
-        """From a file with a name on each line, or a sheet with `name` and perhaps `count`."""
+        """The dice that a file lists.
+
+        Args:
+            path: A file with a name on each line, or a sheet with `name` and perhaps `count`.
+
+        Example:
+            >>> import pathlib
+            >>> _ = pathlib.Path("mine.txt").write_text("Lucky die x3")
+            >>> len(fs.Catalog().inventory("mine.txt"))
+            3
+        """
         text = read_text(Path(path))
         with prefixed(str(path)):
             return _laid_out(InventoryReader(self._counted, self).read(text))

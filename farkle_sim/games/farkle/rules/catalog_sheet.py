@@ -12,9 +12,9 @@ from farkle_sim.core.errors import InputError, prefixed, shown
 from farkle_sim.core.multisets import SIDES
 from farkle_sim.core.parsing.names import plain_name
 from farkle_sim.core.parsing.sheet import (
-    Line,
     Row,
     Sheet,
+    SheetLine,
     as_number,
     could_be_grouped,
     decimal_mark,
@@ -109,7 +109,7 @@ def _is_about_others(sheet: Sheet, row: Row) -> bool:
     return False
 
 
-def _sums_up(place: int, lines: list[Line], mark: str | None) -> bool:
+def _sums_up(place: int, lines: list[SheetLine], mark: str | None) -> bool:
     """Whether a row is the mean or sum of those above. Refuses one that only may be."""
     line = lines[place]
     name = plain_name(line.cells["name"])
@@ -152,7 +152,7 @@ def _rounds_to(figure: Fraction, cell: str, mark: str | None) -> bool:
     return number is not None and abs(number - figure) <= unit / 2
 
 
-def _require_harmless(sheet: Sheet, place: int, lines: list[Line], mark: str | None) -> None:
+def _require_harmless(sheet: Sheet, place: int, lines: list[SheetLine], mark: str | None) -> None:
     """Refuse a column that is not read, if it may tell of another side or of a joker."""
     heading, cells = sheet.headings[place], sheet.cells(place)
     words = plain_name(heading)
@@ -177,7 +177,7 @@ def _require_harmless(sheet: Sheet, place: int, lines: list[Line], mark: str | N
             raise InputError(f"{where} tells of a joker, and is not read; {_JOKER_ADVICE}")
 
 
-def _completes(number: Fraction, line: Line, heading: str, mark: str | None) -> bool:
+def _completes(number: Fraction, line: SheetLine, heading: str, mark: str | None) -> bool:
     """Whether the six chances fall short of certainty by just this number."""
     weights = [as_number(line.cells[weight], mark) or 0 for weight in WEIGHTS]
     if re.search(r"price|cost|value|count|quantity|qty|rank|\bid\b", heading):
@@ -189,7 +189,7 @@ def _completes(number: Fraction, line: Line, heading: str, mark: str | None) -> 
     )
 
 
-def _die(line: Line, mark: str | None, are_chances: bool) -> Die:
+def _die(line: SheetLine, mark: str | None, are_chances: bool) -> Die:
     cells = dict(line.cells)
     with prefixed(f"line {line.number} ({shown(cells['name'])})"):
         face = _joker_face(cells, mark)

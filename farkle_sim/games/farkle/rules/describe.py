@@ -14,7 +14,7 @@ def describe_player(rules: Rules) -> str:
     sides = {die.sides for die in rules.dice_set}
     odds = next(iter(sides))
     sort = "joker " if len(odds) == JOKER else "" if len(set(odds)) == 1 else "weighted "
-    sort = "unlike " if len(sides) > 1 else sort
+    sort = "mixed " if len(sides) > 1 else sort
     return counted(rules.dice_count, f"{sort}die", f"{sort}dice") + describe_relics(rules)
 
 

@@ -59,7 +59,20 @@ else:
 
 
 class Effect(_WithActionKeys):
-    """A trigger, an action, and perhaps conditions and a number of uses."""
+    """One thing that a relic or perk does: a trigger, an action, and perhaps conditions.
+
+    docs/relics.md says which keys go with which trigger.
+
+    Args:
+        on: The trigger: `start`, `rules`, `before_roll`, `rolled`, `keep`, `hot_dice`, `farkle` or
+            `bank`.
+        **keys: An action such as `add=50`; any conditions such as `min_turn_score=1000`; and
+            `uses_per_turn` or `uses_per_game`, if it does not always act.
+
+    Example:
+        >>> fs.Effect(on="bank", times=2, uses_per_game=1).to_dict()
+        {'on': 'bank', 'times': 2.0, 'uses_per_game': 1}
+    """
 
     group: Annotated[GroupKey | None, BeforeValidator(key_spelling)] = None
     face: Face | None = None

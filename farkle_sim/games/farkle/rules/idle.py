@@ -10,7 +10,7 @@ from .effects import faces_turned_to
 from .groups import NOTHING_SCORES, NOTHING_SCORES_DICE, Faces
 from .relics import Relic, ordinary
 from .schema import Rules
-from .scoring_table import Tariff
+from .scoring_table import ScoringTable
 
 MOST_LISTED = 8
 
@@ -21,26 +21,30 @@ def never_acting(rules: Rules, extra_dice: int = 0) -> list[str]:
     added = sum(e.meaning.dice * (e.uses or 1) for _, e in effects if e.on == "before_roll")
     dice = rules.dice_set + (ordinary(rules.dice_set),) * (added + extra_dice)
     turned = faces_turned_to(effect for _, effect in effects)
-    notes = _idle_groups(rules._tariff, dice, turned)
+    notes = _idle_groups(rules._scoring_table, dice, turned)
     for name, effect in effects:
         if not any(map(effect.fits, range(1, len(dice) + 1))):
             notes.append(f"{name}: an effect needs more dice than there are, so it never acts.")
         elif effect.on == "keep" and effect.targeted and effect.group != "nothing_scores":
-            groups = rules._tariff.groups
+            groups = rules._scoring_table.groups
             if not any(effect.targets(g) and len(g.faces) <= len(dice) for g in groups):
                 notes.append(f"{name}: an effect is on a group that never scores.")
     return notes
 
 
-def _idle_groups(tariff: Tariff, dice: Sequence[Die], turned: set[int]) -> list[str]:
+def _idle_groups(scoring_table: ScoringTable, dice: Sequence[Die], turned: set[int]) -> list[str]:
     """`turned` are the faces that a relic can turn a die to."""
     shows = [{face for face, weight in enumerate(d.sides, 1) if weight} | turned for d in dice]
-    possible = dict.fromkeys((group.kind for group in tariff.groups), False)
-    for group in tariff.groups:
+    possible = dict.fromkeys((group.kind for group in scoring_table.groups), False)
+    for group in scoring_table.groups:
         if not possible[group.kind] and len(group.faces) <= len(dice):
-            possible[group.kind] = any(_can_show(f, shows) for f in tariff.spellings(group.faces))
-    if tariff.nothing_scores:
-        possible[NOTHING_SCORES] = len(dice) >= NOTHING_SCORES_DICE and _can_miss(tariff, shows)
+            possible[group.kind] = any(
+                _can_show(f, shows) for f in scoring_table.spellings(group.faces)
+            )
+    if scoring_table.nothing_scores:
+        possible[NOTHING_SCORES] = len(dice) >= NOTHING_SCORES_DICE and _can_miss(
+            scoring_table, shows
+        )
     idle = [f"'{kind}'" for kind, can in possible.items() if not can]
     if not idle:
         return []
@@ -62,9 +66,11 @@ def _can_show(faces: Faces, shows: list[set[int]]) -> bool:
     )
 
 
-def _can_miss(tariff: Tariff, shows: list[set[int]]) -> bool:
+def _can_miss(scoring_table: ScoringTable, shows: list[set[int]]) -> bool:
     """Whether six of the dice can hold no group."""
-    groups = {faces for group in tariff.groups for faces in tariff.spellings(group.faces)}
+    groups = {
+        faces for group in scoring_table.groups for faces in scoring_table.spellings(group.faces)
+    }
     harmless = sorted(set().union(*shows) - {faces[0] for faces in groups if len(faces) == 1})
     return any(
         not any(all(roll.count(f) >= faces.count(f) for f in faces) for faces in groups)

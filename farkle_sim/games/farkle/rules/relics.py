@@ -23,7 +23,20 @@ _HINT = "`farkle-sim relics list` shows them, and a relic of your own needs effe
 
 
 class Relic(Model):
-    """Effects that a player owns from the start. `tier` is for a rival's `switch_off` to name."""
+    """Effects that a player owns from the start.
+
+    Args:
+        name: It labels results and advice.
+        about: What it does, in words.
+        tier: A class of relics that a rival's `switch_off` can name.
+        price: For audits, which compare it with what the relic adds.
+        effects: One to eight `Effect`s, or dicts like them.
+
+    Example:
+        >>> coin = fs.Relic(name="Coin", effects=[fs.Effect(on="bank", add=50)])
+        >>> round(fs.Farkle({"relics": [coin]}).solve().expected)
+        640
+    """
 
     name: Name
     about: Name | None = None
@@ -38,7 +51,12 @@ def collection(key: str) -> tuple[Relic, ...]:
 
 
 def shipped_relics() -> dict[str, Relic]:
-    """farkle-sim's own, and then the badges of Kingdom Come: Deliverance II, by name."""
+    """farkle-sim's own relics, and then the badges of Kingdom Come: Deliverance II, by name.
+
+    Example:
+        >>> fs.shipped_relics()["Second Wind"].effects[0].on
+        'farkle'
+    """
     return {relic.name: relic for key in COLLECTIONS for relic in collection(key)}
 
 

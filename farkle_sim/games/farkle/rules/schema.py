@@ -18,7 +18,7 @@ from .catalog import NamedDie
 from .effects import Effect
 from .groups import LIST_OR_NOT, Scoring
 from .relics import Relics, dice_with, prices
-from .scoring_table import Tariff, tariff
+from .scoring_table import ScoringTable, build_scoring_table
 from .shop import ShopRules
 
 MAX_PLAYERS = 8
@@ -51,7 +51,22 @@ class MatchRules(Model):
 
 
 class Rules(Labelled):
-    """A whole rule file."""
+    """A whole Farkle rule file, as frozen data. Take it from a game's `rules`.
+
+    Attributes:
+        name: It labels results.
+        dice: A number of fair dice, or each `Die`.
+        scoring: What each group is worth.
+        turn: What a player may do in a turn.
+        match: How a match is won.
+        shop: The ten-bank game.
+        relics: Those that the player holds.
+        dice_count: How many dice a turn begins with.
+
+    Example:
+        >>> fs.Farkle("zilch").rules.turn.minimum
+        300
+    """
 
     dice: Annotated[
         Annotated[Whole, Field(ge=1, le=MAX_DICE), Tag("<one>")]
@@ -88,23 +103,24 @@ class Rules(Labelled):
         return len(self.dice_set)
 
     @property
-    def _tariff(self) -> Tariff:
+    def _scoring_table(self) -> ScoringTable:
         wild = [
             effect.meaning.wild
             for relic in self.relics
             for effect in relic.effects
             if effect.meaning.wild
         ]
-        wild += [JOKER] * any(len(die.sides) == JOKER for die in self.dice_set)
-        return tariff(self.scoring, prices(self.relics), wild, self.turn.must_keep_all)
+        if any(len(die.sides) == JOKER for die in self.dice_set):
+            wild.append(JOKER)
+        return build_scoring_table(self.scoring, prices(self.relics), wild, self.turn.must_keep_all)
 
     def _largest_prize(self, perks: Iterable[Effect] = (), extra_dice: int = 0) -> float:
         """About the most that one lucky roll can add to a score."""
         effects = [*(effect for relic in self.relics for effect in relic.effects), *perks]
         dice = self.dice_count + extra_dice + sum(effect.meaning.dice for effect in effects)
-        points = [group.points for group in self._tariff.groups if len(group.faces) <= dice]
+        points = [group.points for group in self._scoring_table.groups if len(group.faces) <= dice]
         points += [
-            self._tariff.nothing_scores,
+            self._scoring_table.nothing_scores,
             *(e.meaning.add or e.meaning.price or 0 for e in effects),
         ]
         return max(points) * math.prod(max(float(effect.meaning.times), 1) for effect in effects)
@@ -119,7 +135,15 @@ class Rules(Labelled):
         return self.name if same else f"{self.name} with changes"
 
     def with_dice(self, count: int) -> Self:
-        """The same rules for `count` dice, before relics. Unlike dice are cut to the first ones."""
+        """The same rules for another number of dice. Mixed dice are cut to the first ones.
+
+        Args:
+            count: How many, before any that relics add.
+
+        Example:
+            >>> fs.Farkle().rules.with_dice(4).dice_count
+            4
+        """
         count, own = whole("the number of dice", count, 1, MAX_DICE), _each_die(self.dice)
         if count == len(own):
             return self
@@ -128,7 +152,7 @@ class Rules(Labelled):
         if len({die.sides for die in own}) == 1:
             return self.set({"dice": [self.dice[0].set({"count": count})]})
         if count > len(own):
-            raise InputError(f"these rules list {len(own)} unlike dice, not {count}")
+            raise InputError(f"these rules list {len(own)} mixed dice, not {count}")
         return self.set({"dice": own[:count]})
 
     def turn_rules(self) -> Self:

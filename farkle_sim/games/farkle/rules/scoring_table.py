@@ -17,7 +17,7 @@ class ScoringGroup(NamedTuple):
     points: int
 
 
-class Tariff(NamedTuple):
+class ScoringTable(NamedTuple):
     """All that decides what a keep is worth, once relics have changed the rules."""
 
     groups: tuple[ScoringGroup, ...]  # those worth more than 0, simplest kinds first
@@ -29,7 +29,7 @@ class Tariff(NamedTuple):
     def sides(self) -> int:
         return max((len(FACES), *self.wild))
 
-    def with_jokers(self) -> "Tariff":
+    def with_jokers(self) -> "ScoringTable":
         return self._replace(wild=tuple(sorted({*self.wild, JOKER})))
 
     def spellings(self, faces: Faces) -> set[Faces]:
@@ -47,15 +47,15 @@ class Tariff(NamedTuple):
         return found
 
 
-def tariff(
+def build_scoring_table(
     scoring: Scoring, prices: dict[Faces, int], wild: Iterable[int], must_keep_all: bool
-) -> Tariff:
+) -> ScoringTable:
     """`prices` add, remove or reprice the groups with those faces."""
     listed = list(_listed(scoring))
     known = {group.faces for group in listed}
     listed += [_custom(faces, 0) for faces in sorted(prices.keys() - known)]
     priced = [group._replace(points=prices.get(group.faces, group.points)) for group in listed]
-    return Tariff(
+    return ScoringTable(
         tuple(group for group in priced if group.points and group.faces),
         next(group.points for group in priced if not group.faces),
         tuple(sorted(set(wild))),

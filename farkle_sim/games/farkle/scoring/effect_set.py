@@ -18,14 +18,14 @@ from ..rules.relics import Relic
 
 MOST_OPTIONAL = 10  # at one trigger, each of whose subsets is a choice
 
-Stock = tuple[int, ...]  # for each effect, its uses left, or its copies if it has no limit
+Charges = tuple[int, ...]  # for each effect, its uses left, or its copies if it has no limit
 
 
 class Firing(NamedTuple):
     """One way for a trigger to go. It turns the turn score into `points`."""
 
     fired: tuple[int, ...]  # effects
-    stock: Stock  # afterwards
+    charges: Charges  # afterwards
     add: int = 0  # before a roll, dice
     times: Fraction = Fraction(1)
     rescued: bool = False
@@ -43,7 +43,7 @@ def subsets(items: Sequence[int]) -> Iterator[tuple[int, ...]]:
 
 
 @dataclass(frozen=True)
-class Kit:
+class EffectSet:
     """An `eager` player spends each use at the first chance, but still chooses dice to change."""
 
     effects: tuple[Effect, ...] = ()
@@ -52,14 +52,14 @@ class Kit:
     standing: int = 0  # 1 ahead of every rival as the turn began, -1 behind one
 
     @classmethod
-    def of(cls, relics: Iterable[Relic]) -> "Kit":
+    def of(cls, relics: Iterable[Relic]) -> "EffectSet":
         """Sorted, so that the order of a file's relics never matters. Uses a game come first."""
         owned = [(e, relic.name) for relic in relics for e in relic.effects if e.in_turn]
         owned.sort(key=lambda pair: (not pair[0].uses_per_game, repr(pair[0]), pair[1]))
         return cls(tuple(effect for effect, _ in owned), tuple(name for _, name in owned))
 
     @property
-    def full(self) -> Stock:
+    def full(self) -> Charges:
         return tuple(effect.uses or 1 for effect in self.effects)
 
     @property
@@ -78,13 +78,13 @@ class Kit:
         """The turn scores from which these triggers can go differently."""
         return sorted({0, *(e.min_turn_score or 0 for e in self.effects if e.on in triggers)})
 
-    def ready(self, trigger: Trigger, stock: Stock, turn_score: int, dice: int) -> list[int]:
+    def ready(self, trigger: Trigger, charges: Charges, turn_score: int, dice: int) -> list[int]:
         """The effects that have a use left, and whose conditions are met."""
         return [
             i
             for i, effect in enumerate(self.effects)
             if effect.on == trigger
-            and stock[i]
+            and charges[i]
             and turn_score >= (effect.min_turn_score or 0)
             and effect.standing in (0, self.standing)
             and effect.fits(dice)
@@ -96,62 +96,68 @@ class Kit:
             return not effect.forced
         return bool(effect.uses) and not (effect.forced or self.eager)
 
-    def spend(self, stock: Stock, fired: Iterable[int]) -> Stock:
+    def spend(self, charges: Charges, fired: Iterable[int]) -> Charges:
         spent = {i for i in fired if self.effects[i].uses}
-        return tuple(n - (i in spent) for i, n in enumerate(stock))
+        return tuple(n - (i in spent) for i, n in enumerate(charges))
 
-    def acting(self, stock: Stock, fired: Iterable[int]) -> tuple[Effect, ...]:
+    def acting(self, charges: Charges, fired: Iterable[int]) -> tuple[Effect, ...]:
         """One use of each, or every copy of one with no limit."""
         return tuple(
-            self.effects[i] for i in fired for _ in range(1 if self.effects[i].uses else stock[i])
+            self.effects[i] for i in fired for _ in range(1 if self.effects[i].uses else charges[i])
         )
 
-    def firings(self, trigger: Trigger, stock: Stock, turn_score: int, dice: int) -> list[Firing]:
+    def firings(
+        self, trigger: Trigger, charges: Charges, turn_score: int, dice: int
+    ) -> list[Firing]:
         """The player's options, from the fewest uses spent. Rescues are not among them."""
-        ready = [i for i in self.ready(trigger, stock, turn_score, dice) if not self._rescue(i)]
+        ready = [i for i in self.ready(trigger, charges, turn_score, dice) if not self._rescue(i)]
         sure = [i for i in ready if not self.optional(i)]
         picks = subsets([i for i in ready if i not in sure])
-        return [self._fire(trigger, stock, tuple(sorted((*sure, *pick)))) for pick in picks]
+        return [self._fire(trigger, charges, tuple(sorted((*sure, *pick)))) for pick in picks]
 
     def rescues(
-        self, stock: Stock, turn_score: int, dice: int, can_score: bool
+        self, charges: Charges, turn_score: int, dice: int, can_score: bool
     ) -> tuple[list[Firing], bool]:
         """The rescues on offer, and whether the player may let the farkle stand instead.
 
         Dice that can never score get no endless rescue, or the turn would never end.
         """
-        ready = [i for i in self.ready("farkle", stock, turn_score, dice) if self._rescue(i)]
+        ready = [i for i in self.ready("farkle", charges, turn_score, dice) if self._rescue(i)]
         ready = [i for i in ready if can_score or self.effects[i].uses]
         # One rescue is enough: a free one, or else one that comes back next turn.
         ready.sort(key=lambda i: (bool(self.effects[i].uses), not self.effects[i].uses_per_turn))
         forced = [i for i in ready if not self.optional(i)]
         offered = forced[:1] + [i for i in ready if i not in forced]
-        return [Firing((i,), self.spend(stock, (i,)), rescued=True) for i in offered], not forced
+        return [Firing((i,), self.spend(charges, (i,)), rescued=True) for i in offered], not forced
 
     def _rescue(self, i: int) -> bool:
         return bool(self.effects[i].meaning.rescue)
 
-    def _fire(self, trigger: Trigger, stock: Stock, fired: tuple[int, ...]) -> Firing:
-        acting = self.acting(stock, fired)
+    def _fire(self, trigger: Trigger, charges: Charges, fired: tuple[int, ...]) -> Firing:
+        acting = self.acting(charges, fired)
         if trigger == "farkle":
             times = min(sum((effect.share for effect in acting), Fraction(0)), Fraction(1))
         else:
             times = math.prod((effect.meaning.times for effect in acting), start=Fraction(1))
         add = sum(effect.meaning.add or effect.meaning.dice for effect in acting)
-        return Firing(fired, self.spend(stock, fired), add, times)
+        return Firing(fired, self.spend(charges, fired), add, times)
 
-    def refilled(self, stock: Stock, began: Stock) -> Stock:
-        """The stock for the next turn: uses a turn come back."""
-        fresh = zip(self.effects, began, stock, strict=True)
+    def refilled(self, charges: Charges, began: Charges) -> Charges:
+        """The charge state for the next turn: uses a turn come back."""
+        fresh = zip(self.effects, began, charges, strict=True)
         return tuple(whole if effect.uses_per_turn else left for effect, whole, left in fresh)
 
 
-def after_using(relics: Sequence[Relic], stock: Stock, used: str | Iterable[str]) -> Stock:
+def after_using(relics: Sequence[Relic], charges: Charges, used: str | Iterable[str]) -> Charges:
     """A relic's name spends a use of each of its effects, `name#2` of its second alone.
 
-    `name:2` is the name twice. The stock is that of `Kit.of(relics)`.
+    `name:2` is the name twice. The charge state is that of `EffectSet.of(relics)`.
     """
-    kit, left, names = Kit.of(relics), list(stock), {plain_name(r.name) for r in relics}
+    effect_set, left, names = (
+        EffectSet.of(relics),
+        list(charges),
+        {plain_name(r.name) for r in relics},
+    )
     for text in [used] if isinstance(used, str) else map(str, used):
         for item in [text] if plain_name(text) in names else filter(str.strip, text.split(",")):
             found = re.fullmatch(r"(.*?)(?:#(\d))?(?::(\d{1,3}))?\s*", item, re.DOTALL)
@@ -160,7 +166,7 @@ def after_using(relics: Sequence[Relic], stock: Stock, used: str | Iterable[str]
             effects = next(relic.effects for relic in relics if relic.name == name)
             meant = {e for n, e in enumerate(effects, 1) if e.uses and place in (None, str(n))}
             for _ in range(int(times or 1)):
-                owned = enumerate(zip(kit.effects, kit.owners, strict=True))
+                owned = enumerate(zip(effect_set.effects, effect_set.owners, strict=True))
                 spent = {e: i for i, (e, own) in owned if own == name and e in meant and left[i]}
                 if not spent:
                     raise InputError(f"the relic {shown(name)} has no use left to spend")

@@ -66,7 +66,7 @@ class Hands:
         return hand - taken or self.full
 
     def label(self, hand: int) -> str:
-        """`4` for like dice, and `2 lucky, 1 plain` for unlike ones."""
+        """`4` for identical dice, and `2 lucky, 1 plain` for mixed ones."""
         if len(self.kinds) == 1:
             return str(hand)
         held = Counter(self.kinds[kind].name for kind in self.dice(hand))

@@ -10,13 +10,13 @@ import numpy as np
 
 from farkle_sim.core.dice import JOKER
 from farkle_sim.core.errors import TooLargeError
-from farkle_sim.core.jit.arrays import Bools, Ints, starts
+from farkle_sim.core.jit.arrays import Bools, Ints, offsets_of
 from farkle_sim.core.jit.kernel import inlined, kernel
 from farkle_sim.core.multisets import multisets
 
 from ..rules.effects import Effect
 from ..rules.groups import NOTHING_SCORES, NOTHING_SCORES_DICE, Faces
-from ..rules.scoring_table import ScoringGroup, Tariff
+from ..rules.scoring_table import ScoringGroup, ScoringTable
 
 MAX_KEEP = 2**38
 
@@ -25,13 +25,13 @@ class Scorer(NamedTuple):
     """Scoring rules compiled for rolls of up to some number of dice."""
 
     plus: Ints  # [multiset, side] as in `Multisets`
-    worth: Ints  # [multiset] its best split into groups; 0 where a die would be left over
+    value: Ints  # [multiset] its best split into groups; 0 where a die would be left over
     nothing_scores: int
     must_keep_all: bool
 
 
 class Keeps(NamedTuple):
-    """Room for the keeps of one roll."""
+    """Workspace for the keeps of one roll."""
 
     dice: Ints  # [keep] a bit for each place in the roll
     multiset: Ints  # [keep]
@@ -48,25 +48,27 @@ class BestKeeps(NamedTuple):
 
 
 @functools.lru_cache(maxsize=32)
-def scorer(tariff: Tariff, dice: int, acting: tuple[Effect, ...] = ()) -> Scorer:
+def scorer(scoring_table: ScoringTable, dice: int, acting: tuple[Effect, ...] = ()) -> Scorer:
     """`acting` are effects on every keep."""
-    worth = _splits(tariff, dice, ((group.faces, group.points) for group in tariff.groups))
-    plus, nothing = multisets(dice, tariff.sides).plus, tariff.nothing_scores
+    value = _splits(
+        scoring_table, dice, ((group.faces, group.points) for group in scoring_table.groups)
+    )
+    plus, nothing = multisets(dice, scoring_table.sides).plus, scoring_table.nothing_scores
     if acting:
-        points = paid(tariff, dice, acting)
-        worth, nothing = points * (worth > 0), int(points[worth == 0].max())
-    return Scorer(plus, worth, nothing, tariff.must_keep_all)
+        points = paid(scoring_table, dice, acting)
+        value, nothing = points * (value > 0), int(points[value == 0].max())
+    return Scorer(plus, value, nothing, scoring_table.must_keep_all)
 
 
 @functools.lru_cache(maxsize=64)
-def paid(tariff: Tariff, dice: int, acting: tuple[Effect, ...]) -> Ints:
+def paid(scoring_table: ScoringTable, dice: int, acting: tuple[Effect, ...]) -> Ints:
     """[multiset] Effects on a group act first, and then those on the whole keep.
 
     Groups are priced in fractions of a point, so that points round down only once.
     """
-    groups = [*tariff.groups, ScoringGroup(NOTHING_SCORES, (), tariff.nothing_scores)]
+    groups = [*scoring_table.groups, ScoringGroup(NOTHING_SCORES, (), scoring_table.nothing_scores)]
     prices = [
-        _bent(group.points, [e for e in acting if e.targeted and e.targets(group)])
+        _repriced(group.points, [e for e in acting if e.targeted and e.targets(group)])
         for group in groups
     ]
     scale = math.lcm(*(price.denominator for price in prices))
@@ -79,53 +81,57 @@ def paid(tariff: Tariff, dice: int, acting: tuple[Effect, ...]) -> Ints:
     if most * times > MAX_KEEP or most * scale * times.numerator * times.denominator > 2**62:
         raise TooLargeError("these effects multiply a keep past 64 bits; use fewer or rounder ones")
     scaled = [int(price * scale) for price in prices]
-    worth = _splits(tariff, dice, zip((g.faces for g in tariff.groups), scaled, strict=False))
-    if tariff.nothing_scores and dice >= NOTHING_SCORES_DICE:  # a keep only if nothing else is
-        six = worth[multisets(dice, tariff.sides).of_size(NOTHING_SCORES_DICE)]
+    value = _splits(
+        scoring_table, dice, zip((g.faces for g in scoring_table.groups), scaled, strict=False)
+    )
+    if (
+        scoring_table.nothing_scores and dice >= NOTHING_SCORES_DICE
+    ):  # a keep only if nothing else is
+        six = value[multisets(dice, scoring_table.sides).of_size(NOTHING_SCORES_DICE)]
         six[six == 0] = scaled[-1]
-    points = (worth + add * scale) * times.numerator // (scale * times.denominator)
-    return np.where(worth > 0, np.maximum(points, 1), 0)
+    points = (value + add * scale) * times.numerator // (scale * times.denominator)
+    return np.where(value > 0, np.maximum(points, 1), 0)
 
 
-def _bent(points: int, effects: list[Effect]) -> Fraction:
+def _repriced(points: int, effects: list[Effect]) -> Fraction:
     added = Fraction(points + sum(effect.meaning.add for effect in effects))
     return math.prod((effect.meaning.times for effect in effects), start=added)
 
 
-def _splits(tariff: Tariff, dice: int, priced: Iterable[tuple[Faces, int]]) -> Ints:
-    """[multiset] its worth with the groups at these prices; 0 where a die would be left over."""
+def _splits(scoring_table: ScoringTable, dice: int, priced: Iterable[tuple[Faces, int]]) -> Ints:
+    """[multiset] its value with the groups at these prices; 0 where a die would be left over."""
     most: dict[Faces, int] = {}
     for group, points in priced:
-        for spelt in tariff.spellings(group) if len(group) <= dice else ():
+        for spelt in scoring_table.spellings(group) if len(group) <= dice else ():
             most[spelt] = max(most.get(spelt, 0), points)
-    sets = multisets(dice, tariff.sides)
-    worth = np.zeros(len(sets.counts), np.int64)
+    sets = multisets(dice, scoring_table.sides)
+    value = np.zeros(len(sets.counts), np.int64)
     faces = np.array([face for group in most for face in group], np.int64)
     prices = np.array(list(most.values()), np.int64)
-    _best_splits(sets.plus, faces, starts(list(map(len, most))), prices, worth)
-    return worth
+    _best_splits(sets.plus, faces, offsets_of(list(map(len, most))), prices, value)
+    return value
 
 
 @kernel
-def _best_splits(plus: Ints, faces: Ints, first_face: Ints, points: Ints, worth: Ints) -> None:
-    """worth[keep + group] = max(worth[keep] + points[group]), from small keeps to large."""
+def _best_splits(plus: Ints, faces: Ints, face_offsets: Ints, points: Ints, value: Ints) -> None:
+    """value[keep + group] = max(value[keep] + points[group]), from small keeps to large."""
     for keep in range(len(plus)):
-        if keep > 0 and worth[keep] == 0:
+        if keep > 0 and value[keep] == 0:
             continue
         for group in range(len(points)):
-            larger, i = keep, first_face[group]
-            while i < first_face[group + 1] and larger < len(plus):
+            larger, i = keep, face_offsets[group]
+            while i < face_offsets[group + 1] and larger < len(plus):
                 larger = plus[larger, faces[i] - 1]
                 i += 1
-            if i == first_face[group + 1]:
-                worth[larger] = max(worth[larger], worth[keep] + points[group])
+            if i == face_offsets[group + 1]:
+                value[larger] = max(value[larger], value[keep] + points[group])
 
 
-def room_for_keeps(strides: Sequence[int] | Ints) -> Keeps:
+def keeps_workspace(strides: Sequence[int] | Ints) -> Keeps:
     """Enough room for any roll of these dice."""
     room = 1
     for alike in np.unique(strides, return_counts=True)[1]:
-        # Like dice have the most subsets when they are spread evenly over the sides.
+        # Identical dice have the most subsets when they are spread evenly over the sides.
         each, spare = divmod(int(alike), JOKER)
         room *= (each + 2) ** spare * (each + 1) ** (JOKER - spare)
     return Keeps(*np.zeros((4, room), np.int64))
@@ -151,7 +157,7 @@ def find_keeps(scorer: Scorer, faces: Ints, strides: Ints, keeps: Keeps) -> int:
 
     found = 0
     for subset in range(1, subsets):
-        points = scorer.worth[keeps.multiset[subset]]
+        points = scorer.value[keeps.multiset[subset]]
         if subset == subsets - 1 and found == points == 0 and len(faces) == NOTHING_SCORES_DICE:
             points = scorer.nothing_scores
         _put(keeps, found, subset, points)
@@ -192,7 +198,7 @@ def legal_keeps(
     scorer: Scorer, faces: Sequence[int], strides: Sequence[int]
 ) -> list[tuple[tuple[int, ...], int]]:
     """Each keep of one roll, as its places in the roll and its points. See `find_keeps`."""
-    keeps = room_for_keeps(strides)
+    keeps = keeps_workspace(strides)
     found = _find_keeps(scorer, np.array(faces, np.int8), np.array(strides, np.int64), keeps)
     return [
         (tuple(place for place in range(len(faces)) if dice >> place & 1), points)
@@ -201,10 +207,12 @@ def legal_keeps(
 
 
 @functools.lru_cache(maxsize=16)
-def best_keeps(tariff: Tariff, dice: int, acting: tuple[Effect, ...] = ()) -> BestKeeps:
+def best_keeps(
+    scoring_table: ScoringTable, dice: int, acting: tuple[Effect, ...] = ()
+) -> BestKeeps:
     """Score every roll of up to `dice` dice."""
-    sets, compiled = multisets(dice, tariff.sides), scorer(tariff, dice, acting)
-    points, hot = compiled.worth.copy(), compiled.worth > 0
+    sets, compiled = multisets(dice, scoring_table.sides), scorer(scoring_table, dice, acting)
+    points, hot = compiled.value.copy(), compiled.value > 0
     for size in range(1, dice + 1):
         smaller, rolls = sets.of_size(size - 1), sets.of_size(size)
         # A best keep takes every die, or is the best keep of a roll with one die fewer.
@@ -212,7 +220,9 @@ def best_keeps(tariff: Tariff, dice: int, acting: tuple[Effect, ...] = ()) -> Be
             points[larger] = np.maximum(points[larger], points[smaller])
         if compiled.must_keep_all:
             strides = np.ones(size, np.int64)
-            _best_legal(compiled, sets.faces(size), strides, room_for_keeps(strides), points[rolls])
+            _best_legal(
+                compiled, sets.faces(size), strides, keeps_workspace(strides), points[rolls]
+            )
     if dice >= NOTHING_SCORES_DICE and compiled.nothing_scores:
         rolls = sets.of_size(NOTHING_SCORES_DICE)
         hot[rolls] |= points[rolls] == 0

@@ -8,9 +8,9 @@ import numpy as np
 from farkle_sim.core.jit.arrays import Ints
 from farkle_sim.core.multisets import multisets
 
-from .effect_set import Stock, subsets
+from .effect_set import Charges, subsets
 from .keeps import paid
-from .turn_config import Outfit
+from .turn_config import TurnConfig
 
 
 class Ways(NamedTuple):
@@ -21,37 +21,37 @@ class Ways(NamedTuple):
 
 
 def ready_by_size(
-    outfit: Outfit, stock: Stock, turn_score: int, rolled: int
+    config: TurnConfig, charges: Charges, turn_score: int, rolled: int
 ) -> tuple[tuple[int, ...], ...]:
     """The effects that are ready for a keep of 1, 2, ... of the dice rolled."""
-    returned = outfit.hands.size(outfit.returned)
+    returned = config.hands.size(config.returned)
     return tuple(
-        tuple(outfit.kit.ready("keep", stock, turn_score, rolled - kept or returned))
+        tuple(config.effect_set.ready("keep", charges, turn_score, rolled - kept or returned))
         for kept in range(1, rolled + 1)
     )
 
 
-def ways_to_pay(outfit: Outfit, by_size: Sequence[Sequence[int]]) -> Ways:
+def ways_to_pay(config: TurnConfig, by_size: Sequence[Sequence[int]]) -> Ways:
     """A use is spent only on a keep whose points it changes."""
-    kit, dice = outfit.kit, len(outfit.every_die)
-    sets, found = multisets(dice, outfit.tariff.sides), dict[tuple[int, ...], Ints]()
+    effect_set, dice = config.effect_set, len(config.every_die)
+    sets, found = multisets(dice, config.scoring_table.sides), dict[tuple[int, ...], Ints]()
     for size, ready in enumerate(by_size, 1):
         keeps = sets.of_size(size)
-        always = [i for i in ready if not kit.effects[i].uses]
-        optional = [i for i in ready if kit.optional(i)]
+        always = [i for i in ready if not effect_set.effects[i].uses]
+        optional = [i for i in ready if effect_set.optional(i)]
         forced = [i for i in ready if i not in always + optional]
 
-        def worth(*fired: int, always: list[int] = always, keeps: slice = keeps) -> Ints:
-            acting = kit.acting(outfit.stock, sorted((*always, *fired)))
-            return paid(outfit.tariff, dice, acting)[keeps]
+        def value(*fired: int, always: list[int] = always, keeps: slice = keeps) -> Ints:
+            acting = effect_set.acting(config.charges, sorted((*always, *fired)))
+            return paid(config.scoring_table, dice, acting)[keeps]
 
         for pick in subsets(optional):
-            points = worth(*forced, *pick)
+            points = value(*forced, *pick)
             unsettled = points > 0
             for idle in pick:
-                unsettled &= worth(*forced, *(i for i in pick if i != idle)) != points
+                unsettled &= value(*forced, *(i for i in pick if i != idle)) != points
             for some in subsets(forced):
-                enough = unsettled & (worth(*some, *pick) == points)
+                enough = unsettled & (value(*some, *pick) == points)
                 unsettled &= ~enough
                 if enough.any():
                     way = tuple(sorted((*some, *pick)))

@@ -13,7 +13,7 @@ from ..rules.effects import Effect
 from .hands import Hands
 
 
-class Partials:
+class PartialRolls:
     """A partial roll is a multiset for each kind of die, as the digits of one number.
 
     Whole rolls include faces of no weight, since a die can be turned to one.

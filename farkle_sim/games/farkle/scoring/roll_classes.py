@@ -11,9 +11,9 @@ from farkle_sim.core.jit.arrays import Floats, Ints, Words, sums
 from farkle_sim.core.jit.hashing import scramble
 from farkle_sim.core.jit.kernel import inlined, kernel
 
-from ..rules.scoring_table import Tariff
+from ..rules.scoring_table import ScoringTable
 from .hands import Hands
-from .keeps import Keeps, Scorer, find_keeps, room_for_keeps, scorer
+from .keeps import Keeps, Scorer, find_keeps, keeps_workspace, scorer
 
 MAX_SUBSETS = 3 * 10**9  # eight dice that all differ have 8.2e8, and with jokers 2.6e9
 ROLLS_AT_ONCE = 20_000
@@ -21,7 +21,7 @@ ROLLS_AT_ONCE = 20_000
 FACE_VALUE = np.zeros((0, 0), np.int64)  # as `pays`: one way, which pays a keep's own points
 
 
-class Offers(NamedTuple):
+class RollClasses(NamedTuple):
     """A move sets dice aside and is paid in one of some ways, which effects on a keep bring."""
 
     of_roll: Ints  # [roll] its class
@@ -42,15 +42,15 @@ def require_few(hands: Hands) -> None:
         )
 
 
-def offers(
+def roll_classes(
     compiled: Scorer, hands: Hands, hand: int, rolls: Ints, pays: Ints, every_keep: bool
-) -> Offers:
+) -> RollClasses:
     """`pays[way, multiset]` is 0 where that way is closed.
 
     Of the keeps that take the same dice only the richest is offered, unless `every_keep`.
     """
     strides = np.array(hands.die_strides(hand))
-    keeps, ways = room_for_keeps(strides), max(len(pays), 1)
+    keeps, ways = keeps_workspace(strides), max(len(pays), 1)
     codes, richest = np.zeros(len(keeps.dice) * ways, np.int64), np.zeros(hand + 1, np.int64)
     job = _Job(compiled, pays, every_keep, strides, keeps, richest, codes)
     prints, step = np.zeros(len(rolls), uint64), 0
@@ -64,24 +64,26 @@ def offers(
     sizes = np.array([hands.size(some) for some in range(hand + 1)])
     rank = np.argsort(np.lexsort((-points, taken, sizes[taken], way)))
     order = np.argsort(np.repeat(np.arange(len(choices)), choices) * len(moves) + rank[choice])
-    return Offers(classes.astype(np.int32), choices, choice[order], way, taken, points, step)
+    return RollClasses(classes.astype(np.int32), choices, choice[order], way, taken, points, step)
 
 
 @functools.lru_cache(maxsize=8)
-def _known(tariff: Tariff, every_keep: bool) -> dict[object, tuple[Offers, Floats]]:
+def _known(
+    scoring_table: ScoringTable, every_keep: bool
+) -> dict[object, tuple[RollClasses, Floats]]:
     return {}
 
 
-def plain_offers(
-    tariff: Tariff, hands: Hands, hand: int, every_keep: bool = False
-) -> tuple[Offers, Floats]:
-    """With no effects, and the chance of each class. Sets of like dice share their hands."""
-    known = _known(tariff, every_keep) if len(hands.kinds) == 1 else {}
+def plain_roll_classes(
+    scoring_table: ScoringTable, hands: Hands, hand: int, every_keep: bool = False
+) -> tuple[RollClasses, Floats]:
+    """With no effects, and the chance of each class. Sets of identical dice share their hands."""
+    known = _known(scoring_table, every_keep) if len(hands.kinds) == 1 else {}
     key = hands.kinds[0].sides, hand
     if key not in known:
         rolls, chance = hands.rolls(hand)
-        compiled = scorer(tariff, hands.size(hands.full))
-        found = offers(compiled, hands, hand, rolls, FACE_VALUE, every_keep)
+        compiled = scorer(scoring_table, hands.size(hands.full))
+        found = roll_classes(compiled, hands, hand, rolls, FACE_VALUE, every_keep)
         known[key] = found, sums(found.of_roll, chance)
     return known[key]
 

@@ -1,0 +1,1 @@
+"""Playing many turns with random dice."""

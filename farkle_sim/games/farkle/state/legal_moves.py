@@ -16,18 +16,30 @@ from farkle_sim.core.text import counted
 from ..rules.effects import faces_turned_to
 from ..rules.groups import spaced
 from ..rules.schema import Rules
-from ..scoring.effect_set import Firing, Stock
+from ..scoring.effect_set import Charges, Firing
 from ..scoring.keeps import Scorer, legal_keeps, scorer
 from ..scoring.payments import ready_by_size, ways_to_pay
 from ..scoring.rerolls import pickings
-from ..scoring.turn_config import ROLL_TRIGGERS, Moment, Outfit
+from ..scoring.turn_config import ROLL_TRIGGERS, RollContext, TurnConfig
 
 Roll = str | int | Iterable[int | str]
 
 
 @dataclass(frozen=True, slots=True)
 class Keep:
-    """Dice that may be set aside from a roll."""
+    """Dice that may be set aside from a roll. Take it from a state's `keeps`.
+
+    Attributes:
+        faces: Those of the dice.
+        points: What they score.
+        dice_left: To roll next: the whole set after hot dice.
+        hot: Whether it takes every die.
+        places: Where the dice lie in the roll, from 0.
+
+    Example:
+        >>> fs.Farkle().state("1 5 2").keeps[0].points
+        150
+    """
 
     faces: tuple[int, ...]
     points: int  # with the effects that act whatever the player does
@@ -36,15 +48,36 @@ class Keep:
     places: tuple[int, ...]  # in the roll, from 0
 
     def roll(self) -> "Action":
-        """Set these aside and roll the rest."""
+        """The action that sets these dice aside and rolls the rest.
+
+        Example:
+            >>> print(fs.Farkle().state("1 5 2").keeps[0].roll())
+            keep 1 5 and roll 1 die
+        """
         return Action(self, bank=False)
 
     def bank(self) -> "Action":
-        """Set these aside and end the turn."""
+        """The action that sets these dice aside and ends the turn.
+
+        Example:
+            >>> print(fs.Farkle().state("1 5 2").keeps[0].bank())
+            keep 1 5 and bank
+        """
         return Action(self, bank=True)
 
 
 class Action(NamedTuple):
+    """A keep, and whether to bank after it. Take it from `keep.roll()` or `keep.bank()`.
+
+    Attributes:
+        keep: The dice to set aside.
+        bank: False rolls on.
+
+    Example:
+        >>> fs.Farkle().state("1 5 2").actions[0].bank
+        True
+    """
+
     keep: Keep
     bank: bool
 
@@ -54,14 +87,35 @@ class Action(NamedTuple):
 
 
 class Use(NamedTuple):
-    """Let these perks or relics act. It is asked only where an effect that is not forced could."""
+    """The choice to let some perks or relics act. Take it from a state's `actions`.
+
+    Attributes:
+        perks: The names of those that would act. With none, every use is saved.
+        option: Its place among the choices.
+
+    Example:
+        >>> farkle = fs.Farkle({"relics": ["Second Wind"]}).state("2 3", turn_score=500)
+        >>> [use.perks for use in farkle.actions]
+        [(), ('Second Wind',)]
+    """
 
     perks: tuple[str, ...]
     option: int = 0
 
 
 class Change(NamedTuple):
-    """Spend a relic on the dice at these places of the roll: turn one `to` a face, or reroll."""
+    """The choice to spend a relic on some dice of a roll. Take it from a state's `actions`.
+
+    Attributes:
+        relic: Its name.
+        places: Where the dice lie in the roll, from 0.
+        to: The face to which one is turned, or None for a reroll.
+        effect: Which of the player's effects it spends.
+
+    Example:
+        >>> fs.Farkle({"relics": ["Carver's Knife"]}).state("2 6").actions[-1].relic
+        "Carver's Knife"
+    """
 
     relic: str
     places: tuple[int, ...]
@@ -75,25 +129,25 @@ class Read(NamedTuple):
     names: tuple[str, ...]
 
 
-class Referee:
-    """Knows the choices of each roll for one outfit. The states of a game share one."""
+class LegalMoves:
+    """Knows the choices of each roll for one turn configuration. The states of a game share one."""
 
-    def __init__(self, outfit: Outfit) -> None:
-        self.outfit, self.rules, self.kit = outfit, outfit.rules, outfit.kit
-        self.hands, self._cuts = outfit.hands, outfit.kit.cuts(*ROLL_TRIGGERS)
-        self.triggers = {effect.on for effect in self.kit.effects}
+    def __init__(self, config: TurnConfig) -> None:
+        self.config, self.rules, self.effect_set = config, config.rules, config.effect_set
+        self.hands, self._cuts = config.hands, config.effect_set.cuts(*ROLL_TRIGGERS)
+        self.triggers = {effect.on for effect in self.effect_set.effects}
         self.keeps = functools.lru_cache(maxsize=2**18)(self._keeps)
         self.changes = functools.lru_cache(maxsize=2**16)(self._changes)
         self.kinds = functools.lru_cache(maxsize=2**12)(self.hands.dice)
-        self.firings = functools.lru_cache(maxsize=2**14)(self.kit.firings)
-        self.can_score = functools.cache(lambda hand: outfit.scoring_chance(hand) > 0)
-        self._ways = functools.lru_cache(maxsize=256)(functools.partial(ways_to_pay, outfit))
+        self.firings = functools.lru_cache(maxsize=2**14)(self.effect_set.firings)
+        self.can_score = functools.cache(lambda hand: config.scoring_chance(hand) > 0)
+        self._ways = functools.lru_cache(maxsize=256)(functools.partial(ways_to_pay, config))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return referee, (self.outfit,)
+        return legal_moves_for, (self.config,)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Referee) and (self is other or self.outfit == other.outfit)
+        return isinstance(other, LegalMoves) and (self is other or self.config == other.config)
 
     def __hash__(self) -> int:
         return self.hands.full  # cheap, since every `State` asks
@@ -101,58 +155,62 @@ class Referee:
     def cut(self, turn_score: int) -> int:
         return self._cuts[bisect.bisect_right(self._cuts, turn_score) - 1]
 
-    def _keeps(self, moment: Moment, roll: tuple[int, ...]) -> tuple[Keep, ...]:
-        outfit, strides = self.outfit, self.hands.die_strides(moment.hand)
-        returned = self.hands.size(outfit.returned)
-        keeps = list_keeps(scorer(outfit.tariff, len(outfit.every_die)), roll, strides, returned)
+    def _keeps(self, context: RollContext, roll: tuple[int, ...]) -> tuple[Keep, ...]:
+        config, strides = self.config, self.hands.die_strides(context.hand)
+        returned = self.hands.size(config.returned)
+        keeps = list_keeps(
+            scorer(config.scoring_table, len(config.every_die)), roll, strides, returned
+        )
         if "keep" in self.triggers:
-            keeps = [replace(keep, points=self.payments(moment, keep)[0].add) for keep in keeps]
+            keeps = [replace(keep, points=self.payments(context, keep)[0].add) for keep in keeps]
         return richest_first(keeps)
 
-    def payments(self, moment: Moment, keep: Keep) -> list[Firing]:
+    def payments(self, context: RollContext, keep: Keep) -> list[Firing]:
         """The ways to be paid for a keep, from the fewest uses spent."""
         if "keep" not in self.triggers or not keep.faces:
-            return [Firing((), moment.stock, keep.points)]
-        outfit, rolled = self.outfit, self.hands.size(moment.hand)
-        ways = self._ways(ready_by_size(outfit, moment.stock, moment.cut, rolled))
-        plus, multiset = scorer(outfit.tariff, len(outfit.every_die)).plus, 0
+            return [Firing((), context.charges, keep.points)]
+        config, rolled = self.config, self.hands.size(context.hand)
+        ways = self._ways(ready_by_size(config, context.charges, context.cut, rolled))
+        plus, multiset = scorer(config.scoring_table, len(config.every_die)).plus, 0
         for face in keep.faces:
             multiset = plus[multiset, face - 1]
         return [
-            Firing(fired, self.kit.spend(moment.stock, fired), points)
+            Firing(fired, self.effect_set.spend(context.charges, fired), points)
             for fired, points in zip(ways.fired, ways.pays[:, multiset].tolist(), strict=True)
             if points
         ]
 
-    def _changes(self, moment: Moment, roll: tuple[int, ...]) -> tuple[Change, ...]:
+    def _changes(self, context: RollContext, roll: tuple[int, ...]) -> tuple[Change, ...]:
         """Of dice that agree in kind and face, a change takes the first ones."""
         found: dict[object, Change] = {}
-        dice = list(zip(self.kinds(moment.hand), roll, strict=True))
-        for i in self.kit.ready("rolled", moment.stock, moment.cut, len(roll)):
-            effect = self.kit.effects[i]
-            for places, may in () if i in moment.changed else pickings(effect, np.array([roll])):
+        dice = list(zip(self.kinds(context.hand), roll, strict=True))
+        for i in self.effect_set.ready("rolled", context.charges, context.cut, len(roll)):
+            effect = self.effect_set.effects[i]
+            for places, may in () if i in context.changed else pickings(effect, np.array([roll])):
                 if may[0]:
-                    change = Change(self.kit.owners[i], places, effect.turns_to(roll[places[0]]), i)
+                    change = Change(
+                        self.effect_set.owners[i], places, effect.turns_to(roll[places[0]]), i
+                    )
                     found.setdefault((i, *(dice[place] for place in places)), change)
         return tuple(found.values())
 
     def hand_after(self, hand: int, keep: Keep) -> int:
         taken = sum(self.hands.strides[self.kinds(hand)[place]] for place in keep.places)
-        return hand - taken or self.outfit.returned
+        return hand - taken or self.config.returned
 
-    def read_roll(self, roll: Roll, stock: Stock | None = None) -> Read:
+    def read_roll(self, roll: Roll, charges: Charges | None = None) -> Read:
         """The hand that made a typed roll. Beside named dice, one with no name is a fair one."""
-        outfit, rolled, kinds = self.outfit, parse_roll(roll), self.hands.kinds
-        most = len(outfit.dice) + outfit.added(outfit.stock if stock is None else stock)
+        config, rolled, kinds = self.config, parse_roll(roll), self.hands.kinds
+        most = len(config.dice) + config.added(config.charges if charges is None else charges)
         if len(rolled) > most:
-            spend = "; name each use that added a die" if most < len(outfit.every_die) else ""
+            spend = "; name each use that added a die" if most < len(config.every_die) else ""
             raise InputError(f"that roll has {len(rolled)} dice, but the set has {most}{spend}")
-        by_name = {str(die.name): die for die in outfit.every_die}
-        fair = next((die for die in outfit.every_die if die.sides == Die().sides), None)
+        by_name = {str(die.name): die for die in config.every_die}
+        fair = next((die for die in config.every_die if die.sides == Die().sides), None)
         if any(die.name for die in rolled):
             dice = [by_name[look_up("die", d.name, by_name)] if d.name else fair for d in rolled]
-        elif len(kinds) == 1 or len(rolled) >= len(outfit.dice):
-            dice = list(outfit.every_die[: len(rolled)])
+        elif len(kinds) == 1 or len(rolled) >= len(config.dice):
+            dice = list(config.every_die[: len(rolled)])
         else:
             dice = [None] * len(rolled)
         shows = []
@@ -164,7 +222,7 @@ class Referee:
             if sum(shown_kind == kind for shown_kind, _, _ in shows) > owned.count:
                 raise InputError(f"the set has only {owned.count} of the die {shown(owned.name)}")
         order, faces, names = zip(*sorted(shows), strict=True)
-        self.check(order, faces, faces_turned_to(self.kit.effects))
+        self.check(order, faces, faces_turned_to(self.effect_set.effects))
         return Read(sum(self.hands.strides[kind] for kind in order), faces, names)
 
     def check(
@@ -179,13 +237,13 @@ class Referee:
                 raise InputError(f"the die {shown(die.name)} never shows {spaced([face])}")
 
     def in_order(self, hand: int, faces: Sequence[int]) -> tuple[int, ...]:
-        """With the faces of like dice sorted."""
+        """With the faces of identical dice sorted."""
         return as_faces(face for _, face in sorted(zip(self.kinds(hand), faces, strict=True)))
 
 
 @functools.lru_cache(maxsize=256)
-def referee(player: Rules | Outfit) -> Referee:
-    return Referee(player if isinstance(player, Outfit) else Outfit.of(player))
+def legal_moves_for(player: Rules | TurnConfig) -> LegalMoves:
+    return LegalMoves(player if isinstance(player, TurnConfig) else TurnConfig.of(player))
 
 
 def list_keeps(

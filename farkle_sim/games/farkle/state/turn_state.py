@@ -10,9 +10,9 @@ from farkle_sim.core.errors import InputError, shown
 from ..rules.actions import Trigger
 from ..rules.groups import spaced
 from ..rules.schema import Rules
-from ..scoring.effect_set import Firing, Stock
-from ..scoring.turn_config import Moment
-from .legal_moves import Action, Change, Keep, Referee, Roll, Use
+from ..scoring.effect_set import Charges, Firing
+from ..scoring.turn_config import RollContext
+from .legal_moves import Action, Change, Keep, LegalMoves, Roll, Use
 
 TurnAction = Action | Use | Change
 Phase = Literal["roll", "keep", "use", "over"]
@@ -20,15 +20,32 @@ Phase = Literal["roll", "keep", "use", "over"]
 
 @dataclass(frozen=True, slots=True)
 class State:
-    """A moment in a turn: dice to roll (`outcomes`), a choice to make (`actions`), or `done`."""
+    """A moment in a turn of Farkle, from `Farkle.state`. A strategy is a function of it.
 
-    _referee: Referee = field(repr=False)
+    It is a `GameState`: dice are about to be rolled, or there is a choice to make, or it is done.
+
+    Attributes:
+        turn_score: The points in hand before this roll.
+        roll: The faces, or nothing while the dice are about to be rolled.
+        done: Whether the turn has ended.
+        banked: Whether it ended in a bank.
+        farkled: Whether it ended in a farkle.
+        rescued: The roll was a farkle that a relic saved, so the only keep is of no dice.
+        rules: Those of the game.
+
+    Example:
+        >>> state = fs.Farkle().state("1 5 2")
+        >>> state.step(state.keeps[0].bank()).score
+        150
+    """
+
+    _legal_moves: LegalMoves = field(repr=False)
     _hand: int
     turn_score: int = 0
     roll: tuple[int, ...] = ()
     banked: bool = False
     rescued: bool = False  # the roll was a farkle, and the only keep is of no dice
-    _stock: Stock = ()
+    _charges: Charges = ()
     _changed: tuple[int, ...] = ()  # effects with no limit that have acted on this roll
     _rerolling: tuple[int, ...] = ()  # places
     _asking: Trigger | None = None
@@ -41,7 +58,7 @@ class State:
 
     @property
     def rules(self) -> Rules:
-        return self._referee.rules
+        return self._legal_moves.rules
 
     @property
     def phase(self) -> Phase:
@@ -85,14 +102,16 @@ class State:
     @property
     def dice_names(self) -> tuple[str, ...]:
         """The name of each of those dice, in the order of `roll`."""
-        kinds = self._referee.hands.kinds
+        kinds = self._legal_moves.hands.kinds
         return self._names or tuple(str(kinds[kind].name) for kind in self._kinds)
 
     @property
     def uses(self) -> dict[str, int]:
         """The uses that each relic with a limit has left, over all its effects."""
-        kit, left = self._referee.kit, dict[str, int]()
-        for owner, effect, count in zip(kit.owners, kit.effects, self._stock, strict=True):
+        effect_set, left = self._legal_moves.effect_set, dict[str, int]()
+        for owner, effect, count in zip(
+            effect_set.owners, effect_set.effects, self._charges, strict=True
+        ):
             left |= {owner: left.get(owner, 0) + count} if effect.uses else {}
         return left
 
@@ -110,23 +129,33 @@ class State:
             return ()
         if self.rescued:
             return (Keep((), 0, len(self.roll), False, ()),)
-        return () if self._must_change else self._referee.keeps(self._moment, self.roll)
+        return () if self._must_change else self._legal_moves.keeps(self._context, self.roll)
 
     def can_bank(self, keep: Keep) -> bool:
+        """Whether the rules let the turn end after a keep.
+
+        Args:
+            keep: One of `keeps`.
+
+        Example:
+            >>> state = fs.Farkle("zilch").state("1 5 2")
+            >>> state.can_bank(state.keeps[0])
+            False
+        """
         if keep.hot and self.rules.turn.must_roll_hot_dice:
             return False
         if self.rescued and not self._insured:
             return False
         if self.turn_score + keep.points >= self.rules.turn.minimum:
             return True
-        payments = self._referee.payments(self._moment, keep)
+        payments = self._legal_moves.payments(self._context, keep)
         return any(self._reaches_minimum(payment, keep.hot) for payment in payments)
 
     @property
     def actions(self) -> tuple[TurnAction, ...]:
         """Among uses, the first spends least."""
         if self._asking:
-            owners = self._referee.kit.owners
+            owners = self._legal_moves.effect_set.owners
             return tuple(
                 Use(tuple(dict.fromkeys(owners[effect] for effect in firing.fired)), option)
                 for option, firing in enumerate(self._firings)
@@ -144,12 +173,20 @@ class State:
         """Each way that the dice about to be rolled can fall, with its chance."""
         if self.phase != "roll":
             return ()
-        hands = self._referee.hands
+        hands = self._legal_moves.hands
         rolls, chances = hands.rolls(sum(hands.strides[kind] for kind in self._kinds))
         return tuple(zip(map(as_faces, rolls.tolist()), chances.tolist(), strict=True))
 
     def step(self, event: TurnAction | Roll) -> "State":
-        """The state after a roll or an action."""
+        """The state after a roll or an action.
+
+        Args:
+            event: A roll, typed as for `Farkle.score`; or one of `actions`.
+
+        Example:
+            >>> fs.Farkle().state().step("2 2 3 3 4 6").farkled
+            True
+        """
         phase = self.phase
         if phase == "over":
             raise InputError("the turn is over")
@@ -186,43 +223,47 @@ class State:
 
     @property
     def _kinds(self) -> list[int]:
-        kinds = self._referee.kinds(self._hand)
+        kinds = self._legal_moves.kinds(self._hand)
         return [kinds[place] for place in self._rerolling] or kinds
 
     @property
-    def _moment(self) -> Moment:
-        return Moment(self._stock, self._referee.cut(self.turn_score), self._hand, self._changed)
+    def _context(self) -> RollContext:
+        return RollContext(
+            self._charges, self._legal_moves.cut(self.turn_score), self._hand, self._changed
+        )
 
     @property
     def _changes(self) -> tuple[Change, ...]:
         idle = self._asking or self._rerolling or self.rescued or self._gain is not None
-        if idle or not self.roll or "rolled" not in self._referee.triggers:
+        if idle or not self.roll or "rolled" not in self._legal_moves.triggers:
             return ()
-        return self._referee.changes(self._moment, self.roll)
+        return self._legal_moves.changes(self._context, self.roll)
 
     @property
     def _must_change(self) -> bool:
-        return any(not self._referee.kit.optional(change.effect) for change in self._changes)
+        return any(
+            not self._legal_moves.effect_set.optional(change.effect) for change in self._changes
+        )
 
     def _rolled(self, roll: Roll) -> "State":
-        judge, rolled = self._referee, parse_roll(roll)
+        legal, rolled = self._legal_moves, parse_roll(roll)
         faces = [die.face for die in rolled]
         if any(die.name for die in rolled):
-            hand, named, _ = judge.read_roll(roll, self._stock)
-            if judge.kinds(hand) != self._kinds:
+            hand, named, _ = legal.read_roll(roll, self._charges)
+            if legal.kinds(hand) != self._kinds:
                 raise InputError(f"the dice to roll are {', '.join(self.dice_names)}")
             faces = list(named)
-        judge.check(self._kinds, faces)
+        legal.check(self._kinds, faces)
         if not self._rerolling:
-            return replace(self, roll=judge.in_order(self._hand, faces), _acted=())._seen()
+            return replace(self, roll=legal.in_order(self._hand, faces), _acted=())._seen()
         return self._showing(dict(zip(self._rerolling, faces, strict=True)))
 
     def _showing(self, faces: dict[int, int]) -> "State":
         """With new faces at these places of the roll."""
         roll = [faces.get(place, face) for place, face in enumerate(self.roll)]
-        kinds = self._referee.kinds(self._hand)
+        kinds = self._legal_moves.kinds(self._hand)
         names = sorted(zip(kinds, roll, self._names, strict=False))
-        roll_in_order = self._referee.in_order(self._hand, roll)
+        roll_in_order = self._legal_moves.in_order(self._hand, roll)
         named = tuple(name for _, _, name in names)
         return replace(self, roll=roll_in_order, _rerolling=(), _names=named)._seen()
 
@@ -231,33 +272,38 @@ class State:
         return self if self.keeps or self._changes else self._triggered("farkle")
 
     def _changing(self, change: Change) -> "State":
-        kit, changed = self._referee.kit, self._changed
-        if not kit.effects[change.effect].uses:
+        effect_set, changed = self._legal_moves.effect_set, self._changed
+        if not effect_set.effects[change.effect].uses:
             changed = tuple(sorted((*changed, change.effect)))
-        stock, acted = kit.spend(self._stock, [change.effect]), (*self._acted, change.relic)
-        spent = replace(self, _stock=stock, _changed=changed, _acted=acted)
+        charges, acted = (
+            effect_set.spend(self._charges, [change.effect]),
+            (*self._acted, change.relic),
+        )
+        spent = replace(self, _charges=charges, _changed=changed, _acted=acted)
         if change.to is None:
             return replace(spent, _rerolling=change.places, _names=())
         return spent._showing({change.places[0]: change.to})
 
     def _reaches_minimum(self, firing: Firing, hot_dice_follow: bool) -> bool:
         score = firing.points(self.turn_score)
-        later = self._referee.firings("hot_dice", firing.stock, score, self.dice)
+        later = self._legal_moves.firings("hot_dice", firing.charges, score, self.dice)
         most = max(hot.points(score) for hot in later) if hot_dice_follow else score
         return most >= self.rules.turn.minimum
 
     @property
     def _firings(self) -> list[Firing]:
-        judge, trigger, taken = self._referee, self._asking, self._taken
+        legal, trigger, taken = self._legal_moves, self._asking, self._taken
         assert trigger
         if trigger == "keep" and taken:
-            firings = judge.payments(self._moment, taken.keep)
+            firings = legal.payments(self._context, taken.keep)
         else:
-            firings = judge.firings(trigger, self._stock, self.turn_score, self.dice)
+            firings = legal.firings(trigger, self._charges, self.turn_score, self.dice)
         if trigger == "farkle":
-            scores = not judge.outfit.endless_rescue or judge.can_score(self._hand)
-            saves, stands = judge.kit.rescues(self._stock, self.turn_score, self.dice, scores)
-            return firings * stands + saves
+            scores = not legal.config.endless_rescue or legal.can_score(self._hand)
+            saves, stands = legal.effect_set.rescues(
+                self._charges, self.turn_score, self.dice, scores
+            )
+            return (firings if stands else []) + saves
         if taken and taken.bank and trigger != "bank" and len(firings) > 1:
             follow = trigger == "keep" and taken.keep.hot
             return [firing for firing in firings if self._reaches_minimum(firing, follow)]
@@ -269,27 +315,29 @@ class State:
         return waiting._fired(firings[0]) if len(firings) == 1 else waiting
 
     def _fired(self, firing: Firing) -> "State":
-        judge, trigger, taken = self._referee, self._asking, self._taken
-        acted = *self._acted, *dict.fromkeys(judge.kit.owners[i] for i in firing.fired)
-        hand, points, stock = self._hand, firing.points(self.turn_score), firing.stock
+        legal, trigger, taken = self._legal_moves, self._asking, self._taken
+        acted = *self._acted, *dict.fromkeys(legal.effect_set.owners[i] for i in firing.fired)
+        hand, points, charges = self._hand, firing.points(self.turn_score), firing.charges
         if trigger == "before_roll":
-            hand = judge.outfit.joined(hand, firing.add, stock)
-            return State(judge, hand, self.turn_score, _stock=stock, _acted=acted)
+            hand = legal.config.joined(hand, firing.add, charges)
+            return State(legal, hand, self.turn_score, _charges=charges, _acted=acted)
         if trigger in ("farkle", "bank"):
-            ended = replace(self, _stock=stock, _acted=acted, _asking=None, _taken=None)
+            ended = replace(self, _charges=charges, _acted=acted, _asking=None, _taken=None)
             if firing.rescued:
-                insured = firing.fired[0] in judge.outfit.bank_after
+                insured = firing.fired[0] in legal.config.bank_after
                 return replace(ended, rescued=True, _insured=insured, _changed=())
             return replace(ended, banked=trigger == "bank", _gain=points, _changed=())
         assert taken
-        hand = judge.hand_after(hand, taken.keep) if trigger == "keep" else hand
-        kept = State(judge, hand, points, _stock=stock, _acted=acted)
-        if trigger == "keep" and taken.keep.hot and "hot_dice" in judge.triggers:
+        hand = legal.hand_after(hand, taken.keep) if trigger == "keep" else hand
+        kept = State(legal, hand, points, _charges=charges, _acted=acted)
+        if trigger == "keep" and taken.keep.hot and "hot_dice" in legal.triggers:
             return replace(kept, _taken=taken)._triggered("hot_dice")
         return kept._triggered("bank") if taken.bank else kept._readied()
 
     def _readied(self) -> "State":
-        return self._triggered("before_roll") if "before_roll" in self._referee.triggers else self
+        return (
+            self._triggered("before_roll") if "before_roll" in self._legal_moves.triggers else self
+        )
 
     def __repr__(self) -> str:
         if self.banked:
@@ -300,12 +348,14 @@ class State:
         return f"<turn score {self.turn_score:,}, {now}{', farkle' if self.farkled else ''}>"
 
 
-def new_turn(judge: Referee, stock: Stock, roll: Roll | None = None, turn_score: int = 0) -> State:
+def new_turn(
+    legal: LegalMoves, charges: Charges, roll: Roll | None = None, turn_score: int = 0
+) -> State:
     """Its start, or the moment after `roll` with `turn_score` already in hand."""
     if roll is None:
-        return State(judge, judge.outfit.full, turn_score, _stock=stock)._readied()
-    hand, faces, names = judge.read_roll(roll, stock)
-    return State(judge, hand, turn_score, faces, _stock=stock, _names=names)._seen()
+        return State(legal, legal.config.full, turn_score, _charges=charges)._readied()
+    hand, faces, names = legal.read_roll(roll, charges)
+    return State(legal, hand, turn_score, faces, _charges=charges, _names=names)._seen()
 
 
 Step = tuple[State, TurnAction]  # and the state that it is taken in

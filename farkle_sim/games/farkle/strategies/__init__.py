@@ -1,0 +1,1 @@
+"""Named strategies and users' functions, compiled into policies."""

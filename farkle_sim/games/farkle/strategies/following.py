@@ -3,35 +3,37 @@
 import math
 
 from farkle_sim.core.jit.kernel import kernel
-from farkle_sim.engines.push_your_luck.mdp import Table
-from farkle_sim.engines.push_your_luck.policy import TIE, Policy, worth_at
+from farkle_sim.engines.push_your_luck.mdp import MDP
+from farkle_sim.engines.push_your_luck.policy import TIE, Policy, value_at
 
 from ..state.legal_moves import Action, Change, Keep
 from ..state.turn_state import State, TurnAction
-from ..tables.turn import Turn
+from ..tables.turn import CompiledTurn
 
 
-def follow(turn: Turn, policy: Policy, lane: int, state: State) -> TurnAction:
+def follow(turn: CompiledTurn, policy: Policy, lane: int, state: State) -> TurnAction:
     """`turn` is the eager one."""
     if state._asking:
-        saves, _ = turn.outfit.kit.rescues(state._stock, state.turn_score, state.dice, True)
+        saves, _ = turn.config.effect_set.rescues(
+            state._charges, state.turn_score, state.dice, True
+        )
         offered = [firing for firing in saves if firing in state._firings]
         return state.actions[state._firings.index(offered[0]) if offered else -1]
     return _best(turn, policy, lane, state)[1]
 
 
-def _best(turn: Turn, policy: Policy, lane: int, state: State) -> tuple[float, TurnAction]:
+def _best(turn: CompiledTurn, policy: Policy, lane: int, state: State) -> tuple[float, TurnAction]:
     def worth(node: int, score: int, may_bank: bool) -> tuple[float, bool]:
-        return _worth(turn.table, policy, score // turn.table.step, node, lane, may_bank)
+        return _value_at(turn.mdp, policy, score // turn.mdp.step, node, lane, may_bank)
 
     def kept(keep: Keep) -> tuple[float, TurnAction]:
-        judge = state._referee
-        firing, hand = judge.payments(state._moment, keep)[-1], judge.hand_after(state._hand, keep)
+        legal = state._legal_moves
+        firing, hand = legal.payments(state._context, keep)[-1], legal.hand_after(state._hand, keep)
         score = firing.points(state.turn_score)
         if keep.hot:
-            firing = judge.firings("hot_dice", firing.stock, score, keep.dice_left)[-1]
+            firing = legal.firings("hot_dice", firing.charges, score, keep.dice_left)[-1]
             score = firing.points(score)
-        node = turn.ready[turn.stocks[firing.stock], hand]
+        node = turn.ready[turn.charge_states[firing.charges], hand]
         value, banks = worth(node, score, state.can_bank(keep))
         return value, Action(keep, banks)
 
@@ -50,7 +52,7 @@ def _best(turn: Turn, policy: Policy, lane: int, state: State) -> tuple[float, T
 
 
 @kernel
-def _worth(
-    table: Table, policy: Policy, row: int, hand: int, lane: int, may_bank: bool
+def _value_at(
+    mdp: MDP, policy: Policy, score_index: int, hand: int, lane: int, may_bank: bool
 ) -> tuple[float, bool]:
-    return worth_at(table, policy, 0, row, hand, lane, may_bank)
+    return value_at(mdp, policy, 0, score_index, hand, lane, may_bank)

@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.config.model import spelling
 from farkle_sim.core.errors import InputError, shown, unknown
 from farkle_sim.core.jit.arrays import Ints
@@ -16,10 +17,10 @@ from farkle_sim.core.runtime.user_code import UserFunction
 from farkle_sim.engines.push_your_luck.asymptote import MAX_TURN_SCORE
 from farkle_sim.engines.push_your_luck.mdp import NEVER
 
-from ..exact.plan import Plan
+from ..exact.plan import TurnPlan
 from ..exact.turn_solver import TurnSolver
 from ..rules.schema import Rules
-from ..tables.turn import Turn
+from ..tables.turn import CompiledTurn
 from .tabulate import Function, tabulate
 
 EXAMPLES = ("optimal", "keep-everything", "bank-at-300", "bank-at-300+best-keep", "reach-2000")
@@ -27,10 +28,18 @@ EXAMPLES = ("optimal", "keep-everything", "bank-at-300", "bank-at-300+best-keep"
 
 @dataclass(frozen=True)
 class Thresholds:
-    """Bank from a fixed turn score: one number, or one for each of 1, 2, ... dice left to roll.
+    """The strategy that banks from a fixed turn score.
 
-    None is never. `keep` is `"everything"` for the most points of each roll, or `"best"` for the
-    keep worth most: its points if it is then banked, and otherwise what perfect play makes of it.
+    Args:
+        bank_at: One score, or a list with one for each of 1, 2, ... dice left to roll. None is
+            never.
+        keep: `"everything"` takes the most points of each roll. `"best"` takes the keep worth most:
+            its points if it is then banked, and otherwise what perfect play makes of it.
+
+    Example:
+        >>> careful = fs.Thresholds([300, 300, 400, 1000, 3000, None], keep="best")
+        >>> round(fs.Farkle().evaluate(careful).expected)
+        600
     """
 
     bank_at: int | Sequence[int | None] | None
@@ -92,15 +101,15 @@ def normalised(strategy: Strategy) -> Strategy:
     raise InputError(unknown("strategy", strategy, EXAMPLES))
 
 
-def compile_strategy(solver: TurnSolver, strategy: Strategy) -> Plan:
+def compile_strategy(solver: TurnSolver, strategy: Strategy) -> TurnPlan:
     """`strategy` has been `normalised`."""
     if callable(strategy):
         if not solver.can_tabulate:
             raise InputError("with relics that act in a turn, a function can only be simulated")
-        return Plan(*tabulate(solver.rules, strategy), solver.turn)
+        return TurnPlan(*tabulate(solver.rules, strategy), solver.turn)
     if isinstance(strategy, Thresholds):
-        bank_rows = functools.partial(_bank_rows, solver.rules, strategy)
-        return solver.threshold_plan(bank_rows, best_keeps=strategy.keep == "best")
+        bank_indices = functools.partial(_bank_indices, solver.rules, strategy)
+        return solver.threshold_plan(bank_indices, best_keeps=strategy.keep == "best")
     if strategy == "optimal":
         return solver.best_plan
     if strategy == "keep-everything":
@@ -108,11 +117,11 @@ def compile_strategy(solver: TurnSolver, strategy: Strategy) -> Plan:
     return solver.target_plan(int(strategy.removeprefix("reach-")))
 
 
-def _bank_rows(rules: Rules, thresholds: Thresholds, turn: Turn) -> Ints:
+def _bank_indices(rules: Rules, thresholds: Thresholds, turn: CompiledTurn) -> Ints:
     """[node] The rules' minimum comes before the player's thresholds."""
     least = (
-        NEVER if score is None else -(-max(score, rules.turn.minimum) // turn.table.step)
+        NEVER if score is None else ceil_div(max(score, rules.turn.minimum), turn.mdp.step)
         for score in thresholds._by_dice(rules.dice_count)
     )
-    rows: Ints = np.array([NEVER, *least])[np.minimum(turn.dice, rules.dice_count)]
-    return rows
+    score_indices: Ints = np.array([NEVER, *least])[np.minimum(turn.dice, rules.dice_count)]
+    return score_indices

@@ -1,0 +1,1 @@
+"""A turn compiled into a Markov decision process."""

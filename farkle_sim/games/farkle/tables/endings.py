@@ -10,23 +10,27 @@ from farkle_sim.engines.push_your_luck.endings import Endings
 from farkle_sim.engines.push_your_luck.mdp import BANK, FARKLE
 
 from ..rules.actions import Trigger
-from ..scoring.effect_set import Stock
-from .turn import Turn
+from ..scoring.effect_set import Charges
+from .turn import CompiledTurn
 
 _TRIGGERS: dict[int, Trigger] = {BANK: "bank", FARKLE: "farkle"}
 
 
 @functools.lru_cache(maxsize=4)
-def endings(turn: Turn, after: Callable[[Stock, bool], int] = lambda stock, banked: 0) -> Endings:
-    """`after` numbers what is held, from the stock that is left and whether the turn was banked."""
-    kit = turn.outfit.kit
-    cuts = kit.cuts(*_TRIGGERS.values())
+def endings(
+    turn: CompiledTurn, after: Callable[[Charges, bool], int] = lambda charges, banked: 0
+) -> Endings:
+    """`after` numbers what is held, from the charge state that is left and whether the turn was
+    banked.
+    """
+    effect_set = turn.config.effect_set
+    cuts = effect_set.cuts(*_TRIGGERS.values())
     options = {
         (2 * pair + kind, span): [
-            (after(firing.stock, kind == BANK), firing.add, *firing.times.as_integer_ratio())
-            for firing in kit.firings(trigger, stock, cut, dice)
+            (after(firing.charges, kind == BANK), firing.add, *firing.times.as_integer_ratio())
+            for firing in effect_set.firings(trigger, charges, cut, dice)
         ]
-        for pair, (stock, dice) in enumerate(turn.ends)
+        for pair, (charges, dice) in enumerate(turn.ends)
         for kind, trigger in _TRIGGERS.items()
         for span, cut in enumerate(cuts)
     }
@@ -35,4 +39,4 @@ def endings(turn: Turn, after: Callable[[Stock, bool], int] = lambda stock, bank
     fields = np.full((2 * len(turn.ends), len(cuts), max(map(len, options.values())), 4), -1)
     for place, some in options.items():
         fields[place][: len(some)] = some
-    return Endings(turn.table.step, np.array(cuts), *np.moveaxis(fields, -1, 0).copy())
+    return Endings(turn.mdp.step, np.array(cuts), *np.moveaxis(fields, -1, 0).copy())

@@ -6,27 +6,27 @@ import math
 import numpy as np
 
 from farkle_sim.core.runtime.progress import progress
-from farkle_sim.engines.push_your_luck.mdp import NO_ROLLS, HandTable, Table, assemble
+from farkle_sim.engines.push_your_luck.mdp import MDP, NO_ROLLS, NodeArrays, assemble
 
 from ..rules.schema import Rules
-from ..scoring.effect_set import Kit
+from ..scoring.effect_set import EffectSet
 from ..scoring.hands import Hands
-from ..scoring.roll_classes import plain_offers, require_few
-from ..scoring.turn_config import Moment, Outfit
-from .turn import ROLL, Turn
+from ..scoring.roll_classes import plain_roll_classes, require_few
+from ..scoring.turn_config import RollContext, TurnConfig
+from .turn import CompiledTurn, Role
 
 
 @functools.lru_cache(maxsize=16)
-def turn_table(rules: Rules) -> Table:
-    """The turn with no effects but those on the rules. Its hands are those of `Hands`."""
-    hands, tariff = Hands.of(rules.dice_set), rules._tariff
+def plain_mdp(rules: Rules) -> MDP:
+    """The turn with no effects but those on the rules. Its nodes are the hands of `Hands`."""
+    hands, scoring_table = Hands.of(rules.dice_set), rules._scoring_table
     require_few(hands)
     parts, step = [NO_ROLLS], 0
     with progress("Listing keeps", hands.all_rolls()) as advance:
         for hand in range(1, hands.full + 1):
-            found, chance = plain_offers(tariff, hands, hand)
+            found, chance = plain_roll_classes(scoring_table, hands, hand)
             left = np.where(found.taken == hand, hands.full, hand - found.taken)
-            parts.append(HandTable(chance, found.choices, found.choice, left, found.points))
+            parts.append(NodeArrays(chance, found.choices, found.choice, left, found.points))
             step = math.gcd(step, found.step)
             advance(len(found.of_roll))
     can_bank = np.ones(hands.full + 1, np.bool_)
@@ -35,19 +35,19 @@ def turn_table(rules: Rules) -> Table:
 
 
 @functools.lru_cache(maxsize=16)
-def plain_turn(rules: Rules) -> Turn:
-    """`turn_table` as a compiled turn, in which each node is the hand of the same number."""
-    outfit, table = Outfit(rules, Kit(), ()), turn_table(rules)
-    hands = np.arange(outfit.full + 1)
-    return Turn(
-        outfit,
-        table,
-        stocks={(): 0},
+def plain_turn(rules: Rules) -> CompiledTurn:
+    """`plain_mdp` as a compiled turn, in which each node is the hand of the same number."""
+    config, mdp = TurnConfig(rules, EffectSet(), ()), plain_mdp(rules)
+    hands = np.arange(config.full + 1)
+    return CompiledTurn(
+        config,
+        mdp,
+        charge_states={(): 0},
         ready=np.where(hands > 0, hands, -1)[None],
-        stock_of=np.zeros_like(hands),
-        role=np.full_like(hands, ROLL),
-        dice=np.array(list(map(outfit.hands.size, hands.tolist()))),
+        charges_of=np.zeros_like(hands),
+        role=np.full_like(hands, Role.ROLL),
+        dice=np.array(list(map(config.hands.size, hands.tolist()))),
         ends=[((), 0)],
-        _rolls={Moment((), 0, hand): hand for hand in hands.tolist()},
+        _rolls={RollContext((), 0, hand): hand for hand in hands.tolist()},
         _rerolls={},
     )

@@ -2,65 +2,74 @@
 
 import functools
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
 from farkle_sim.core.errors import InputError
 from farkle_sim.core.jit.arrays import Bools, Ints
-from farkle_sim.engines.push_your_luck.mdp import Table
+from farkle_sim.engines.push_your_luck.mdp import MDP
 
-from ..scoring.effect_set import Stock
-from ..scoring.rerolls import Partials
-from ..scoring.turn_config import Moment, Outfit
+from ..scoring.effect_set import Charges
+from ..scoring.rerolls import PartialRolls
+from ..scoring.turn_config import RollContext, TurnConfig
 from ..state.turn_state import State
 
-GATE, ROLL, WITHIN_ROLL, HOT_DICE, LOST = range(5)  # what a node stands for
+
+class Role(IntEnum):
+    """What a node stands for."""
+
+    BEFORE_ROLL = 0  # a choice of effects
+    ROLL = 1
+    WITHIN_ROLL = 2  # a choice of dice to change, or a die thrown again
+    HOT_DICE = 3
+    LOST = 4  # a farkle that the player lets stand
 
 
 @dataclass(frozen=True, eq=False)
-class Turn:
-    """A compiled turn. The hands of its table are called nodes here."""
+class CompiledTurn:
+    """The MDP of a turn, with the charges, dice and role of each node."""
 
-    outfit: Outfit
-    table: Table
-    stocks: dict[Stock, int]
-    ready: Ints  # [stock, hand] its node; -1 where so many dice cannot be in hand
-    stock_of: Ints  # [node] rising
+    config: TurnConfig
+    mdp: MDP
+    charge_states: dict[Charges, int]
+    ready: Ints  # [charge state, hand] its node; -1 where so many dice cannot be in hand
+    charges_of: Ints  # [node] rising
     role: Ints  # [node]
     dice: Ints  # [node] in hand
-    ends: list[tuple[Stock, int]]  # the uses and dice left at the endings 2n and 2n + 1
-    _rolls: dict[Moment, int]
-    _rerolls: dict[Moment, Ints]  # [partial roll]
+    ends: list[tuple[Charges, int]]  # the uses and dice left at the endings 2n and 2n + 1
+    _rolls: dict[RollContext, int]
+    _rerolls: dict[RollContext, Ints]  # [partial roll]
 
-    def start(self, stock: Stock | None = None) -> int:
-        stock = self.outfit.stock if stock is None else stock
-        return int(self.ready[self.stocks[stock], self.outfit.full])
+    def start(self, charges: Charges | None = None) -> int:
+        charges = self.config.charges if charges is None else charges
+        return int(self.ready[self.charge_states[charges], self.config.full])
 
-    def node(self, moment: Moment, roll: tuple[int, ...] = (), places: tuple[int, ...] = ()) -> int:
+    def node(
+        self, context: RollContext, roll: tuple[int, ...] = (), places: tuple[int, ...] = ()
+    ) -> int:
         """Where the dice decide next: a whole roll, or a reroll of those places."""
         if not places:
-            return self._rolls[moment]
-        partial = partial_rolls(self.outfit.hands, moment.hand).number(np.array([roll]), places)
-        return int(self._rerolls[moment][partial[0]])
+            return self._rolls[context]
+        partial = partial_rolls(self.config.hands, context.hand).number(np.array([roll]), places)
+        return int(self._rerolls[context][partial[0]])
 
     def node_of(self, state: State) -> int:
         """For a state in which the dice decide next."""
-        return self.node(state._moment, state.roll, state._rerolling)
+        return self.node(state._context, state.roll, state._rerolling)
 
-    def row_at(self, state: State) -> int:
-        """The row of a state's turn score."""
-        if state.turn_score % self.table.step:
-            raise InputError(
-                f"that turn score cannot arise: all are multiples of {self.table.step}"
-            )
-        return state.turn_score // self.table.step
+    def score_index_at(self, state: State) -> int:
+        """The score index of a state's turn score."""
+        if state.turn_score % self.mdp.step:
+            raise InputError(f"that turn score cannot arise: all are multiples of {self.mdp.step}")
+        return state.turn_score // self.mdp.step
 
     @functools.cached_property
     def is_hot_dice(self) -> Bools:
         """[node] whether a keep that leads there is hot dice."""
-        hot: Bools = self.role == HOT_DICE
+        hot: Bools = self.role == Role.HOT_DICE
         if not hot.any():
-            hot[self.ready[:, self.outfit.returned]] = True
+            hot[self.ready[:, self.config.returned]] = True
         return hot
 
     @functools.cached_property
@@ -69,4 +78,4 @@ class Turn:
         return np.isin(np.arange(len(self.dice)), self.ready)
 
 
-partial_rolls = functools.lru_cache(maxsize=256)(Partials)
+partial_rolls = functools.lru_cache(maxsize=256)(PartialRolls)

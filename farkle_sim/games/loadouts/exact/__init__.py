@@ -1,0 +1,1 @@
+"""Valuing sets of dice, and searching for the best."""

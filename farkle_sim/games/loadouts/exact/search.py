@@ -1,4 +1,4 @@
-"""Finding the best sets in an inventory: by weighing them all, or by a search."""
+"""Finding the best sets in an inventory: by valuing them all, or by a search."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 from farkle_sim.core.dice import Die
 from farkle_sim.core.runtime.batch import in_order
 
-from .values import Scales, jokers
+from .values import LoadoutValuer, jokers
 
 BEAM = 12  # the search ends once no swap improves on any of this many best sets
 AT_ONCE = 8192
@@ -60,11 +60,15 @@ class Inventory:
                     yield swapped
 
 
-class Search:
+class LoadoutSearch:
     def __init__(
-        self, inventory: Inventory, scales: Scales, workers: int, advance: Callable[[float], None]
+        self,
+        inventory: Inventory,
+        valuer: LoadoutValuer,
+        workers: int,
+        advance: Callable[[float], None],
     ) -> None:
-        self._inventory, self._scales = inventory, scales
+        self._inventory, self._valuer = inventory, valuer
         self._workers, self._advance = workers, advance
         self._found: dict[Pick, float] = {}  # expected points
         self.weighed = 0
@@ -73,10 +77,10 @@ class Search:
         """Sets that tie go in the order of the inventory."""
         return sorted(self._found, key=lambda pick: (-round(self._found[pick], 8), pick))[:count]
 
-    def weigh_all(self, kept: int) -> None:
+    def evaluate_all(self, kept: int) -> None:
         picks = self._inventory.picks(self._inventory.size)
         while some := list(itertools.islice(picks, AT_ONCE)):
-            self._weigh(some)
+            self._evaluate(some)
             self._found = {pick: self._found[pick] for pick in self.best(kept)}
 
     def climb(self) -> None:
@@ -85,16 +89,16 @@ class Search:
         kinds = range(len(inventory.kinds))
         alone = self._expected([[same[0]] * size for same in inventory.kinds])
         ranked = sorted(kinds, key=lambda kind: -alone[kind])
-        self._weigh(inventory.filled(dict.fromkeys([kind, *ranked])) for kind in kinds)
+        self._evaluate(inventory.filled(dict.fromkeys([kind, *ranked])) for kind in kinds)
         halves = itertools.combinations(ranked[: 3 * BEAM], 2)
         mixed = (tuple(sorted((a,) * (size // 2) + (b,) * (size - size // 2))) for a, b in halves)
-        self._weigh(filter(inventory.allows, mixed))
+        self._evaluate(filter(inventory.allows, mixed))
         opened: set[Pick] = set()
         while waiting := [pick for pick in self.best(BEAM) if pick not in opened]:
             opened.add(waiting[0])
-            self._weigh(inventory.swaps(waiting[0]))
+            self._evaluate(inventory.swaps(waiting[0]))
 
-    def _weigh(self, picks: Iterable[Pick]) -> None:
+    def _evaluate(self, picks: Iterable[Pick]) -> None:
         new = [pick for pick in dict.fromkeys(picks) if pick not in self._found]
         self.weighed += len(new)
         self._found.update(
@@ -102,18 +106,18 @@ class Search:
         )
 
     def _expected(self, sets: Sequence[Sequence[Die]]) -> list[float]:
-        scales, found = self._scales, [0.0] * len(sets)
+        valuer, found = self._valuer, [0.0] * len(sets)
         by_jokers: dict[int, list[int]] = {}
         for place, dice in enumerate(sets):
             by_jokers.setdefault(jokers(dice), []).append(place)
         batches = [
-            places[first : first + scales.together]
+            places[first : first + valuer.together]
             for places in by_jokers.values()
-            for first in range(0, len(places), scales.together)
+            for first in range(0, len(places), valuer.together)
         ]
         jobs = (([sets[place] for place in batch],) for batch in batches)
         for batch, points in zip(
-            batches, in_order(scales.expected, jobs, self._workers), strict=True
+            batches, in_order(valuer.expected, jobs, self._workers), strict=True
         ):
             for place, expected in zip(batch, points, strict=True):
                 found[place] = expected

@@ -68,11 +68,12 @@ class LoadoutResult(TurnResult):
             return []
         names = list_dice(str(die.name) for die in self._rival.dice_set)
         how = f"strong play simulated with seed {self._seed}" if _simulated(rows) else "exact"
-        names += " and no relic" * bool(self.rules.relics)
+        if self.rules.relics:
+            names += " and no relic"
         return [("Rival", f"{names}, to {self.rules.match.target:,} over both seats; {how}")]
 
     def _credit(self) -> list[str]:
-        return [CREDIT] * self._credited
+        return [CREDIT] if self._credited else []
 
 
 def _simulated(rows: tuple[Loadout, ...]) -> bool:
@@ -85,6 +86,15 @@ def _frame_row(loadout: Loadout) -> dict[str, Any]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LoadoutValue(LoadoutResult):
+    """From `Loadouts.value`.
+
+    Attributes:
+        dice: Their names.
+        expected: The mean of a turn's banked points, up to the `cap`.
+        ordinary: The same for fair dice.
+        win_chance: Against the rival, over both seats.
+    """
+
     _loadout: Loadout
     ordinary: float  # what as many fair dice are worth
 
@@ -133,7 +143,13 @@ class LoadoutValue(LoadoutResult):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BestLoadouts(LoadoutResult):
-    """`rows` are the best loadout and its runners-up. Each one's own figures are exact."""
+    """From `Loadouts.best`.
+
+    Attributes:
+        dice, expected: The best set, and the mean of its turn.
+        rows: The best sets, in order.
+        proven: Whether every set was tried.
+    """
 
     rows: tuple[Loadout, ...]
     weighed: int
@@ -169,13 +185,15 @@ class BestLoadouts(LoadoutResult):
         copies = (Counter(name.removesuffix(" die") for name in row.dice) for row in self.rows)
         names = [list_dice(counts.elements()) for counts in copies]
         points = np.array([row.expected for row in self.rows])
-        title = self._title("The best loadouts" + " that a search found" * (not self.proven))
+        title = self._title(
+            "The best loadouts" + (" that a search found" if not self.proven else "")
+        )
         return {"loadouts": lambda ax: ranking(ax, names, points, title, _POINTS, "{:,.1f}")}
 
     def _view(self) -> View:
         how = f"exact: the best of all {counted(self.choices, 'loadout')}"
         if not self.proven:
-            how = f"a search, not a proof: it weighed {self.weighed:,} of {self.choices:,} loadouts"
+            how = f"a search, not a proof: it tried {self.weighed:,} of {self.choices:,} loadouts"
         facts = [
             ("Best", str(self.rows[0])),
             ("Expected", f"{number(self.expected)} points a turn"),
@@ -183,10 +201,15 @@ class BestLoadouts(LoadoutResult):
         facts += [*self._against(self.rows), ("Method", how)]
         rival = self._rival is not None
         rows = [
-            [str(row), number(row.expected), percent(row.farkle)] + [str(row._chance)] * rival
+            [str(row), number(row.expected), percent(row.farkle)]
+            + ([str(row._chance)] if rival else [])
             for row in self.rows
         ]
-        grid = Grid("With the runners-up", ["Dice", "Expected", "Farkle"] + ["Wins"] * rival, rows)
+        grid = Grid(
+            "With the runners-up",
+            ["Dice", "Expected", "Farkle"] + (["Wins"] if rival else []),
+            rows,
+        )
         return View(self._title("The best loadout"), facts, [grid], self._credit())
 
 
@@ -209,6 +232,13 @@ class DieValue:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DiceRanking(LoadoutResult):
+    """From `Loadouts.dice`.
+
+    Attributes:
+        rows: One for each die, the best first.
+        ordinary: The mean turn of fair dice.
+    """
+
     rows: tuple[DieValue, ...]
     ordinary: float  # what a set of fair dice is worth
     _size: int
@@ -258,4 +288,4 @@ class DiceRanking(LoadoutResult):
 
 def _odds(die: Die) -> str:
     faces = enumerate(die.weights, 1)
-    return " ".join(f"{weight:g}" + "J" * (face == die.joker) for face, weight in faces)
+    return " ".join(f"{weight:g}" + ("J" if face == die.joker else "") for face, weight in faces)

@@ -62,7 +62,13 @@ class PairValue:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RelicValues(TurnResult):
-    """`rows` are ranked by their gain in win chance. Each row and pair has its own `method`."""
+    """From `value_relics`.
+
+    Attributes:
+        rows: One for each relic, the best first, with its `points_gain`, `win_gain` and
+            `head_start`.
+        pairs: One for each pair, with its `synergy`.
+    """
 
     rows: tuple[RelicValue, ...]
     pairs: tuple[PairValue, ...]
@@ -101,13 +107,19 @@ class RelicValues(TurnResult):
     def _plots(self) -> dict[str, Plot]:
         from farkle_sim.core.plots.bars import pair_map, ranking
 
-        names = [row.name + " (simulated)" * (row.method == "simulated") for row in self.rows]
+        names = [
+            row.name + (" (simulated)" if row.method == "simulated" else "") for row in self.rows
+        ]
         gains = 100 * np.array([row.win_gain for row in self.rows])
         picture = names, gains, self._title("What each relic adds"), "Win chance, percentage points"
         plots: dict[str, Plot] = {"relics": lambda ax: ranking(ax, *picture, "{:+.1f}")}
         if self.pairs:
             (best, wins), (_, points) = self._paired("synergy"), self._paired("points_synergy")
-            some = "\n(partly simulated)" * any(pair.method == "simulated" for pair in self.pairs)
+            some = (
+                "\n(partly simulated)"
+                if any(pair.method == "simulated" for pair in self.pairs)
+                else ""
+            )
             title = self._title("Pairs that help or hurt each other")
             unit = f"Win chance, percentage points{some}"
             plots["pairs"] = lambda ax: pair_map(ax, best, 100 * wins, 0, title, unit)
@@ -121,11 +133,11 @@ class RelicValues(TurnResult):
         rows = [
             [row.name, row.when, _signed(row.points_gain, 0), _gain(row.win_gain, row)]
             + ["none" if math.isnan(row.head_start) else number(row.head_start, 0)]
-            + ["" if row.relic.price is None else f"{row.relic.price:,}"] * priced
+            + (["" if row.relic.price is None else f"{row.relic.price:,}"] if priced else [])
             for row in self.rows
         ]
         columns = ["Relic", "In a turn", "Points a turn", "Win gain", "Equal head start"]
-        return Grid("Relics, best first", columns + ["Price"] * priced, rows, labels=2)
+        return Grid("Relics, best first", columns + (["Price"] if priced else []), rows, labels=2)
 
     def _pair_grid(self) -> Grid:
         known = [pair for pair in self.pairs if not math.isnan(pair.synergy)]
@@ -150,7 +162,7 @@ class RelicValues(TurnResult):
             f"seed {self.seed}"
         )
         facts = [("Rival", describe_player(self._rival))]
-        facts += [("Method", "exact" + sampled * (self.method == "simulated"))]
+        facts += [("Method", "exact" + (sampled if self.method == "simulated" else ""))]
         grids = [self._relic_grid(), *([self._pair_grid()] if self.pairs else [])]
         return View(
             self._title("What relics are worth"), facts, grids, HOW_TO_READ[: 1 + bool(self.pairs)]
@@ -164,4 +176,5 @@ def _signed(value: float, places: int) -> str:
 
 
 def _gain(value: float, row: RelicValue | PairValue) -> str:
-    return _signed(100 * value, 2) + f" ± {100 * Z95 * row.stderr:.2f}" * (row.method != "exact")
+    margin = "" if row.method == "exact" else f" ± {100 * Z95 * row.stderr:.2f}"
+    return _signed(100 * value, 2) + margin

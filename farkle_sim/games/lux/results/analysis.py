@@ -19,9 +19,16 @@ from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.text import counted, percent
 
 from ..rules.notation import ROLLS, write_turn
-from ..search.expectiminimax import MOST_DEPTH, MOST_LISTED, NODES, Mind, search_board, search_turns
+from ..search.expectiminimax import (
+    MOST_DEPTH,
+    MOST_LISTED,
+    NODES,
+    Searcher,
+    search_board,
+    search_turns,
+)
 from ..search.weights import load_weights
-from ..state.position import Position, desk_for
+from ..state.position import Position, workspace_for
 from ..strategies import SECONDS_A_NODE, Search
 from .base import PositionResult
 
@@ -34,7 +41,7 @@ T = TypeVar("T")
 
 def _deepened(
     what: str,
-    mind: Mind,
+    searcher: Searcher,
     search: Callable[[int], T],
     depths: range,
     settled: Callable[[T], bool],
@@ -48,8 +55,8 @@ def _deepened(
                 growth = max(math.sqrt(nodes[-1] / nodes[-3]), 1)
                 seconds = SECONDS_A_NODE * nodes[-1] * growth ** (depths[-1] - depth + 1)
                 require_room(what, seconds=seconds, fix="look fewer turns ahead")
-            found = interruptible(functools.partial(search, depth), lambda: mind.stop.fill(1))
-            nodes.append(max(int(mind.counts[NODES]), 1))
+            found = interruptible(functools.partial(search, depth), lambda: searcher.stop.fill(1))
+            nodes.append(max(int(searcher.counts[NODES]), 1))
             if nodes[-1] > MOST_NODES:
                 raise TooLargeError(
                     f"{what} needs over {MOST_NODES:,} boards; look fewer turns ahead"
@@ -61,7 +68,12 @@ def _deepened(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ForcedWin(PositionResult):
-    """The chance that the side to move has won `within` so many turns, with both sides' counted."""
+    """From `Lux.odds`.
+
+    Attributes:
+        chance: Of forcing a win `within` so many turns.
+        win: The same as a fraction, or None if that is too fine to recover.
+    """
 
     within: int
     chance: float
@@ -89,14 +101,16 @@ def forced_win(position: Position, within: int) -> ForcedWin:
     """The evaluation sees the last turn's wins. A game still open counts against the attacker."""
     rules, stop = position.rules, np.zeros(1, np.int64)
     whole = math.lcm(*(chance.denominator for chance in rules.chances)) ** within
-    mind = Mind.of(desk_for(rules), load_weights(None).whole, max(within, 1), MOST_LISTED, stop)
+    searcher = Searcher.of(
+        workspace_for(rules), load_weights(None).whole, max(within, 1), MOST_LISTED, stop
+    )
 
     def chance(turns: int) -> float:
-        attacking = mind._replace(open_roll=float(turns % 2 == 0))
+        attacking = searcher._replace(open_roll=float(turns % 2 == 0))
         return search_board(attacking, position._board, turns - 1, MOST_NODES) if turns else 0
 
     what = f"a search of {within} turns"
-    found = _deepened(what, mind, chance, range(within + 1), lambda found: found == 1)
+    found = _deepened(what, searcher, chance, range(within + 1), lambda found: found == 1)
     win = Fraction(round(found * whole), whole) if whole <= FINEST else None
     return ForcedWin(rules, position, within, float(found if win is None else win), win)
 
@@ -111,7 +125,11 @@ class RankedTurn:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Analysis(PositionResult):
-    """`turns` has the best for each roll, or for the one that was given, from the best down."""
+    """From `Lux.analyse`.
+
+    Attributes:
+        turns: The best ones, each with its estimated win chance.
+    """
 
     search: str
     turns: tuple[RankedTurn, ...]
@@ -177,7 +195,9 @@ def analyse(position: Position, search: Search, top: int) -> Analysis:
     """Unlike a player, it searches each turn that it lists to its own value."""
     stop, ranked = np.zeros(1, np.int64), []
     weights, width = search._weights.whole, search.width
-    mind = Mind.of(desk_for(position.rules), weights, search._depth, search._later_width, stop)
+    searcher = Searcher.of(
+        workspace_for(position.rules), weights, search._depth, search._later_width, stop
+    )
     rolls = range(len(ROLLS)) if position._roll is None else [position._roll]
     done: list[list[tuple[Ints, Floats]]] = []
 
@@ -185,9 +205,9 @@ def analyse(position: Position, search: Search, top: int) -> Analysis:
         """Returns whether the nodes ran out."""
         found, nodes, limit = [], 0, search.nodes or MOST_NODES
         for roll in rolls:
-            found.append(search_turns(mind, position._board, roll, depth, width, limit - nodes))
-            nodes += int(mind.counts[NODES])
-        mind.counts[NODES] = nodes
+            found.append(search_turns(searcher, position._board, roll, depth, width, limit - nodes))
+            nodes += int(searcher.counts[NODES])
+        searcher.counts[NODES] = nodes
         void = any(np.isnan(values).any() for _, values in found)
         done.extend([] if void else [found])
         return void
@@ -195,11 +215,11 @@ def analyse(position: Position, search: Search, top: int) -> Analysis:
     depths = range(1, search._depth + 1)
     if search.nodes:
         require_room(str(search), seconds=search.nodes * SECONDS_A_NODE, fix="give fewer nodes")
-    _deepened(str(search), mind, searched, depths, bool, foretell=not search.nodes)
+    _deepened(str(search), searcher, searched, depths, bool, foretell=not search.nodes)
     for roll, (turns, values) in zip(rolls, done[-1], strict=True):
         for place in np.argsort(-values.round(12), kind="stable")[:top]:
             turn, win = write_turn(int(turns[place]), position.side), float(values[place])
             ranked.append(RankedTurn(ROLLS[roll], turn, win, float(values.max()) - win))
-    reached = f", to depth {len(done)}" * bool(search.nodes)
+    reached = f", to depth {len(done)}" if search.nodes else ""
     shipped = search.evaluation is None
     return Analysis(position.rules, position, f"{search}{reached}", tuple(ranked), shipped)

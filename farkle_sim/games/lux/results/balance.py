@@ -25,7 +25,11 @@ Changes = Mapping[str, object]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Balance(LuxResult):
-    """`runs` have each player against itself, under the rules and under each change."""
+    """From `Lux.balance`.
+
+    Attributes:
+        runs: A `SelfPlay` for each player under each set of rules.
+    """
 
     runs: tuple[SelfPlay, ...]
     seed: int

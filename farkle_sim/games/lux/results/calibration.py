@@ -17,7 +17,7 @@ from ..rules.schema import LuxRules
 from ..search.evaluation import evaluations, features_of
 from ..search.weights import Weights
 from ..simulate.fitting import RANDOM_OPENING, Sample, self_play
-from ..state.position import desk_for
+from ..state.position import workspace_for
 from ..strategies import Search
 from ..tables.board import Board
 from .base import LuxResult
@@ -30,7 +30,14 @@ FILE = "evaluation.toml"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Calibration(LuxResult):
-    """`evaluation` can be given to `Search`."""
+    """From `Lux.calibrate` and `Lux.fit`.
+
+    Attributes:
+        evaluation: The weights, which `Search` takes.
+        brier: The mean squared error of its win chances.
+        bins: Its win chances beside how often those boards were won.
+        pieces: What each piece is worth.
+    """
 
     evaluation: Weights
     games: int
@@ -72,7 +79,7 @@ class Calibration(LuxResult):
         return {"calibration": lambda ax: calibration_plot(ax, self.bins, title)}
 
     def _view(self) -> View:
-        facts = [("Fitted to", self.evaluation.about)] * bool(self.evaluation.about)
+        facts = [("Fitted to", self.evaluation.about)] if self.evaluation.about else []
         facts += [
             ("Mean gap", f"{100 * self.error:.1f} percentage points, between predicted and won"),
             ("Brier score", f"{self.brier:.4f}, where a coin has 0.25"),
@@ -101,7 +108,7 @@ def calibrate(
     rules: LuxRules, weights: Weights, games: int, seed: int, workers: int | None
 ) -> Calibration:
     sample = self_play(rules, Search(evaluation=weights), games, RANDOM_OPENING, seed, workers)
-    chances = evaluations(sample.boards, desk_for(rules), weights.whole)
+    chances = evaluations(sample.boards, workspace_for(rules), weights.whole)
     brier = float(np.mean((chances - sample.won) ** 2))
     found = _bins(sample, chances), _pieces(rules, weights, sample)
     return Calibration(rules, weights, games, seed, brier, *found, games - len(sample.lengths))
@@ -123,12 +130,16 @@ def _bins(sample: Sample, chances: Floats) -> tuple[dict[str, float], ...]:
 
 def _pieces(rules: LuxRules, weights: Weights, sample: Sample) -> tuple[dict[str, Any], ...]:
     """What taking a piece off a board does to the log odds, with all that it covers and attacks."""
-    boards, rolls, desk = sample.boards[:MOST_BOARDS], sample.rolls[:MOST_BOARDS], desk_for(rules)
+    boards, rolls, workspace = (
+        sample.boards[:MOST_BOARDS],
+        sample.rolls[:MOST_BOARDS],
+        workspace_for(rules),
+    )
     fields = Board._make(boards.T)
     queens = fields.diagonal & fields.straight
     kinds = {"pawn": fields.pawns, "knight": fields.knights, "bishop": fields.diagonal & ~queens}
     kinds |= {"rook": fields.straight & ~queens, "queen": queens}
-    before, undecided = features_of(boards, rolls, desk)
+    before, undecided = features_of(boards, rolls, workspace)
     worth = {}
     for name, kind in kinds.items():
         losses = []
@@ -138,7 +149,7 @@ def _pieces(rules: LuxRules, weights: Weights, sample: Sample) -> tuple[dict[str
             )
             without = boards & ~piece[:, None]
             without[:, -1] = fields.light
-            after, still = features_of(without, rolls, desk)
+            after, still = features_of(without, rolls, workspace)
             losses.append(
                 sign * (before - after)[(piece != 0) & (undecided & still > 0)] @ weights.values
             )

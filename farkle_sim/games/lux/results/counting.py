@@ -15,11 +15,11 @@ from farkle_sim.core.runtime.batch import choose_workers, in_order
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.text import counted
 
-from ..state.position import Position, desk_for
+from ..state.position import Position, workspace_for
 from ..tables.board import Board, is_won, moved, passed
 from ..tables.moves import (
     MOST_TURNS,
-    Desk,
+    MoveWorkspace,
     all_turns,
     count_moves,
     first_moves,
@@ -37,7 +37,14 @@ BOARDS_AT_ONCE = 64
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Turns(PositionResult):
+class LegalTurns(PositionResult):
+    """From `Lux.turns`.
+
+    Attributes:
+        turns: Each, as one or two UCI moves.
+        positions: How many different ones they lead to.
+    """
+
     roll: str
     turns: tuple[str, ...]
     positions: int  # different boards that they lead to
@@ -56,19 +63,25 @@ class Turns(PositionResult):
         ]
         found = f"{len(self.turns):,}, which lead to {counted(self.positions, 'board')}"
         facts = [("Legal turns", found if rows else "none, so the player loses")]
-        grids = [Grid("By first move", ["First", "Second"], rows, labels=2)] * bool(rows)
+        grids = [Grid("By first move", ["First", "Second"], rows, labels=2)] if rows else []
         title = self._title(f"Turns for {self.roll}")
         return View(title, facts, grids, diagram=self.position._diagram())
 
 
-def list_of_turns(rolled: Position) -> Turns:
-    boards = all_turns(rolled._board, rolled._roll or 0, desk_for(rolled.rules))[1]
+def list_of_turns(rolled: Position) -> LegalTurns:
+    boards = all_turns(rolled._board, rolled._roll or 0, workspace_for(rolled.rules))[1]
     different = len(set(map(bytes, boards)))
-    return Turns(rolled.rules, rolled, str(rolled.roll), rolled.actions, different)
+    return LegalTurns(rolled.rules, rolled, str(rolled.roll), rolled.actions, different)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Perft(PositionResult):
+    """From `Lux.perft`.
+
+    Attributes:
+        nodes: The leaves at that `depth`.
+    """
+
     depth: int
     nodes: int
 
@@ -86,9 +99,9 @@ class Perft(PositionResult):
 def perft(position: Position, depth: int, workers: int | None) -> Perft:
     """Level by level, with each different board once. The last two levels are only counted."""
     boards, ended = Counter[tuple[int, ...]]({tuple(position._board): 1}), 0
-    desk, growth = desk_for(position.rules), 1.0
+    workspace, growth = workspace_for(position.rules), 1.0
     for left in range(depth, 2, -1):
-        sample = [_children(Board._make(board), desk)[0] for board in _some(boards)]
+        sample = [_children(Board._make(board), workspace)[0] for board in _some(boards)]
         branches = float(np.mean(list(map(len, sample)))) if sample else 0
         # Boards multiply ever more slowly, as more ways lead to each.
         growth = growth if left < depth else branches / 2
@@ -101,7 +114,7 @@ def perft(position: Position, depth: int, workers: int | None) -> Perft:
         before, reached = boards, Counter[tuple[int, ...]]()
         with progress("Listing boards", len(before)) as advance:
             for board, ways in before.items():
-                children, leaves = _children(Board._make(board), desk)
+                children, leaves = _children(Board._make(board), workspace)
                 ended += ways * leaves
                 for child in map(tuple, children.tolist()):
                     reached[child] += ways
@@ -109,7 +122,7 @@ def perft(position: Position, depth: int, workers: int | None) -> Perft:
         boards, growth = reached, len(reached) / max(len(before), 1)
 
     def counted_from(some: list[tuple[int, ...]]) -> int:
-        leaves = _leaves(np.array(some), depth > 1, desk_for(position.rules))
+        leaves = _leaves(np.array(some), depth > 1, workspace_for(position.rules))
         return sum(boards[board] * n for board, n in zip(some, leaves.tolist(), strict=True))
 
     rest = iter(boards)
@@ -126,11 +139,11 @@ def _some(boards: Counter[tuple[int, ...]]) -> list[tuple[int, ...]]:
 
 
 @kernel
-def _children(board: Board, desk: Desk) -> tuple[Ints, int]:
+def _children(board: Board, workspace: MoveWorkspace) -> tuple[Ints, int]:
     """The boards on which play goes on, over all three rolls, and how many leaves there are."""
     turns, found, leaves = np.empty(3 * MOST_TURNS, np.int64), 0, 0
     for roll in range(3):
-        more = list_turns(board, roll, desk, turns[found:])
+        more = list_turns(board, roll, workspace, turns[found:])
         found, leaves = found + more, leaves + (more == 0)
     children, going_on = np.empty((found, len(board)), np.int64), 0
     for turn in turns[:found]:
@@ -140,22 +153,22 @@ def _children(board: Board, desk: Desk) -> tuple[Ints, int]:
 
 
 @outlined
-def _turn_count(board: Board, desk: Desk) -> int:
+def _turn_count(board: Board, workspace: MoveWorkspace) -> int:
     total = 0
     for roll in range(3):
-        firsts = first_moves(board, roll, desk)
+        firsts = first_moves(board, roll, workspace)
         total += firsts == 0
-        for first in desk.first[:firsts]:
+        for first in workspace.first[:firsts]:
             after, colour = moved(board, first), second_colour(board, roll, first)
-            total += 1 if is_won(after) else max(count_moves(after, colour, desk.targets), 1)
+            total += 1 if is_won(after) else max(count_moves(after, colour, workspace.targets), 1)
     return total
 
 
 @kernel
-def _leaves(boards: Ints, two_deep: bool, desk: Desk) -> Ints:
+def _leaves(boards: Ints, two_deep: bool, workspace: MoveWorkspace) -> Ints:
     leaves = np.zeros(len(boards), np.int64)
     for n, row in enumerate(boards):
-        children, leaves[n] = _children(read(row), desk)
+        children, leaves[n] = _children(read(row), workspace)
         for child in children:
-            leaves[n] += _turn_count(read(child), desk) if two_deep else 1
+            leaves[n] += _turn_count(read(child), workspace) if two_deep else 1
     return leaves

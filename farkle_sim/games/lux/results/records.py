@@ -58,13 +58,20 @@ def to_json(rules: LuxRules, records: Iterable[Record]) -> str:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Replay(LuxResult):
+class LuxReplay(LuxResult):
+    """From `Lux.replay` and `SelfPlay.replay`.
+
+    Attributes:
+        positions: Each `Position` of the game.
+        winner, ending: As in the last of them.
+    """
+
     record: Record
     positions: tuple[Position, ...]  # the start, and then the one after each turn
     _new: bool  # it was just played, and is in no file yet
 
     @classmethod
-    def of(cls, rules: LuxRules, record: Record, new: bool = True) -> "Replay":
+    def of(cls, rules: LuxRules, record: Record, new: bool = True) -> "LuxReplay":
         """Every turn is checked against the rules."""
         positions = [Position(rules=rules)]
         for number, line in enumerate(record.turns, 1):
@@ -109,7 +116,7 @@ class Replay(LuxResult):
         return View(self._title("A game"), facts, [grid], diagram=self.positions[-1]._diagram())
 
 
-def read_game(path: str | PathLike[str], number: int) -> Replay:
+def read_game(path: str | PathLike[str], number: int) -> LuxReplay:
     text = read_text(Path(path), MOST_MEBIBYTES)
     try:
         data = json.loads(text)
@@ -120,6 +127,6 @@ def read_game(path: str | PathLike[str], number: int) -> Replay:
             raise InputError(f"it is not a file of games in format {FORMAT}")
         file = _File.read(data)
         record = file.games[whole("the game", number, 1, len(file.games)) - 1]
-        return Replay.of(RULE_BOOK.load(file.rules), record, new=False)
+        return LuxReplay.of(RULE_BOOK.load(file.rules), record, new=False)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

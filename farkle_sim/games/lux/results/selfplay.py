@@ -20,22 +20,28 @@ from farkle_sim.core.text import counted, number, percent
 
 from ..rules.notation import ROLLS, SIDES, write_turn
 from ..rules.schema import LuxRules
-from ..simulate.games import Tally, play, usual_games
+from ..simulate.games import LuxTally, play, usual_games
 from ..state.position import Position
 from ..strategies import Player, resolved
 from ..tables.moves import ENDINGS, UNFINISHED
 from .base import LuxResult
-from .records import FILE, MOST_RECORDS, Record, Replay, to_json
+from .records import FILE, MOST_RECORDS, LuxReplay, Record, to_json
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SelfPlay(Simulation, LuxResult):
-    """`white_wins`, `black_wins` and `unfinished` are shares of all the games."""
+    """From `Lux.selfplay`.
+
+    Attributes:
+        white_wins, black_wins, unfinished: The share of the `games` that ended each way.
+        endings: How the games were won.
+        records: The first games.
+    """
 
     white: str
     black: str
     seed: int
-    _tally: Tally
+    _tally: LuxTally
 
     @property
     def games(self) -> int:
@@ -93,9 +99,17 @@ class SelfPlay(Simulation, LuxResult):
         names = self.white, self.black
         return tuple(Record.of(names, self._start.side, moves) for moves in self._tally.records)
 
-    def replay(self, game: int = 1) -> Replay:
-        """One of the `records`, from 1."""
-        return Replay.of(
+    def replay(self, game: int = 1) -> LuxReplay:
+        """One of the `records`, turn by turn.
+
+        Args:
+            game: Which, from 1.
+
+        Example:
+            >>> fs.Lux().selfplay("greedy", "random", games=2, seed=1).replay(1).ending
+            'king captured'
+        """
+        return LuxReplay.of(
             self.rules, self.records[whole("the game", game, 1, len(self.records)) - 1]
         )
 

@@ -24,6 +24,13 @@ USUAL = ("search", "search:depth=1", "greedy", "random")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LuxTournament(LuxResult, RoundRobin):
+    """From `Lux.tournament`.
+
+    Attributes:
+        games: For each pair.
+        elo: Each entrant's rating.
+    """
+
     games: int
     seed: int
     _standings: Standings

@@ -1,0 +1,1 @@
+"""The rule file, and the notation of positions, rolls and moves."""

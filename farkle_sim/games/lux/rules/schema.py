@@ -42,13 +42,17 @@ class LuxRules(Labelled):
     def label(self) -> str:
         """The switches that are not as usual."""
         usual = RULE_BOOK.load(RULE_BOOK.default)
-        changes = [f"Light {100 * self.light:.4g}%"] * (self.light != usual.light)
-        changes += ["must leave a second move"] * self.must_leave_second
-        changes += [f"at most {counted(self.max_turns, 'turn')}"] * (
-            self.max_turns != usual.max_turns
+        changes = [f"Light {100 * self.light:.4g}%"] if self.light != usual.light else []
+        if self.must_leave_second:
+            changes.append("must leave a second move")
+        if self.max_turns != usual.max_turns:
+            changes.append(f"at most {counted(self.max_turns, 'turn')}")
+        if self.start != usual.start:
+            changes.append(f"from {self.start}")
+        return (
+            ", ".join(([self.name] if self.name != usual.name else []) + changes)
+            or "standard rules"
         )
-        changes += [f"from {self.start}"] * (self.start != usual.start)
-        return ", ".join([self.name] * (self.name != usual.name) + changes) or "standard rules"
 
 
 RULE_BOOK = RuleBook(LuxRules, Path(__file__).parents[1] / "presets", default="standard")

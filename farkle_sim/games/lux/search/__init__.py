@@ -1,0 +1,1 @@
+"""Expectiminimax search, and the evaluation of its leaves."""

@@ -13,9 +13,9 @@ from farkle_sim.core.jit.bits import count, lowest, mirrored
 from farkle_sim.core.jit.kernel import inlined, kernel, outlined
 
 from ..tables.board import AHEAD, RANKS, Board, kings, passed, stepped
-from ..tables.moves import LL, LS, SS, Desk, read
+from ..tables.moves import LL, LS, SS, MoveWorkspace, read
 from ..tables.threats import (
-    Reach,
+    Mobility,
     anywhere,
     between_moves,
     lines_to,
@@ -58,7 +58,7 @@ def _balance(board: Board, kind: int) -> int:
 
 @inlined
 def _side(
-    board: Board, light: Reach, shadow: Reach, danger: Reach, foe_attacks: int
+    board: Board, light: Mobility, shadow: Mobility, danger: Mobility, foe_attacks: int
 ) -> tuple[int, ...]:
     """`_SIDE`. `danger` has the lines to this side's king, and like `foe_attacks` is mirrored."""
     own, occupied = board.own, board.own | board.foe
@@ -100,35 +100,35 @@ def _victims(board: Board, prey: int) -> tuple[int, int, int, int]:
 
 
 @inlined
-def _share(rolls: int, desk: Desk) -> int:
+def _share(rolls: int, workspace: MoveWorkspace) -> int:
     """In sixteenths."""
-    return int(16 * chance_of(rolls, desk) + 0.5)
+    return int(16 * chance_of(rolls, workspace) + 0.5)
 
 
 @inlined
-def chance_of(rolls: int, desk: Desk) -> float:
-    chance = desk.chance
+def chance_of(rolls: int, workspace: MoveWorkspace) -> float:
+    chance = workspace.chance
     return float(
         chance[LL] * (rolls & 1) + chance[LS] * (rolls >> 1 & 1) + chance[SS] * (rolls >> 2)
     )
 
 
 @inlined
-def _stuck_rolls(light: Reach, shadow: Reach) -> int:
+def _stuck_rolls(light: Mobility, shadow: Mobility) -> int:
     no_light, no_shadow = anywhere(light) == 0, anywhere(shadow) == 0
     return no_light << LL | (no_light & no_shadow) << LS | no_shadow << SS
 
 
 @inlined
 def _common(
-    board: Board, light: Reach, shadow: Reach, foe_king: Reach, desk: Desk
+    board: Board, light: Mobility, shadow: Mobility, foe_king: Mobility, workspace: MoveWorkspace
 ) -> tuple[tuple[int, ...], int, int]:
     """The features of every roll; the foe's threat to the king; the squares that it attacks."""
     other = passed(board)
     foe_light, foe_shadow = reach_of(other, other.light), reach_of(other, ~other.light)
     king = lines_to(other, lowest(other.foe & kings(other)))
     threats = plain_threats(other, foe_light, foe_shadow, king)
-    attacks, threat = foe_light.attacks | foe_shadow.attacks, _share(threats, desk)
+    attacks, threat = foe_light.attacks | foe_shadow.attacks, _share(threats, workspace)
     queens = board.diagonal & board.straight
     material = (
         1,
@@ -140,7 +140,10 @@ def _common(
     )
     own = _side(board, light, shadow, king, attacks)
     foe = _side(other, foe_light, foe_shadow, foe_king, light.attacks | shadow.attacks)
-    direct, stuck = attacks & king.attacks != 0, _share(_stuck_rolls(foe_light, foe_shadow), desk)
+    direct, stuck = (
+        attacks & king.attacks != 0,
+        _share(_stuck_rolls(foe_light, foe_shadow), workspace),
+    )
     danger = threat, int(threats != 0), int(threats == 0b111), int(direct), stuck
     found = material + own + foe + danger + _victims(other, attacks & other.foe)
     return found, threat, mirrored(attacks)
@@ -148,7 +151,7 @@ def _common(
 
 @inlined
 def _of_roll(
-    board: Board, light: Reach, shadow: Reach, roll: int, threat: int, defended: int
+    board: Board, light: Mobility, shadow: Mobility, roll: int, threat: int, defended: int
 ) -> tuple[int, ...]:
     landed = between_moves(board, light, shadow, roll)
     at_once, later = landed.attacks & board.foe, second_attacks(board, landed) & board.foe
@@ -177,20 +180,22 @@ def _weighed(features: tuple[int, ...], weights: Ints, first: int) -> int:
 
 
 @outlined
-def evaluate(board: Board, desk: Desk, weights: Ints, open_roll: float, enough: float) -> float:
+def evaluate(
+    board: Board, workspace: MoveWorkspace, weights: Ints, open_roll: float, enough: float
+) -> float:
     """An undecided roll counts `open_roll`, unless that is `BY_WEIGHTS`.
 
     If the rolls that win at once are already `enough`, their chance is returned.
     """
     light, shadow = reach_of(board, board.light), reach_of(board, ~board.light)
     king = lines_to(board, lowest(board.foe & kings(board)))
-    wins = winning_rolls(board, light, shadow, king, desk)
-    value, open_rolls = chance_of(wins, desk), 0b111 & ~wins & ~_stuck_rolls(light, shadow)
+    wins = winning_rolls(board, light, shadow, king, workspace)
+    value, open_rolls = chance_of(wins, workspace), 0b111 & ~wins & ~_stuck_rolls(light, shadow)
     if value >= enough or not open_rolls:
         return value
     if open_roll != BY_WEIGHTS:
-        return value + open_roll * chance_of(open_rolls, desk)
-    features, threat, defended = _common(board, light, shadow, king, desk)
+        return value + open_roll * chance_of(open_rolls, workspace)
+    features, threat, defended = _common(board, light, shadow, king, workspace)
     common = _weighed(features, weights, 0)
     for roll in range(3):
         if open_rolls >> roll & 1:
@@ -198,17 +203,17 @@ def evaluate(board: Board, desk: Desk, weights: Ints, open_roll: float, enough: 
                 _of_roll(board, light, shadow, roll, threat, defended), weights, _BY_ROLL
             )
             place = (min(max(common + own, -_WIDEST), _WIDEST) + _WIDEST) >> _FINE
-            value += desk.chance[roll] * _LOGISTIC[uintp(place)]
+            value += workspace.chance[roll] * _LOGISTIC[uintp(place)]
     return value
 
 
 @kernel
-def evaluations(boards: Ints, desk: Desk, weights: Ints) -> Floats:
-    return np.array([evaluate(read(row), desk, weights, BY_WEIGHTS, 2.0) for row in boards])
+def evaluations(boards: Ints, workspace: MoveWorkspace, weights: Ints) -> Floats:
+    return np.array([evaluate(read(row), workspace, weights, BY_WEIGHTS, 2.0) for row in boards])
 
 
 @kernel
-def features_of(boards: Ints, rolls: Ints, desk: Desk) -> tuple[Ints, Ints]:
+def features_of(boards: Ints, rolls: Ints, workspace: MoveWorkspace) -> tuple[Ints, Ints]:
     """[board, feature], and whether each roll is undecided."""
     found = np.zeros((len(boards), len(FEATURES)), np.int16)
     undecided = np.zeros(len(boards), np.int64)
@@ -216,8 +221,8 @@ def features_of(boards: Ints, rolls: Ints, desk: Desk) -> tuple[Ints, Ints]:
         board = read(boards[n])
         light, shadow = reach_of(board, board.light), reach_of(board, ~board.light)
         king = lines_to(board, lowest(board.foe & kings(board)))
-        decided = winning_rolls(board, light, shadow, king, desk) | _stuck_rolls(light, shadow)
-        common, threat, defended = _common(board, light, shadow, king, desk)
+        decided = winning_rolls(board, light, shadow, king, workspace) | _stuck_rolls(light, shadow)
+        common, threat, defended = _common(board, light, shadow, king, workspace)
         for i, value in enumerate(common + _of_roll(board, light, shadow, roll, threat, defended)):
             found[n, i] = value
         undecided[n] = ~decided >> roll & 1

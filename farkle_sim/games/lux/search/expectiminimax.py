@@ -1,8 +1,11 @@
 """Expectiminimax. A value is the chance of the player to move, and a depth is in turns.
 
-At a chance node each roll is first probed with its likeliest best turns. Those lower bounds
-together often refute the turn that led there (Ballard's Star2). Otherwise each roll is searched
-in a window that allows for the bounds on the others (Star1).
+    value(board) = sum over rolls of chance * max over turns of (1 - value(the board after it))
+
+A won game is 1, and at depth 0 the evaluation stands in. At a chance node each roll is first probed
+with its likeliest best turns. Those lower bounds together often refute the turn that led there
+(Ballard's Star2). Otherwise each roll is searched in a window that allows for the bounds on the
+others (Star1).
 """
 
 from typing import NamedTuple
@@ -14,7 +17,17 @@ from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.core.jit.kernel import inlined, kernel, outlined
 
 from ..tables.board import NO_MOVE, Board, is_won, key_of, moved, passed
-from ..tables.moves import LL, LS, MOST_MOVES, SS, Desk, first_moves, played, second_moves, turn_of
+from ..tables.moves import (
+    LL,
+    LS,
+    MOST_MOVES,
+    SS,
+    MoveWorkspace,
+    first_moves,
+    played,
+    second_moves,
+    turn_of,
+)
 from .evaluation import BY_WEIGHTS, evaluate
 
 MOST_DEPTH = 12
@@ -28,10 +41,10 @@ NODES, LIMIT, SALT, LISTS = range(4)
 _ORDER = np.array([LS, LL, SS])
 
 
-class Mind(NamedTuple):
+class Searcher(NamedTuple):
     """A searcher's settings and memory."""
 
-    desk: Desk
+    workspace: MoveWorkspace
     weights: Ints
     width: int  # turns of each roll that are searched deeper; the others are only evaluated
     open_roll: float  # see `evaluate`
@@ -49,16 +62,16 @@ class Mind(NamedTuple):
     @classmethod
     def of(
         cls,
-        desk: Desk,
+        workspace: MoveWorkspace,
         weights: Ints,
         depth: int,
         width: int,
         stop: Ints,
         open_roll: float = BY_WEIGHTS,
-    ) -> "Mind":
+    ) -> "Searcher":
         shape, slots = (depth + 1, 3), 2 ** min(4 * depth + 4, 22)
         return cls(
-            desk,
+            workspace,
             weights,
             min(width, MOST_LISTED),
             open_roll,
@@ -76,17 +89,17 @@ class Mind(NamedTuple):
 
 
 @inlined
-def is_void(mind: Mind) -> bool:
-    return bool(mind.counts[NODES] > mind.counts[LIMIT] or mind.stop[0])
+def is_void(searcher: Searcher) -> bool:
+    return bool(searcher.counts[NODES] > searcher.counts[LIMIT] or searcher.stop[0])
 
 
 @inlined
-def _is_new(mind: Mind, board: Board) -> bool:
+def _is_new(searcher: Searcher, board: Board) -> bool:
     """Nearly half of all turns make the same two moves as another. A few slip through."""
     key = key_of(board)
-    slot, mark = uintp(key & SEEN - 1), key ^ mind.counts[LISTS]
-    new = mind.seen[slot] != mark
-    mind.seen[slot] = mark
+    slot, mark = uintp(key & SEEN - 1), key ^ searcher.counts[LISTS]
+    new = searcher.seen[slot] != mark
+    searcher.seen[slot] = mark
     return bool(new)
 
 
@@ -98,56 +111,64 @@ def _to_front(moves: Ints, found: int, move: int) -> None:
 
 
 @outlined
-def _best_leaf(mind: Mind, board: Board, roll: int, firsts: int, best: float, beta: float) -> float:
+def _best_leaf(
+    searcher: Searcher, board: Board, roll: int, firsts: int, best: float, beta: float
+) -> float:
     """Of the turns with the first few first moves, or `best` if none is better."""
-    desk, killer = mind.desk, mind.killers[roll]
-    mind.counts[LISTS] += 1
-    found = first_moves(board, roll, desk)
-    _to_front(desk.first, found, killer & 0xFFFF)
+    workspace, killer = searcher.workspace, searcher.killers[roll]
+    searcher.counts[LISTS] += 1
+    found = first_moves(board, roll, workspace)
+    _to_front(workspace.first, found, killer & 0xFFFF)
     for i in range(min(found, firsts)):
-        first = desk.first[uintp(i)]
+        first = workspace.first[uintp(i)]
         halfway = moved(board, first)
-        seconds = second_moves(halfway, roll, first, desk)
-        _to_front(desk.second, seconds, killer >> 16)
+        seconds = second_moves(halfway, roll, first, workspace)
+        _to_front(workspace.second, seconds, killer >> 16)
         for j in range(seconds):
-            second = desk.second[uintp(j)]
+            second = workspace.second[uintp(j)]
             after = moved(halfway, second) if second != NO_MOVE else halfway
             if is_won(after):
                 return 1.0
-            if _is_new(mind, after):
-                mind.counts[NODES] += 1
-                value = 1 - evaluate(passed(after), desk, mind.weights, mind.open_roll, 1 - best)
+            if _is_new(searcher, after):
+                searcher.counts[NODES] += 1
+                value = 1 - evaluate(
+                    passed(after), workspace, searcher.weights, searcher.open_roll, 1 - best
+                )
                 if value > best:
-                    best, mind.killers[roll] = value, turn_of(first, second)
+                    best, searcher.killers[roll] = value, turn_of(first, second)
                     if best >= beta:
                         return best
     return best
 
 
 @outlined
-def rank_turns(mind: Mind, board: Board, roll: int, depth: int, width: int) -> int:
+def rank_turns(searcher: Searcher, board: Board, roll: int, depth: int, width: int) -> int:
     """List the best few by the evaluation, each with another board. Returns how many."""
-    desk, turns, order = mind.desk, mind.turns[depth, roll], mind.order[depth, roll]
-    mind.counts[LISTS] += 1
+    workspace, turns, order = (
+        searcher.workspace,
+        searcher.turns[depth, roll],
+        searcher.order[depth, roll],
+    )
+    searcher.counts[LISTS] += 1
     listed = 0
-    for i in range(first_moves(board, roll, desk)):
-        first = desk.first[uintp(i)]
+    for i in range(first_moves(board, roll, workspace)):
+        first = workspace.first[uintp(i)]
         halfway = moved(board, first)
-        for j in range(second_moves(halfway, roll, first, desk)):
-            turn = turn_of(first, desk.second[uintp(j)])
+        for j in range(second_moves(halfway, roll, first, workspace)):
+            turn = turn_of(first, workspace.second[uintp(j)])
             after = played(board, turn)
-            if not _is_new(mind, after):
+            if not _is_new(searcher, after):
                 continue
-            mind.counts[NODES] += 1
+            searcher.counts[NODES] += 1
             least = order[listed - 1] if listed == width else -1.0
             value = (
                 WON
                 if is_won(after)
-                else 1 - evaluate(passed(after), desk, mind.weights, BY_WEIGHTS, 1 - least)
+                else 1 - evaluate(passed(after), workspace, searcher.weights, BY_WEIGHTS, 1 - least)
             )
             if value > least:
                 listed = _insert(board, turns, order, listed, width, turn, value)
-    mind.listed[depth, roll] = listed
+    searcher.listed[depth, roll] = listed
     return listed
 
 
@@ -170,88 +191,92 @@ def _insert(
 
 
 @outlined
-def value_of(mind: Mind, board: Board, depth: int, alpha: float, beta: float) -> float:
+def value_of(searcher: Searcher, board: Board, depth: int, alpha: float, beta: float) -> float:
     """Before the roll. Outside the window, it is only a bound on that side."""
-    desk = mind.desk
-    if depth == 0 or is_void(mind):
-        mind.counts[NODES] += 1
-        return evaluate(board, desk, mind.weights, mind.open_roll, beta)
-    key = key_of(board) ^ (mind.counts[SALT] * (MOST_DEPTH + 1) + depth)
-    slot = uintp(key & len(mind.keys) - 1)
+    workspace = searcher.workspace
+    if depth == 0 or is_void(searcher):
+        searcher.counts[NODES] += 1
+        return evaluate(board, workspace, searcher.weights, searcher.open_roll, beta)
+    key = key_of(board) ^ (searcher.counts[SALT] * (MOST_DEPTH + 1) + depth)
+    slot = uintp(key & len(searcher.keys) - 1)
     low, high = (
-        (mind.bounds[slot, 0], mind.bounds[slot, 1]) if mind.keys[slot] == key else (0.0, 1.0)
+        (searcher.bounds[slot, 0], searcher.bounds[slot, 1])
+        if searcher.keys[slot] == key
+        else (0.0, 1.0)
     )
     if low >= beta or high <= alpha or low == high:
         return float(high if high <= alpha else low)
 
-    floors, chance = mind.floors[depth], desk.chance
+    floors, chance = searcher.floors[depth], workspace.chance
     floors[LL] = floors[LS] = floors[SS] = 0
-    floor, ceiling, best, too_low = 0.0, 1.0, 0.0, -1.0
+    lower, upper, best, too_low = 0.0, 1.0, 0.0, -1.0
     for step in range(6):
         probing, roll = step < 3, _ORDER[step % 3]
         if chance[roll] == 0:
             continue
-        others = floor - chance[roll] * floors[roll]
+        others = lower - chance[roll] * floors[roll]
         high_enough = min((beta - others) / chance[roll] + SAFETY, 1.0)
-        too_low = -1.0 if probing else 1 - (ceiling - alpha) / chance[roll] - SAFETY
+        too_low = -1.0 if probing else 1 - (upper - alpha) / chance[roll] - SAFETY
         best = max(floors[roll], too_low)
         if best >= high_enough:
             pass
         elif depth == 1:
             best = _best_leaf(
-                mind, board, roll, PROBED if probing else MOST_MOVES, best, high_enough
+                searcher, board, roll, PROBED if probing else MOST_MOVES, best, high_enough
             )
         else:
             if probing:
-                rank_turns(mind, board, roll, depth, mind.width)
-            listed = mind.listed[depth, roll]
+                rank_turns(searcher, board, roll, depth, searcher.width)
+            listed = searcher.listed[depth, roll]
             for place in range(0 if probing else 1, min(listed, 1) if probing else listed):
-                after = played(board, mind.turns[depth, roll, place])
+                after = played(board, searcher.turns[depth, roll, place])
                 if is_won(after):
                     best = 1.0
                 else:
                     best = max(
                         best,
-                        1 - value_of(mind, passed(after), depth - 1, 1 - high_enough, 1 - best),
+                        1 - value_of(searcher, passed(after), depth - 1, 1 - high_enough, 1 - best),
                     )
                 if best >= high_enough:
                     break
         if not probing:
-            ceiling -= chance[roll] * (1 - best)
+            upper -= chance[roll] * (1 - best)
         if best > too_low:
-            floors[roll], floor = best, others + chance[roll] * best
-        if floor >= beta or best <= too_low:
+            floors[roll], lower = best, others + chance[roll] * best
+        if lower >= beta or best <= too_low:
             break
 
-    found = ceiling if best <= too_low else floor
+    found = upper if best <= too_low else lower
     low, high = (low, found) if best <= too_low else (found, high if found >= beta else found)
-    mind.keys[slot], mind.bounds[slot, 0], mind.bounds[slot, 1] = key, low, high
+    searcher.keys[slot], searcher.bounds[slot, 0], searcher.bounds[slot, 1] = key, low, high
     return found
 
 
 @inlined
-def begin(mind: Mind, nodes: int) -> None:
+def begin(searcher: Searcher, nodes: int) -> None:
     """Forget the last search, so that a result depends only on the board and the settings."""
-    mind.counts[NODES], mind.counts[LIMIT] = 0, nodes
-    mind.counts[SALT] += 1
-    mind.killers[LL] = mind.killers[LS] = mind.killers[SS] = NO_MOVE
+    searcher.counts[NODES], searcher.counts[LIMIT] = 0, nodes
+    searcher.counts[SALT] += 1
+    searcher.killers[LL] = searcher.killers[LS] = searcher.killers[SS] = NO_MOVE
 
 
 @outlined
-def best_turn(mind: Mind, board: Board, roll: int, depth: int, width: int, nodes: int) -> int:
+def best_turn(
+    searcher: Searcher, board: Board, roll: int, depth: int, width: int, nodes: int
+) -> int:
     """Ever deeper, up to `depth` or until `nodes` are spent. `NO_MOVE` if there is no turn.
 
-    Of the `width` turns that are searched at first, the best `mind.width` go deeper still.
+    Of the `width` turns that are searched at first, the best `searcher.width` go deeper still.
     """
-    begin(mind, nodes)
-    listed = rank_turns(mind, board, roll, 0, width if depth > 1 else 1)
-    turns, order = mind.turns[0, roll], mind.order[0, roll]
+    begin(searcher, nodes)
+    listed = rank_turns(searcher, board, roll, 0, width if depth > 1 else 1)
+    turns, order = searcher.turns[0, roll], searcher.order[0, roll]
     for deeper in range(1, depth if listed > 1 and order[0] != WON else 0):
-        wanted, kept = 1 if deeper == depth - 1 else mind.width, 0
+        wanted, kept = 1 if deeper == depth - 1 else searcher.width, 0
         for place in range(listed):
             turn, alpha = turns[place], order[kept - 1] if kept == wanted else -1.0
-            value = 1 - value_of(mind, passed(played(board, turn)), deeper, -1.0, 1 - alpha)
-            if is_void(mind):
+            value = 1 - value_of(searcher, passed(played(board, turn)), deeper, -1.0, 1 - alpha)
+            if is_void(searcher):
                 return int(turns[0])
             if value > alpha + SAFETY:
                 kept = _insert(board, turns, order, kept, wanted, turn, value)
@@ -260,22 +285,22 @@ def best_turn(mind: Mind, board: Board, roll: int, depth: int, width: int, nodes
 
 
 @kernel
-def search_board(mind: Mind, board: Board, depth: int, nodes: int) -> float:
+def search_board(searcher: Searcher, board: Board, depth: int, nodes: int) -> float:
     """NaN if the nodes run out."""
-    begin(mind, nodes)
-    value = value_of(mind, board, depth, -1.0, 2.0)
-    return np.nan if is_void(mind) else value
+    begin(searcher, nodes)
+    value = value_of(searcher, board, depth, -1.0, 2.0)
+    return np.nan if is_void(searcher) else value
 
 
 @kernel
 def search_turns(
-    mind: Mind, board: Board, roll: int, depth: int, most: int, nodes: int
+    searcher: Searcher, board: Board, roll: int, depth: int, most: int, nodes: int
 ) -> tuple[Ints, Floats]:
     """The `most` turns that the evaluation ranks highest, each with its value."""
-    begin(mind, nodes)
-    turns = mind.turns[0, roll, : rank_turns(mind, board, roll, 0, most)].copy()
+    begin(searcher, nodes)
+    turns = searcher.turns[0, roll, : rank_turns(searcher, board, roll, 0, most)].copy()
     values = np.ones(len(turns))
     for place, turn in enumerate(turns):
         if not is_won(played(board, turn)):
-            values[place] -= value_of(mind, passed(played(board, turn)), depth - 1, -1.0, 2.0)
-    return turns, values * (np.nan if depth > 1 and is_void(mind) else 1)
+            values[place] -= value_of(searcher, passed(played(board, turn)), depth - 1, -1.0, 2.0)
+    return turns, values * (np.nan if depth > 1 and is_void(searcher) else 1)

@@ -1,0 +1,1 @@
+"""Playing games, and fitting an evaluation to them."""

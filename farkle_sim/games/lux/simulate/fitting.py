@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_sim.core.errors import InputError
-from farkle_sim.core.jit.arrays import Array, Floats, Ints, Words, starts
+from farkle_sim.core.jit.arrays import Array, Floats, Ints, Words, offsets_of
 from farkle_sim.core.limits import require_room
 from farkle_sim.core.runtime.batch import run_batch, seed_for
 from farkle_sim.core.runtime.progress import progress
@@ -15,7 +15,7 @@ from farkle_sim.core.runtime.progress import progress
 from ..rules.schema import LuxRules
 from ..search.evaluation import FEATURES, features_of
 from ..search.weights import Weights
-from ..state.position import Position, desk_for
+from ..state.position import Position, workspace_for
 from ..strategies import Search
 from ..tables.moves import UNFINISHED
 from .games import chunk_for, engine, logged_games, winners
@@ -61,14 +61,19 @@ def self_play(
 def _chunk(
     rules: LuxRules, player: Search, opening: int, stop: Ints, rng: Words, count: int
 ) -> list[Sample]:
-    desk, boards = desk_for(rules), np.tile(np.array(Position(rules=rules)._board), (count, 1))
-    games, log = logged_games([engine("random", desk, stop)] * 2, boards, opening, rng, count)
-    places = starts(games[:, TURNS])[:-1] + np.arange(count) % opening % games[:, TURNS].clip(1)
+    workspace, boards = (
+        workspace_for(rules),
+        np.tile(np.array(Position(rules=rules)._board), (count, 1)),
+    )
+    games, log = logged_games([engine("random", workspace, stop)] * 2, boards, opening, rng, count)
+    places = offsets_of(games[:, TURNS])[:-1] + np.arange(count) % opening % games[:, TURNS].clip(1)
     boards = boards if stop[0] else boards_before(boards, games[:, TURNS].copy(), log.turns)[places]
 
-    games, log = logged_games([engine(player, desk, stop)] * 2, boards, rules.max_turns, rng, count)
+    games, log = logged_games(
+        [engine(player, workspace, stop)] * 2, boards, rules.max_turns, rng, count
+    )
     lengths, finished = games[:, TURNS].copy(), games[:, ENDING] != UNFINISHED
-    turn = np.arange(lengths.sum()) - np.repeat(starts(lengths)[:-1], lengths)
+    turn = np.arange(lengths.sum()) - np.repeat(offsets_of(lengths)[:-1], lengths)
     won, kept = turn % 2 == np.repeat(winners(games), lengths), np.repeat(finished, lengths)
     each = boards_before(boards, lengths, log.turns), log.rolls[: len(turn)], won.astype(np.int8)
     return [Sample(each[0][kept], each[1][kept], each[2][kept], lengths[finished])]
@@ -104,7 +109,7 @@ def fitted(rules: LuxRules, games: int, rounds: int, seed: int, workers: int | N
             depth, some = (1, games) if number < rounds - 1 else (2, games // 2)
             player = Search(depth, 8, evaluation=weights)
             sample = self_play(rules, player, some, RANDOM_OPENING, seed_for(seed, number), workers)
-            features, undecided = features_of(sample.boards, sample.rolls, desk_for(rules))
+            features, undecided = features_of(sample.boards, sample.rolls, workspace_for(rules))
             seen.append((features[undecided > 0], sample.won[undecided > 0]))
             weights = Weights.of(regress(*map(np.concatenate, zip(*seen, strict=True))), about)
             advance(1)

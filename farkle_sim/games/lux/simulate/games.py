@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_sim.core.errors import InputError, TooLargeError
-from farkle_sim.core.jit.arrays import Ints, Words, starts
+from farkle_sim.core.jit.arrays import Ints, Words, offsets_of
 from farkle_sim.core.limits import duration
 from farkle_sim.core.parsing.names import name_of
 from farkle_sim.core.runtime.batch import interruptible, run_batch
@@ -19,11 +19,11 @@ from farkle_sim.engines.generic.rollout import rollout
 
 from ..rules.notation import ROLLS, write_turn
 from ..rules.schema import LuxRules
-from ..search.expectiminimax import Mind
-from ..state.position import Position, desk_for
+from ..search.expectiminimax import Searcher
+from ..state.position import Position, workspace_for
 from ..strategies import NO_LIMIT, Function, Player, Search, seconds_a_turn
 from ..tables.board import NO_MOVE
-from ..tables.moves import ENDINGS, MOST_TURNS, NO_LEGAL_MOVE, UNFINISHED, Desk
+from ..tables.moves import ENDINGS, MOST_TURNS, NO_LEGAL_MOVE, UNFINISHED, MoveWorkspace
 from .rollout import (
     ENDING,
     FIRST_ROLL,
@@ -33,7 +33,7 @@ from .rollout import (
     SEARCH,
     TURNS,
     Engine,
-    Log,
+    GameTrace,
     choose,
     play_games,
     roll_dice,
@@ -46,16 +46,16 @@ MOST_SECONDS_A_RUN = 12 * 3600
 Moves = list[tuple[int, int]]  # of a game: each turn's roll and code
 
 
-class Tally(NamedTuple):
+class LuxTally(NamedTuple):
     counts: Ints  # [first roll, winner, ending]
     lengths: Distribution  # of finished games
     openings: Counter[tuple[int, int]]  # first roll and turn
     records: list[Moves]  # of the first games
 
-    def merged(self, other: "Tally", kept: int) -> "Tally":
+    def merged(self, other: "LuxTally", kept: int) -> "LuxTally":
         self.openings.update(other.openings)
         records = self.records + other.records[: kept - len(self.records)]
-        return Tally(
+        return LuxTally(
             self.counts + other.counts, self.lengths.pooled(other.lengths), self.openings, records
         )
 
@@ -92,7 +92,7 @@ def play(
     seed: int,
     workers: int | None,
     kept: int = 0,
-) -> Tally:
+) -> LuxTally:
     """`players` are `resolved`, and in the order in which they move."""
     if (seconds := games * seconds_a_game(players)) > MOST_SECONDS_A_RUN:
         raise TooLargeError(
@@ -113,9 +113,9 @@ def play(
 
 def _chunk(
     rules: LuxRules, players: Sequence[Player], kept: int, stop: Ints, rng: Words, count: int
-) -> Tally:
-    start, desk = Position(rules=rules), desk_for(rules)
-    engines = [engine(player, desk, stop) for player in players]
+) -> LuxTally:
+    start, workspace = Position(rules=rules), workspace_for(rules)
+    engines = [engine(player, workspace, stop) for player in players]
     if any(map(callable, players)):
         seats = [
             p if callable(p) else asking(e, rng) for p, e in zip(players, engines, strict=True)
@@ -126,7 +126,7 @@ def _chunk(
     else:
         boards = np.tile(np.array(start._board), (count, 1))
         games, log = logged_games(engines, boards, rules.max_turns, rng, min(kept, count))
-        ends = starts(games[:kept, TURNS])
+        ends = offsets_of(games[:kept, TURNS])
         turns = list(zip(*(field[: ends[-1]].tolist() for field in log), strict=True))
         records = [turns[first:past] for first, past in itertools.pairwise(ends)]
     counts = np.zeros((len(ROLLS), 2, len(ENDINGS)), np.int64)
@@ -139,13 +139,13 @@ def _chunk(
         for first, n in zip(firsts.tolist(), times.tolist(), strict=True)
     }
     lengths = Distribution.tally(games[games[:, ENDING] != UNFINISHED, TURNS])
-    return Tally(counts, lengths, Counter(openings), records)
+    return LuxTally(counts, lengths, Counter(openings), records)
 
 
 def logged_games(
     engines: Sequence[Engine], boards: Ints, most_turns: int, rng: Words, logged: int
-) -> tuple[Ints, Log]:
-    log = Log(np.empty(logged * most_turns, np.int8), np.empty(logged * most_turns, np.int32))
+) -> tuple[Ints, GameTrace]:
+    log = GameTrace(np.empty(logged * most_turns, np.int8), np.empty(logged * most_turns, np.int32))
     return play_games(engines[0], engines[1], boards, most_turns, rng, log), log
 
 
@@ -154,7 +154,7 @@ def asking(compiled: Engine, rng: Words) -> Function:
 
     def turn(position: Position) -> str:
         think = functools.partial(choose, compiled, position._board, position._roll or 0, rng)
-        slow, stop = compiled.depth > 2, compiled.mind.stop
+        slow, stop = compiled.depth > 2, compiled.searcher.stop
         return write_turn(
             interruptible(think, lambda: stop.fill(1)) if slow else think(), position.side
         )
@@ -173,7 +173,7 @@ def legal_turn(player: Function, position: Position) -> int:
 
 def _by_position(position: Position, seats: Sequence[Function], rng: Words) -> tuple[int, Moves]:
     moves: Moves = []
-    desk = desk_for(position.rules)
+    workspace = workspace_for(position.rules)
 
     def turn(rolled: Position) -> str:
         code = legal_turn(seats[(len(moves) - 1) % 2], rolled)
@@ -183,7 +183,7 @@ def _by_position(position: Position, seats: Sequence[Function], rng: Words) -> t
     def sample(now: Position) -> str | None:
         if now.roll:
             return None
-        moves.append((roll_dice(desk, rng), NO_MOVE))
+        moves.append((roll_dice(workspace, rng), NO_MOVE))
         return ROLLS[moves[-1][0]]
 
     for step in rollout(position, turn, sample):
@@ -194,17 +194,22 @@ def _by_position(position: Position, seats: Sequence[Function], rng: Words) -> t
     return UNFINISHED if position._ending is None else position._ending, moves
 
 
-def engine(player: Player, desk: Desk, stop: Ints) -> Engine:
+def engine(player: Player, workspace: MoveWorkspace, stop: Ints) -> Engine:
     """For one thread, and any `resolved` player but a function."""
     if isinstance(player, Search):
-        mind = Mind.of(desk, player._weights.whole, player._depth, player._later_width, stop)
+        searcher = Searcher.of(
+            workspace, player._weights.whole, player._depth, player._later_width, stop
+        )
         return Engine(
             SEARCH,
             player._depth,
             player.width,
             player.nodes or NO_LIMIT,
-            mind,
+            searcher,
             np.zeros(0, np.int64),
         )
-    idle, turns = Mind.of(desk, np.zeros(0, np.int64), 0, 1, stop), np.empty(MOST_TURNS, np.int64)
+    idle, turns = (
+        Searcher.of(workspace, np.zeros(0, np.int64), 0, 1, stop),
+        np.empty(MOST_TURNS, np.int64),
+    )
     return Engine(GREEDY if player == "greedy" else RANDOM, 0, 0, 0, idle, turns)

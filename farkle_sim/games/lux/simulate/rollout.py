@@ -10,7 +10,7 @@ from farkle_sim.core.jit.bits import count
 from farkle_sim.core.jit.kernel import inlined, kernel, outlined
 from farkle_sim.core.jit.streams import uniform
 
-from ..search.expectiminimax import Mind, best_turn
+from ..search.expectiminimax import Searcher, best_turn
 from ..tables.board import NO_MOVE, Board, is_won, kings, passed
 from ..tables.moves import (
     BARE_KING,
@@ -19,7 +19,7 @@ from ..tables.moves import (
     LS,
     NO_LEGAL_MOVE,
     UNFINISHED,
-    Desk,
+    MoveWorkspace,
     below,
     list_turns,
     played,
@@ -38,11 +38,11 @@ class Engine(NamedTuple):
     depth: int
     width: int
     nodes: int
-    mind: Mind
+    searcher: Searcher
     turns: Ints  # room to list them
 
 
-class Log(NamedTuple):
+class GameTrace(NamedTuple):
     """Each turn of the first games, end to end. It has room for whole games only."""
 
     rolls: Ints
@@ -50,14 +50,16 @@ class Log(NamedTuple):
 
 
 @kernel
-def roll_dice(desk: Desk, rng: Words) -> int:
-    return _rolled(desk, rng)
+def roll_dice(workspace: MoveWorkspace, rng: Words) -> int:
+    return _rolled(workspace, rng)
 
 
 @inlined
-def _rolled(desk: Desk, rng: Words) -> int:
+def _rolled(workspace: MoveWorkspace, rng: Words) -> int:
     draw = uniform(rng)
-    return int(draw >= desk.chance[LL]) + int(draw >= desk.chance[LL] + desk.chance[LS])
+    return int(draw >= workspace.chance[LL]) + int(
+        draw >= workspace.chance[LL] + workspace.chance[LS]
+    )
 
 
 @inlined
@@ -68,9 +70,9 @@ def _material(board: Board, pieces: int) -> int:
 
 
 @outlined
-def _greedy_turn(board: Board, roll: int, desk: Desk, turns: Ints, rng: Words) -> int:
+def _greedy_turn(board: Board, roll: int, workspace: MoveWorkspace, turns: Ints, rng: Words) -> int:
     most, tied = -1, 0
-    for i in range(list_turns(board, roll, desk, turns)):
+    for i in range(list_turns(board, roll, workspace, turns)):
         turn = turns[uintp(i)]
         after = played(board, turn)
         gain = 1000 if is_won(after) else _material(board, board.foe & ~after.foe)
@@ -83,26 +85,26 @@ def _greedy_turn(board: Board, roll: int, desk: Desk, turns: Ints, rng: Words) -
 @outlined
 def _thought_out(engine: Engine, board: Board, roll: int, rng: Words) -> int:
     if engine.kind == GREEDY:
-        return _greedy_turn(board, roll, engine.mind.desk, engine.turns, rng)
-    return best_turn(engine.mind, board, roll, engine.depth, engine.width, engine.nodes)
+        return _greedy_turn(board, roll, engine.searcher.workspace, engine.turns, rng)
+    return best_turn(engine.searcher, board, roll, engine.depth, engine.width, engine.nodes)
 
 
 @kernel
 def play_games(
-    first: Engine, second: Engine, starts: Ints, most_turns: int, rng: Words, log: Log
+    first: Engine, second: Engine, starts: Ints, most_turns: int, rng: Words, log: GameTrace
 ) -> Ints:
     """[game, ENDING, TURNS, FIRST_ROLL or FIRST_TURN] for a game from each of [game, field] boards.
 
     A last roll with no move counts as a turn.
     """
-    games, logged, desk = np.zeros((len(starts), 4), np.int64), 0, first.mind.desk
+    games, logged, workspace = np.zeros((len(starts), 4), np.int64), 0, first.searcher.workspace
     for game in range(len(starts)):
         board, ending, turns = read(starts[game]), UNFINISHED, 0
         logs = logged + most_turns <= len(log.rolls)
-        while ending == UNFINISHED and turns < most_turns and not first.mind.stop[0]:
-            roll = _rolled(desk, rng)
+        while ending == UNFINISHED and turns < most_turns and not first.searcher.stop[0]:
+            roll = _rolled(workspace, rng)
             if (second.kind if turns & 1 else first.kind) == RANDOM:
-                turn = random_turn(board, roll, desk, rng)
+                turn = random_turn(board, roll, workspace, rng)
             elif turns & 1:
                 turn = _thought_out(second, board, roll, rng)
             else:
@@ -125,7 +127,7 @@ def play_games(
 @kernel
 def choose(engine: Engine, board: Board, roll: int, rng: Words) -> int:
     if engine.kind == RANDOM:
-        return random_turn(board, roll, engine.mind.desk, rng)
+        return random_turn(board, roll, engine.searcher.workspace, rng)
     return _thought_out(engine, board, roll, rng)
 
 

@@ -1,0 +1,1 @@
+"""A position in plain Python, and its diagram."""

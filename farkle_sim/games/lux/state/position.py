@@ -28,7 +28,15 @@ from ..rules.notation import (
 )
 from ..rules.schema import RULE_BOOK, LuxRules
 from ..tables.board import ALL, LIGHT, Board, squares
-from ..tables.moves import BARE_KING, ENDINGS, KING_TAKEN, NO_LEGAL_MOVE, Desk, all_moves, all_turns
+from ..tables.moves import (
+    BARE_KING,
+    ENDINGS,
+    KING_TAKEN,
+    NO_LEGAL_MOVE,
+    MoveWorkspace,
+    all_moves,
+    all_turns,
+)
 from .diagram import diagram
 
 Source = str | PathLike[str] | LuxRules | Mapping[str, object]
@@ -37,9 +45,9 @@ Move = tuple[int, int, int]
 _COLOURS = {"L": "Light", "S": "Shadow"}
 
 
-def desk_for(rules: LuxRules) -> Desk:
+def workspace_for(rules: LuxRules) -> MoveWorkspace:
     """Each thread needs its own."""
-    return Desk.of(_chances(rules), rules.must_leave_second)
+    return MoveWorkspace.of(_chances(rules), rules.must_leave_second)
 
 
 @functools.lru_cache(maxsize=16)
@@ -48,10 +56,20 @@ def _chances(rules: LuxRules) -> list[float]:
 
 
 class Position:
-    """A board and the side to move: with dice to roll (`outcomes`), a `roll` to play, or `done`.
+    """A board of Lux et Umbra and the side to move. It is a `GameState`, and prints as a board.
 
-    It never changes. `step` gives the position after a roll such as `"LS"`, or after a turn such
-    as `"e2e4 g1f3"`.
+    Args:
+        fen: The first two fields of a FEN, or a whole one; by default the start.
+        rules: As for `Lux`.
+
+    Attributes:
+        roll: `LL`, `LS` or `SS`; None until the dice are rolled.
+        done: Whether the game is over.
+        winner: `white` or `black`; None until then.
+
+    Example:
+        >>> fs.Position("7k/7p/8/8/8/8/4P3/K7 w").step("LL").actions
+        ('e2e3', 'e2e4 e4e5')
     """
 
     def __init__(self, fen: str | None = None, rules: Source = RULE_BOOK.default) -> None:
@@ -117,10 +135,27 @@ class Position:
         return tuple(sorted(write_turn(turn, self._side) for turn in self._turns))
 
     def turns(self, roll: str) -> tuple[str, ...]:
-        """Every legal turn, if that were the roll."""
+        """Every legal turn, if the dice showed a certain roll.
+
+        Args:
+            roll: `LL`, `LS` or `SS`.
+
+        Example:
+            >>> fs.Position("7k/7p/8/8/8/8/4P3/K7 w").turns("LL")
+            ('e2e3', 'e2e4 e4e5')
+        """
         return self._rolled(read_roll(roll)).actions
 
     def step(self, event: str) -> "Position":
+        """The position after a roll or a turn.
+
+        Args:
+            event: A roll such as `"LS"`, or a turn such as `"e2e4 g1f3"`.
+
+        Example:
+            >>> fs.Position().step("LS").step("e2e4 g1f3").side
+            'black'
+        """
         if self.done:
             raise InputError(f"the game is over: {self._other.title()} has won ({self.ending})")
         if self._roll is None:
@@ -168,7 +203,7 @@ class Position:
     def _turns(self) -> frozenset[int]:
         if self._roll is None or self.done:
             return frozenset()
-        return frozenset(all_turns(self._board, self._roll, desk_for(self.rules))[0].tolist())
+        return frozenset(all_turns(self._board, self._roll, workspace_for(self.rules))[0].tolist())
 
     def _rolled(self, roll: int) -> "Position":
         rolled = self._with(_roll=roll)
@@ -210,13 +245,15 @@ class Position:
         if colour not in dice:
             left = "the die that is left is" if len(dice) == 1 else "both dice are"
             return f"{piece} stands on {_COLOURS[colour]}, but {left} {_COLOURS[dice[0]]}"
-        legal = all_moves(self._board, ALL, desk_for(self.rules))
+        legal = all_moves(self._board, ALL, workspace_for(self.rules))
         if self._code(move) in legal:
             return None
         if not np.any(legal & 0xFFF == self._code(move) & 0xFFF):
             castles = cell in "kK" and abs(origin - target) == 2
             passes = cell in "pP" and self._cells[origin & 56 | target & 7] == cell.swapcase()
-            chess = "; there is no castling" * castles + "; there is no en passant" * passes
+            chess = ("; there is no castling" if castles else "") + (
+                "; there is no en passant" if passes else ""
+            )
             return f"{piece} cannot move to {there}{chess}"
         if becomes:
             return "only a pawn that reaches the last rank is promoted"

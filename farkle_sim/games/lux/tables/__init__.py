@@ -1,0 +1,1 @@
+"""Bitboards, move generation and threats."""

@@ -49,7 +49,7 @@ _WAY_OF_SET = np.array([*range(WAYS), *[AHEAD, AHEAD_RIGHT, AHEAD_LEFT] * 3])
 _BECOMES = np.array([QUEEN] * WAYS + [KNIGHT] * 3 + [BISHOP] * 3 + [ROOK] * 3)
 
 
-class Desk(NamedTuple):
+class MoveWorkspace(NamedTuple):
     """The rules, and room to list moves."""
 
     chance: Floats  # [roll]
@@ -60,7 +60,7 @@ class Desk(NamedTuple):
     spare: Ints
 
     @classmethod
-    def of(cls, chances: list[float], must_leave_second: bool) -> "Desk":
+    def of(cls, chances: list[float], must_leave_second: bool) -> "MoveWorkspace":
         targets = np.zeros(len(_WAY_OF_SET) + 16, np.int64)[8:-8]  # apart from other threads'
         return cls(
             np.array(chances), must_leave_second, targets, *np.zeros((3, MOST_MOVES), np.int64)
@@ -142,39 +142,41 @@ def list_moves(board: Board, colours: int, targets: Ints, moves: Ints) -> int:
 
 
 @outlined
-def first_moves(board: Board, roll: int, desk: Desk) -> int:
-    """Into `desk.first`. A move that wins is always allowed."""
-    found = list_moves(board, first_colours(board, roll), desk.targets, desk.first)
+def first_moves(board: Board, roll: int, workspace: MoveWorkspace) -> int:
+    """Into `workspace.first`. A move that wins is always allowed."""
+    found = list_moves(board, first_colours(board, roll), workspace.targets, workspace.first)
     kept, any_goes_on = 0, False
-    for i in range(found if desk.must_leave_second else 0):
-        move = desk.first[i]
+    for i in range(found if workspace.must_leave_second else 0):
+        move = workspace.first[i]
         after = moved(board, move)
         wins = is_won(after)
         goes_on = (
-            not wins and count_moves(after, second_colour(board, roll, move), desk.targets) > 0
+            not wins and count_moves(after, second_colour(board, roll, move), workspace.targets) > 0
         )
         if goes_on or wins:
-            desk.first[i], desk.first[kept] = desk.first[kept], move
+            workspace.first[i], workspace.first[kept] = workspace.first[kept], move
             kept, any_goes_on = kept + 1, any_goes_on or goes_on
     return kept if any_goes_on else found
 
 
 @inlined
-def second_moves(after: Board, roll: int, first: int, desk: Desk) -> int:
-    """Into `desk.second`: just `NO_MOVE` where the turn is over."""
-    desk.second[0] = NO_MOVE
+def second_moves(after: Board, roll: int, first: int, workspace: MoveWorkspace) -> int:
+    """Into `workspace.second`: just `NO_MOVE` where the turn is over."""
+    workspace.second[0] = NO_MOVE
     if is_won(after):
         return 1
-    return max(list_moves(after, second_colour(after, roll, first), desk.targets, desk.second), 1)
+    return max(
+        list_moves(after, second_colour(after, roll, first), workspace.targets, workspace.second), 1
+    )
 
 
 @outlined
-def list_turns(board: Board, roll: int, desk: Desk, turns: Ints) -> int:
+def list_turns(board: Board, roll: int, workspace: MoveWorkspace, turns: Ints) -> int:
     found = 0
-    for i in range(first_moves(board, roll, desk)):
-        first = desk.first[i]
-        for j in range(second_moves(moved(board, first), roll, first, desk)):
-            turns[uintp(found)] = turn_of(first, desk.second[j])
+    for i in range(first_moves(board, roll, workspace)):
+        first = workspace.first[i]
+        for j in range(second_moves(moved(board, first), roll, first, workspace)):
+            turns[uintp(found)] = turn_of(first, workspace.second[j])
             found += 1
     return found
 
@@ -203,29 +205,31 @@ def _random_move(board: Board, colours: int, targets: Ints, rng: Words) -> int:
 
 
 @inlined
-def random_turn(board: Board, roll: int, desk: Desk, rng: Words) -> int:
+def random_turn(board: Board, roll: int, workspace: MoveWorkspace, rng: Words) -> int:
     """Each move is drawn evenly from the legal ones. `NO_MOVE` if there is none."""
-    if desk.must_leave_second:
-        found = first_moves(board, roll, desk)
-        first = int(desk.first[below(found, rng)]) if found else NO_MOVE
+    if workspace.must_leave_second:
+        found = first_moves(board, roll, workspace)
+        first = int(workspace.first[below(found, rng)]) if found else NO_MOVE
     else:
-        first = _random_move(board, first_colours(board, roll), desk.targets, rng)
+        first = _random_move(board, first_colours(board, roll), workspace.targets, rng)
     after = moved(board, first)
     if first == NO_MOVE or is_won(after):
         return first
-    return turn_of(first, _random_move(after, second_colour(board, roll, first), desk.targets, rng))
+    return turn_of(
+        first, _random_move(after, second_colour(board, roll, first), workspace.targets, rng)
+    )
 
 
 @kernel
-def all_moves(board: Board, colours: int, desk: Desk) -> Ints:
-    return desk.first[: list_moves(board, colours, desk.targets, desk.first)].copy()
+def all_moves(board: Board, colours: int, workspace: MoveWorkspace) -> Ints:
+    return workspace.first[: list_moves(board, colours, workspace.targets, workspace.first)].copy()
 
 
 @kernel
-def all_turns(board: Board, roll: int, desk: Desk) -> tuple[Ints, Ints]:
+def all_turns(board: Board, roll: int, workspace: MoveWorkspace) -> tuple[Ints, Ints]:
     """Each turn, and [turn, field] the board that the other player then has."""
     turns = np.empty(MOST_TURNS, np.int64)
-    turns = turns[: list_turns(board, roll, desk, turns)].copy()
+    turns = turns[: list_turns(board, roll, workspace, turns)].copy()
     boards = np.empty((len(turns), len(board)), np.int64)
     for i, turn in enumerate(turns):
         write(boards[i], passed(played(board, int(turn))))

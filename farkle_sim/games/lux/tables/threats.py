@@ -26,10 +26,10 @@ from .board import (
     stepped,
     straights,
 )
-from .moves import LL, LS, SS, Desk, list_moves
+from .moves import LL, LS, SS, MoveWorkspace, list_moves
 
 
-class Reach(NamedTuple):
+class Mobility(NamedTuple):
     """Where the pieces on one colour can go, by the way that they would move on from there."""
 
     pawns: int
@@ -41,7 +41,7 @@ class Reach(NamedTuple):
 
 
 @inlined
-def reach_of(board: Board, colour: int) -> Reach:
+def reach_of(board: Board, colour: int) -> Mobility:
     movers, occupied, free = board.own & colour, board.own | board.foe, ~board.own
     knights = diagonal = straight = 0
     left = movers & board.knights
@@ -61,20 +61,20 @@ def reach_of(board: Board, colour: int) -> Reach:
     takes = pawn_attacks(movers & board.pawns)
     pawns = takes & board.foe | pawn_steps(movers & board.pawns, ~occupied)
     attacks = takes | knights | diagonal | straight | king
-    return Reach(pawns, knights & free, diagonal & free, straight & free, king & free, attacks)
+    return Mobility(pawns, knights & free, diagonal & free, straight & free, king & free, attacks)
 
 
 @inlined
-def anywhere(reach: Reach) -> int:
+def anywhere(reach: Mobility) -> int:
     return reach.pawns | reach.knights | reach.diagonal | reach.straight | reach.king
 
 
 @inlined
-def between_moves(board: Board, light: Reach, shadow: Reach, roll: int) -> Reach:
+def between_moves(board: Board, light: Mobility, shadow: Mobility, roll: int) -> Mobility:
     """Where a first move can land and still have a die to move on with."""
     from_light = board.light * (roll == LL) | ~board.light * (roll == LS)
     from_shadow = ~board.light * (roll == SS) | board.light * (roll == LS)
-    return Reach(
+    return Mobility(
         light.pawns & from_light | shadow.pawns & from_shadow,
         light.knights & from_light | shadow.knights & from_shadow,
         light.diagonal & from_light | shadow.diagonal & from_shadow,
@@ -85,7 +85,7 @@ def between_moves(board: Board, light: Reach, shadow: Reach, roll: int) -> Reach
 
 
 @inlined
-def second_attacks(board: Board, landed: Reach) -> int:
+def second_attacks(board: Board, landed: Mobility) -> int:
     """Of pieces that move twice, other than the king and pawns that are promoted."""
     attacks, empty = pawn_attacks(landed.pawns), ~(board.own | board.foe)
     for way in range(LINES):
@@ -96,16 +96,18 @@ def second_attacks(board: Board, landed: Reach) -> int:
 
 
 @inlined
-def lines_to(board: Board, square: int) -> Reach:
+def lines_to(board: Board, square: int) -> Mobility:
     """The squares from which each kind of own piece would attack that one."""
     occupied = board.own | board.foe
     pawns = stepped(1 << square, BACK_LEFT) | stepped(1 << square, BACK_RIGHT)
     diagonal, straight = diagonals(square, occupied), straights(square, occupied)
-    return Reach(pawns, JUMPS[uintp(square)], diagonal, straight, STEPS[uintp(square)], 1 << square)
+    return Mobility(
+        pawns, JUMPS[uintp(square)], diagonal, straight, STEPS[uintp(square)], 1 << square
+    )
 
 
 @inlined
-def plain_threats(board: Board, light: Reach, shadow: Reach, king: Reach) -> int:
+def plain_threats(board: Board, light: Mobility, shadow: Mobility, king: Mobility) -> int:
     """A bit for each roll with which one piece can take the king, whose `lines_to` are given."""
     rolls = 0
     for roll in range(3):
@@ -117,8 +119,10 @@ def plain_threats(board: Board, light: Reach, shadow: Reach, king: Reach) -> int
 
 
 @inlined
-def winning_rolls(board: Board, light: Reach, shadow: Reach, king: Reach, desk: Desk) -> int:
-    """A bit for each roll with which the player can win this turn. It uses `desk.spare`."""
+def winning_rolls(
+    board: Board, light: Mobility, shadow: Mobility, king: Mobility, workspace: MoveWorkspace
+) -> int:
+    """A bit for each roll with which the player can win this turn. It uses `workspace.spare`."""
     rolls = plain_threats(board, light, shadow, king)
     # The other ways: by a piece that clears a line, by a promoted pawn, or by baring the king.
     special, square = board.own & board.pawns & RANKS[6], lowest(king.attacks)
@@ -129,14 +133,17 @@ def winning_rolls(board: Board, light: Reach, shadow: Reach, king: Reach, desk: 
         behind |= straights(square, occupied) & board.straight
         special |= screens * (behind & board.own & ~screens != 0)
     special |= board.own * (count(board.foe) <= 3)
-    return rolls | _by_trying(board, special, desk) if special and rolls != 0b111 else rolls
+    return rolls | _by_trying(board, special, workspace) if special and rolls != 0b111 else rolls
 
 
 @outlined
-def _by_trying(board: Board, movers: int, desk: Desk) -> int:
+def _by_trying(board: Board, movers: int, workspace: MoveWorkspace) -> int:
     rolls = 0
-    for i in range(list_moves(board, movers, desk.targets, desk.spare)):
-        after, on_light = moved(board, desk.spare[i]), board.light >> (desk.spare[i] & 63) & 1
+    for i in range(list_moves(board, movers, workspace.targets, workspace.spare)):
+        after, on_light = (
+            moved(board, workspace.spare[i]),
+            board.light >> (workspace.spare[i] & 63) & 1,
+        )
         same, colour = LL if on_light else SS, board.light if on_light else ~board.light
         if is_won(after):
             rolls |= 1 << same | 1 << LS

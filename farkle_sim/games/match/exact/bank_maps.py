@@ -12,7 +12,7 @@ from farkle_sim.games.farkle.exact.ranges import Ranges, bank_ranges
 
 from ..rules import standings
 from ..tables import level_of
-from .equilibrium import Duel
+from .equilibrium import Equilibrium
 from .fixed_point import Block
 
 
@@ -37,34 +37,40 @@ class Banking(NamedTuple):
 
 
 def banking(
-    duel: Duel, p: int, own: Ints, rival: Ints, modes: tuple[int, int] | None = None
+    equilibrium: Equilibrium, p: int, own: Ints, rival: Ints, modes: tuple[int, int] | None = None
 ) -> Banking:
     """For player `p` with these totals. By default both have opened, and have all their uses.
 
-    With unlike dice a range holds the scores that are right to bank whichever dice are left.
+    With mixed dice a range holds the scores that are right to bank whichever dice are left.
     """
-    course, player = duel.course, duel.course.players[p]
-    mode, rival_mode = modes or (course.levels[p] - 1, course.levels[1 - p] - 1)
-    closed, level = divmod(mode, course.levels[p])
+    space, player = equilibrium.space, equilibrium.space.players[p]
+    mode, rival_mode = modes or (space.levels[p] - 1, space.levels[1 - p] - 1)
+    unopened, level = divmod(mode, space.levels[p])
     place, known = np.zeros((player.rules.dice_count, len(own)), np.int64), dict[Ranges, int]()
     for standing, alike in groups(standings(own, rival)):
-        turn = course.turn(p, player.felt(standing))
-        stock = max(n for s, n in turn.stocks.items() if level_of(player.game_uses, s) == level)
-        nodes = turn.ready[stock, turn.outfit.own_hands[1:]]
+        turn = space.turn(p, player.effective_standing(standing))
+        charges = max(
+            n for s, n in turn.charge_states.items() if level_of(player.game_uses, s) == level
+        )
+        nodes = turn.ready[charges, turn.config.own_hands[1:]]
         dice = turn.dice[nodes]
         may_bank = (dice < dice.max()) | (not player.rules.turn.must_roll_hot_dice)
         hands_of = [np.flatnonzero(dice == count + 1) for count in range(len(place))]
         seen = dict[bytes, int]()
         for some in np.split(alike, range(LANES, len(alike), LANES)):
-            numbers = course.number(p, own[some]), course.number(1 - p, rival[some])
-            policy = duel.policy(p, standing, Block(*numbers, closed, rival_mode))
-            banked = policy.ending[turn.table.bank_ending[nodes]]
-            rolled = policy.rolled[:, nodes].swapaxes(0, 1)
-            banks = (banked * (1 + TIE) >= rolled) & np.isfinite(banked) & may_bank[:, None, None]
+            numbers = space.number(p, own[some]), space.number(1 - p, rival[some])
+            policy = equilibrium.policy(p, standing, Block(*numbers, unopened, rival_mode))
+            banked = policy.ending[turn.mdp.bank_ending[nodes]]
+            roll_value = policy.roll_value[:, nodes].swapaxes(0, 1)
+            banks = (
+                (banked * (1 + TIE) >= roll_value) & np.isfinite(banked) & may_bank[:, None, None]
+            )
             for count, hands in enumerate(hands_of):
-                for state, rows in zip(some, banks[hands].all(axis=0).T, strict=False):
-                    if (key := rows.tobytes()) not in seen:
-                        seen[key] = known.setdefault(bank_ranges(rows, turn.table.step), len(known))
+                for state, banks_at in zip(some, banks[hands].all(axis=0).T, strict=False):
+                    if (key := banks_at.tobytes()) not in seen:
+                        seen[key] = known.setdefault(
+                            bank_ranges(banks_at, turn.mdp.step), len(known)
+                        )
                     place[count, state] = seen[key]
             still_working()
     return Banking(list(known), place)

@@ -1,14 +1,18 @@
-"""The kernels of the two-player solver.
+"""The kernels of the two-player solver: the fixed point of a state and its mirror image.
 
-A state is both totals, each as a number of grains, and both modes. A player's *level* numbers the
-uses a game that they have left, and their *mode* is that level, plus the number of levels while
-they have yet to open. `wins[mode, rival's mode, total, rival's total]` is the chance of the player
-about to begin a turn.
+A state is both totals and both modes. A total counts in steps of the greatest common divisor of
+all gains, its *grain*. A player's *level* numbers the uses a game that they have left. Their *mode*
+is that level, plus the number of levels while they have yet to make their opening bank.
+`wins[mode, rival's mode, total, rival's total]` is the chance of the player about to begin a turn.
 
 A turn raises a total, spends a use, or hands the same state to the rival. So states are solved
-from the highest totals and the fewest uses on, and each needs only its own mirror image:
+from the highest totals and the fewest uses on, and only two unknowns are left at a time: `x`, the
+first player's chance on moving here, and `y`, the second's.
 
-    x = f(1 - y), y = g(1 - x)     where f and g are sweeps, and 1 - y is what a farkle is worth
+    x = f(1 - y),  y = g(1 - x)
+
+`f` and `g` are each player's turn, solved by backward induction for that payoff of a farkle. The
+secant method, safeguarded by bisection, finds `x` to within `TOLERANCE` in about three steps.
 """
 
 from typing import NamedTuple
@@ -19,35 +23,35 @@ from numpy import uintp
 from farkle_sim.core.jit.arrays import Bools, Floats, Ints
 from farkle_sim.core.jit.kernel import inlined, kernel, outlined
 from farkle_sim.core.jit.lanes import LANES, aligned
-from farkle_sim.engines.push_your_luck.backward import Patch, Payoffs, room_for_moves, sweep_patch
-from farkle_sim.engines.push_your_luck.mdp import BANK, FARKLE, Table
+from farkle_sim.engines.push_your_luck.backward import Payoffs, Region, move_workspace, solve_region
+from farkle_sim.engines.push_your_luck.mdp import BANK, FARKLE, MDP
 
 TOLERANCE = 1e-9  # on one state's chance
 MOST_TRIES = 200
 EVERY_LEVEL = -1
 
 
-class Side(NamedTuple):
-    """One player's turn, at one standing."""
+class SeatTables(NamedTuple):
+    """One player's turn, for one standing: ahead, level or behind."""
 
-    table: Table
-    first_hand: Ints  # [level] the table's hands at that level are a run
+    mdp: MDP
+    level_offsets: Ints  # [level] the table's hands at that level are a run
     start: Ints  # [level] the hand that begins a turn
-    gain: Ints  # [ending, row, option] in grains; -1 past the last option
-    after: Ints  # [ending, row, option] the level that is left
+    gain: Ints  # [ending, score index, option] in grains; -1 past the last option
+    after: Ints  # [ending, score index, option] the level that is left
     level_of: Ints  # [ending]
     stalls: Bools  # [ending] whether it can leave the total as it is
-    least_row: Ints  # [closed] to bank
-    rows: Ints  # [total] that its sweep needs; the last stands for every higher one
+    least_index: Ints  # [unopened] to bank
+    n_scores: Ints  # [total] that its backward pass needs; the last stands for every higher one
     holds: Floats  # [rival's mode, lead] the chance of a lead lasting the final round; or empty
 
 
-class Room(NamedTuple):
-    """For sweeps against some of the rival's levels at once."""
+class BlockWorkspace(NamedTuple):
+    """For solves against some of the rival's levels at once."""
 
-    ending: Floats  # [sweep, ending, row, lane]
-    rolled: Floats  # [sweep, row, hand, lane]
-    worth: Floats  # [move, lane]
+    ending: Floats  # [slot, ending, score index, lane]
+    roll_value: Floats  # [slot, score index, node, lane]
+    value: Floats  # [move, lane]
     no_lines: Floats
 
 
@@ -56,100 +60,134 @@ class Block(NamedTuple):
 
     own: Ints  # [lane] total
     rival: Ints
-    closed: int
+    unopened: int
     rival_mode: int
 
 
-def room(side: Side, sweeps: int = 1, rows: int = 0) -> Room:
-    rows, hands = rows or int(side.rows.max()), len(side.table.can_bank)
-    ending, rolled = (
-        aligned(sweeps, len(side.gain), rows, LANES),
-        aligned(sweeps, rows, hands, LANES),
+def block_workspace(tables: SeatTables, passes: int = 1, n_scores: int = 0) -> BlockWorkspace:
+    n_scores, n_nodes = n_scores or int(tables.n_scores.max()), len(tables.mdp.can_bank)
+    ending, roll_value = (
+        aligned(passes, len(tables.gain), n_scores, LANES),
+        aligned(passes, n_scores, n_nodes, LANES),
     )
-    return Room(ending, rolled, room_for_moves(side.table, LANES), np.zeros((0, LANES)))
+    return BlockWorkspace(
+        ending, roll_value, move_workspace(tables.mdp, LANES), np.zeros((0, LANES))
+    )
 
 
 @inlined
-def option_worth(
-    side: Side, rival_wins: Floats, block: Block, lane: int, ending: int, row: int, option: int
+def option_value(
+    tables: SeatTables,
+    rival_wins: Floats,
+    block: Block,
+    lane: int,
+    ending: int,
+    score_index: int,
+    option: int,
 ) -> float:
-    total = block.own[lane] + side.gain[uintp(ending), uintp(row), uintp(option)]
+    total = block.own[lane] + tables.gain[uintp(ending), uintp(score_index), uintp(option)]
     rival, rival_mode = uintp(block.rival[lane]), uintp(block.rival_mode)
-    if total >= len(side.rows):
-        lead = min(total - block.rival[lane], side.holds.shape[1] - 1)
-        return float(side.holds[rival_mode, lead]) if len(side.holds) else 1.0
-    mode = uintp(mode_after(side, block.closed, ending, row, option))
+    if total >= len(tables.n_scores):
+        lead = min(total - block.rival[lane], tables.holds.shape[1] - 1)
+        return float(tables.holds[rival_mode, lead]) if len(tables.holds) else 1.0
+    mode = uintp(mode_after(tables, block.unopened, ending, score_index, option))
     return 1 - float(rival_wins[rival_mode, mode, rival, uintp(total)])
 
 
 @inlined
-def mode_after(side: Side, closed: int, ending: int, row: int, option: int) -> int:
+def mode_after(
+    tables: SeatTables, unopened: int, ending: int, score_index: int, option: int
+) -> int:
     """Only a bank opens a player."""
-    level: int = side.after[uintp(ending), uintp(row), uintp(option)]
-    return level + len(side.start) * closed * (ending & 1 == FARKLE)
+    level: int = tables.after[uintp(ending), uintp(score_index), uintp(option)]
+    return level + len(tables.start) * unopened * (ending & 1 == FARKLE)
 
 
 @inlined
 def _fill(
-    side: Side, rival_wins: Floats, block: Block, level: int, anew: bool, rows: int, pay: Floats
+    tables: SeatTables,
+    rival_wins: Floats,
+    block: Block,
+    level: int,
+    anew: bool,
+    n_scores: int,
+    ending_values: Floats,
 ) -> None:
     """The payoffs of a level's endings. Unless `anew`, only of those that can stall."""
-    for ending in range(len(side.gain)):
-        if level not in (EVERY_LEVEL, side.level_of[ending]) or not (anew or side.stalls[ending]):
+    for ending in range(len(tables.gain)):
+        if level not in (EVERY_LEVEL, tables.level_of[ending]) or not (
+            anew or tables.stalls[ending]
+        ):
             continue
-        for row in range(rows):
+        for score_index in range(n_scores):
             for lane in range(LANES):
-                pay[uintp(ending), uintp(row), uintp(lane)] = -np.inf
-            if ending & 1 == BANK and row < side.least_row[block.closed]:
+                ending_values[uintp(ending), uintp(score_index), uintp(lane)] = -np.inf
+            if ending & 1 == BANK and score_index < tables.least_index[block.unopened]:
                 continue
-            for option in range(side.gain.shape[2]):
-                for lane in range(LANES if side.gain[ending, row, option] >= 0 else 0):
-                    worth = option_worth(side, rival_wins, block, lane, ending, row, option)
-                    place = uintp(ending), uintp(row), uintp(lane)
-                    pay[place] = max(pay[place], worth)
+            for option in range(tables.gain.shape[2]):
+                for lane in range(LANES if tables.gain[ending, score_index, option] >= 0 else 0):
+                    value = option_value(
+                        tables, rival_wins, block, lane, ending, score_index, option
+                    )
+                    place = uintp(ending), uintp(score_index), uintp(lane)
+                    ending_values[place] = max(ending_values[place], value)
 
 
 @outlined
-def sweep_block(
-    side: Side, rival_wins: Floats, block: Block, level: int, anew: bool, room: Room, sweep: int
+def solve_block(
+    tables: SeatTables,
+    rival_wins: Floats,
+    block: Block,
+    level: int,
+    anew: bool,
+    workspace: BlockWorkspace,
+    slot: int,
 ) -> int:
-    """One level, once the lower ones are in the room, or else `EVERY_LEVEL`. Returns its rows."""
-    rows = 0
+    """Solve one level once the lower ones are in the workspace, or else `EVERY_LEVEL`.
+
+    Returns the number of score indices that it took.
+    """
+    n_scores = 0
     for lane in range(LANES):
-        rows = max(rows, side.rows[block.own[lane]])
-    _fill(side, rival_wins, block, level, anew, rows, room.ending[sweep])
-    first, past = side.first_hand[max(level, 0)], side.first_hand[level + (level != EVERY_LEVEL)]
-    payoffs = Payoffs(room.ending[sweep], room.no_lines, room.no_lines)
-    patch = Patch(rows, 0, rows, first, past)
-    sweep_patch(side.table, payoffs, patch, room.rolled[sweep], room.worth)
-    return rows
+        n_scores = max(n_scores, tables.n_scores[block.own[lane]])
+    _fill(tables, rival_wins, block, level, anew, n_scores, workspace.ending[slot])
+    first, past = (
+        tables.level_offsets[max(level, 0)],
+        tables.level_offsets[level + (level != EVERY_LEVEL)],
+    )
+    payoffs = Payoffs(workspace.ending[slot], workspace.no_lines, workspace.no_lines)
+    region = Region(n_scores, 0, n_scores, first, past)
+    solve_region(tables.mdp, payoffs, region, workspace.roll_value[slot], workspace.value)
+    return n_scores
 
 
 @kernel
-def weigh_block(side: Side, rival_wins: Floats, block: Block, room: Room) -> int:
-    return sweep_block(side, rival_wins, block, EVERY_LEVEL, True, room, 0)
+def solve_every_level(
+    tables: SeatTables, rival_wins: Floats, block: Block, workspace: BlockWorkspace
+) -> int:
+    return solve_block(tables, rival_wins, block, EVERY_LEVEL, True, workspace, 0)
 
 
 @kernel
-def weigh_options(side: Side, rival_wins: Floats, block: Block) -> Floats:
-    """[ending, row, option, lane]"""
-    worth = np.full((*side.gain.shape, LANES), -np.inf)
-    for ending, row, option, lane in np.ndindex(worth.shape):
-        if side.gain[ending, row, option] >= 0:
-            found = option_worth(side, rival_wins, block, lane, ending, row, option)
-            worth[ending, row, option, lane] = found
-    return worth
+def option_values(tables: SeatTables, rival_wins: Floats, block: Block) -> Floats:
+    """[ending, score index, option, lane]"""
+    value = np.full((*tables.gain.shape, LANES), -np.inf)
+    for ending, score_index, option, lane in np.ndindex(value.shape):
+        if tables.gain[ending, score_index, option] >= 0:
+            found = option_value(tables, rival_wins, block, lane, ending, score_index, option)
+            value[ending, score_index, option, lane] = found
+    return value
 
 
-class Racer(NamedTuple):
-    side: Side
+class SeatProblem(NamedTuple):
+    tables: SeatTables
     wins: Floats
-    room: Room
-    closed: int
+    workspace: BlockWorkspace
+    unopened: int
     totals: Ints  # [state]
 
 
-class _Search(NamedTuple):
+class _Secant(NamedTuple):
     """[lane] for the root of f(1 - g(1 - x)) - x, which falls as x rises."""
 
     x: Floats
@@ -163,30 +201,32 @@ class _Search(NamedTuple):
 
 
 @kernel
-def solve_states(one: Racer, two: Racer, falls: Floats) -> None:
+def solve_states(one: SeatProblem, two: SeatProblem, falls: Floats) -> None:
     """States whose totals have the same sum. `falls[total]` carries a guess on to the next sum."""
-    levels_one, levels_two = len(one.side.start), len(two.side.start)
+    levels_one, levels_two = len(one.tables.start), len(two.tables.start)
     lanes = np.empty((8, LANES))
-    search = _Search(lanes[0], lanes[1], lanes[2], lanes[3], lanes[4], lanes[5], lanes[6], lanes[7])
+    search = _Secant(lanes[0], lanes[1], lanes[2], lanes[3], lanes[4], lanes[5], lanes[6], lanes[7])
     for first in range(0, len(one.totals), LANES):
         some = np.minimum(np.arange(first, first + LANES), len(one.totals) - 1)
         own, rival = one.totals[some], two.totals[some]
         for level_one in range(levels_one):
             for level_two in range(levels_two):
-                block_one = Block(own, rival, one.closed, level_two + two.closed * levels_two)
-                block_two = Block(rival, own, two.closed, level_one + one.closed * levels_one)
-                _settle(one, two, block_one, block_two, level_one, level_two, search, falls)
+                block_one = Block(own, rival, one.unopened, level_two + two.unopened * levels_two)
+                block_two = Block(rival, own, two.unopened, level_one + one.unopened * levels_one)
+                _find_fixed_point(
+                    one, two, block_one, block_two, level_one, level_two, search, falls
+                )
 
 
 @inlined
-def _settle(
-    one: Racer,
-    two: Racer,
+def _find_fixed_point(
+    one: SeatProblem,
+    two: SeatProblem,
     block_one: Block,
     block_two: Block,
     level_one: int,
     level_two: int,
-    search: _Search,
+    search: _Secant,
     falls: Floats,
 ) -> None:
     own, rival = block_one.own, block_one.rival
@@ -198,20 +238,22 @@ def _settle(
     for attempt in range(MOST_TRIES):
         for lane in range(LANES):
             wins_one[own[lane], rival[lane]] = search.x[lane]
-        sweep_block(two.side, one.wins, block_two, level_two, attempt == 0, two.room, 0)
+        solve_block(two.tables, one.wins, block_two, level_two, attempt == 0, two.workspace, 0)
         for lane in range(LANES):
-            wins_two[rival[lane], own[lane]] = two.room.rolled[
-                0, 0, two.side.start[level_two], lane
+            wins_two[rival[lane], own[lane]] = two.workspace.roll_value[
+                0, 0, two.tables.start[level_two], lane
             ]
-        sweep_block(one.side, two.wins, block_one, level_one, attempt == 0, one.room, level_two)
+        solve_block(
+            one.tables, two.wins, block_one, level_one, attempt == 0, one.workspace, level_two
+        )
         settled = True
         for lane in range(LANES):
-            found = one.room.rolled[level_two, 0, one.side.start[level_one], lane]
-            y = two.room.rolled[0, 0, two.side.start[level_two], lane]
-            settled &= _closer(search, lane, found, y, attempt > 0)
+            found = one.workspace.roll_value[level_two, 0, one.tables.start[level_one], lane]
+            y = two.workspace.roll_value[0, 0, two.tables.start[level_two], lane]
+            settled &= _secant_step(search, lane, found, y, attempt > 0)
         if settled:
             break
-    for lane in range(LANES):  # the last step is too small to need sweeping
+    for lane in range(LANES):  # the last step is too small to need solving
         step = search.x[lane] - search.last_x[lane]
         wins_two[rival[lane], own[lane]] = search.last_y[lane] + step * search.turn[lane]
         wins_one[own[lane], rival[lane]], falls[own[lane]] = search.x[lane], search.fall[lane]
@@ -228,7 +270,7 @@ def _guess(wins: Floats, own: int, rival: int) -> float:
 
 
 @inlined
-def _closer(search: _Search, lane: int, found: float, y: float, has_last: bool) -> bool:
+def _secant_step(search: _Secant, lane: int, found: float, y: float, has_last: bool) -> bool:
     """A step of the secant method, kept within bounds. Returns whether it was within tolerance."""
     x = search.x[lane]
     gap, moved = found - x, x - search.last_x[lane]

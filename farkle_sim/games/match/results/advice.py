@@ -15,11 +15,11 @@ from farkle_sim.engines.push_your_luck.policy import Policy
 from farkle_sim.games.farkle.exact.target import chance_of_rolling
 from farkle_sim.games.farkle.results.advice import TurnAdvice
 from farkle_sim.games.farkle.results.choices import ranked_choices
-from farkle_sim.games.farkle.scoring.effect_set import Stock
-from farkle_sim.games.farkle.state.legal_moves import Roll, referee
+from farkle_sim.games.farkle.scoring.effect_set import Charges
+from farkle_sim.games.farkle.state.legal_moves import Roll, legal_moves_for
 from farkle_sim.games.farkle.state.turn_state import State, new_turn
 from farkle_sim.games.farkle.tables.endings import endings
-from farkle_sim.games.farkle.tables.turn import Turn
+from farkle_sim.games.farkle.tables.turn import CompiledTurn
 
 from ..exact.fixed_point import Block
 from ..rules import Lineup
@@ -27,11 +27,11 @@ from ..simulate.last_turn import chase
 from ..simulate.matches import copies
 from ..simulate.strong import StrongSeat
 from ..solver import MatchSolver
-from ..state.match_state import Position
-from ..strategies.race_model import Rival, Turns, holds
+from ..state.match_state import MatchPosition
+from ..strategies.race_model import BudgetedTurns, Rival, holds
 from ..tables import level_of
 
-WHOLE_TURN = 4e6  # by `Outfit.size`: up to this, every use is weighed at once
+WHOLE_TURN = 4e6  # by `TurnConfig.size`: up to this, every use is considered at once
 TRIALS, GAMES_A_TRIAL = 5, 4000
 
 Ended = Callable[[State], float]
@@ -39,10 +39,10 @@ Ended = Callable[[State], float]
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class MatchAdvice(TurnAdvice):
-    """`value` is the chance of winning. Any remarks say why it is only an estimate."""
+    """From `Match.advise`. It reads like `TurnAdvice`, and its `value` is the chance of winning."""
 
     _lineup: Lineup
-    _position: Position
+    _position: MatchPosition
     _assumptions: tuple[str, ...] = ()  # about what the player did not tell
 
     @property
@@ -63,25 +63,29 @@ class MatchAdvice(TurnAdvice):
 
     def _situation(self) -> list[tuple[str, str]]:
         position, seat = self._position, self._position.mover
-        closed = self._lineup.players[seat].must_open and not position.opened[seat]
+        unopened = self._lineup.players[seat].must_open and not position.opened[seat]
         totals = f"{position.totals[seat]:,} against {position.best_rival:,}"
-        totals += ", not yet opened" * closed + ", last turn" * (position.closer is not None)
+        totals += (", not yet opened" if unopened else "") + (
+            ", last turn" if position.first_to_target is not None else ""
+        )
         return [*self._lineup.facts, ("Totals", totals), *super()._situation()]
 
 
 def advise(
-    solver: MatchSolver, position: Position, roll: Roll, turn_score: int, workers: int | None
+    solver: MatchSolver, position: MatchPosition, roll: Roll, turn_score: int, workers: int | None
 ) -> MatchAdvice:
     lineup = solver.lineup
-    stock, player = position.stocks[position.mover], lineup.players[position.mover]
+    charges, player = position.charges_by_seat[position.mover], lineup.players[position.mover]
     position.turn(lineup, roll, turn_score)  # a typing slip should not wait for the solver
-    last_of_all = position.closer == (position.mover + 1) % len(lineup.players)
+    last_of_all = position.first_to_target == (position.mover + 1) % len(lineup.players)
     reason = None if last_of_all else solver.why_not_exact
     remarks = [f"The chances are estimates, since {reason}."] if reason else []
 
-    def advice(turn: Turn, stock: Stock, policy: Policy, ended: Ended) -> MatchAdvice:
+    def advice(turn: CompiledTurn, charges: Charges, policy: Policy, ended: Ended) -> MatchAdvice:
         rules = player.turn_rules(not position.opened[position.mover])
-        state = new_turn(referee(replace(turn.outfit, rules=rules)), stock, roll, turn_score)
+        state = new_turn(
+            legal_moves_for(replace(turn.config, rules=rules)), charges, roll, turn_score
+        )
 
         def worth(after: State) -> float:
             return ended(after) if after.done else chance_of_rolling(turn, policy, after)
@@ -92,20 +96,20 @@ def advise(
         told = {"_lineup": lineup, "_position": position, "_remarks": tuple(remarks)}
         return MatchAdvice(lineup.rules, state, *figures, **told)  # type: ignore[arg-type]
 
-    if not reason and position.closer is None:
+    if not reason and position.first_to_target is None:
         turn, policy, ended = _exactly(solver, position, workers)
-        return advice(turn, stock, policy, ended)
-    turns, found = Turns(player), []
-    whole = player.outfit(position.standing).size(whole_game=True) <= WHOLE_TURN
-    if not whole and turns.armings != [player.kit.full]:
+        return advice(turn, charges, policy, ended)
+    turns, found = BudgetedTurns(player), []
+    whole = player.config(position.standing).size(whole_game=True) <= WHOLE_TURN
+    if not whole and turns.budgets != [player.effect_set.full]:
         remarks.append("These relics are too many to weigh at once, so each line uses only some.")
     refusal = None
-    for arming in [player.kit.full] if whole else turns.armings:
-        turn = turns.turn(player.felt(position.standing), arming)
-        play = _by_estimate if position.closer is None else _chasing
+    for budget in [player.effect_set.full] if whole else turns.budgets:
+        turn = turns.turn(player.effective_standing(position.standing), budget)
+        play = _by_estimate if position.first_to_target is None else _chasing
         try:
             found.append(
-                advice(turn, tuple(map(min, stock, arming)), *play(solver, position, turn))
+                advice(turn, tuple(map(min, charges, budget)), *play(solver, position, turn))
             )
         except InputError as error:  # the roll may hold a die that only another arming adds
             refusal = error
@@ -115,33 +119,39 @@ def advise(
 
 
 def _exactly(
-    solver: MatchSolver, position: Position, workers: int | None
-) -> tuple[Turn, Policy, Ended]:
-    duel, p, q = solver.duel(position, workers), position.mover, 1 - position.mover
-    course, player = duel.course, solver.lineup.players[p]
-    own, rival = (course.number(n, position.totals[n]) for n in (p, q))
-    rival_mode = course.mode(q, position.stocks[q], position.opened[q])
-    closed = player.must_open and not position.opened[p]
+    solver: MatchSolver, position: MatchPosition, workers: int | None
+) -> tuple[CompiledTurn, Policy, Ended]:
+    equilibrium, p, q = solver.equilibrium(position, workers), position.mover, 1 - position.mover
+    space, player = equilibrium.space, solver.lineup.players[p]
+    own, rival = (space.number(n, position.totals[n]) for n in (p, q))
+    rival_mode = space.mode(q, position.charges_by_seat[q], position.opened[q])
+    unopened = player.must_open and not position.opened[p]
 
     def ended(after: State) -> float:
-        mode = course.mode(p, after._stock, position.opened[p] or after.banked)
-        return duel.after_turn(p, own + after.score // course.grain[p], rival, mode, rival_mode)
+        mode = space.mode(p, after._charges, position.opened[p] or after.banked)
+        return equilibrium.after_turn(
+            p, own + after.score // space.grain[p], rival, mode, rival_mode
+        )
 
-    block = Block(np.array([own]), np.array([rival]), int(closed), rival_mode)
-    turn = course.turn(p, player.felt(position.standing))
-    return turn, duel.policy(p, position.standing, block), ended
+    block = Block(np.array([own]), np.array([rival]), int(unopened), rival_mode)
+    turn = space.turn(p, player.effective_standing(position.standing))
+    return turn, equilibrium.policy(p, position.standing, block), ended
 
 
-def _chasing(solver: MatchSolver, position: Position, turn: Turn) -> tuple[Policy, Ended]:
+def _chasing(
+    solver: MatchSolver, position: MatchPosition, turn: CompiledTurn
+) -> tuple[Policy, Ended]:
     """A tie with several leaders is a smaller share of the win."""
     seat = position.mover
     gap = position.best_rival - position.totals[seat]
     tie = 1 / (position.totals.count(position.best_rival) + 1)
     least = solver.lineup.players[seat].least(not position.opened[seat])
     seats = len(position.totals)
-    waiting = [(seat + n) % seats for n in range(1, ((position.closer or 0) - seat) % seats)]
+    waiting = [
+        (seat + n) % seats for n in range(1, ((position.first_to_target or 0) - seat) % seats)
+    ]
     later = [
-        Rival(solver.paces[q], np.array([position.best_rival - position.totals[q]]))
+        Rival(solver.race_models[q], np.array([position.best_rival - position.totals[q]]))
         for q in waiting
     ]
     lasts = functools.partial(holds, later, 0)
@@ -153,28 +163,34 @@ def _chasing(solver: MatchSolver, position: Position, turn: Turn) -> tuple[Polic
     return chase(turn, endings(turn), least, np.array([gap]), tie, lasts if later else None), ended
 
 
-def _by_estimate(solver: MatchSolver, position: Position, turn: Turn) -> tuple[Policy, Ended]:
+def _by_estimate(
+    solver: MatchSolver, position: MatchPosition, turn: CompiledTurn
+) -> tuple[Policy, Ended]:
     seat, matches = position.mover, copies(solver.lineup, position, 1)
-    strong = StrongSeat(solver.lineup, seat, solver.paces, only=matches)
-    outlook, arming = strong.outlook(matches), turn.outfit.stock
-    uses = arming[: len(strong.player.game_uses)]
+    strong = StrongSeat(solver.lineup, seat, solver.race_models, only=matches)
+    outlook, budget = strong.outlook(matches), turn.config.charges
+    uses = budget[: len(strong.player.game_uses)]
 
     def ended(after: State) -> float:
-        level = np.array([level_of(uses, after._stock)])
+        level = np.array([level_of(uses, after._charges)])
         kind, state = BANK if after.banked else FARKLE, outlook.one(0)
-        return float(strong.worth(arming, state, np.array([after.score]), level, kind)[0])
+        return float(strong.value(budget, state, np.array([after.score]), level, kind)[0])
 
     if len(position.totals) > 2:  # who then take risks that the model of a race does not know
         points = np.linspace(0, outlook.need[0] - 1, TRIALS).astype(np.int64)
-        levels = np.full(TRIALS, level_of(uses, tuple(map(min, position.stocks[seat], arming))))
-        estimated = strong.worth(arming, outlook.one(0), points, levels, BANK)
+        levels = np.full(
+            TRIALS, level_of(uses, tuple(map(min, position.charges_by_seat[seat], budget)))
+        )
+        estimated = strong.value(budget, outlook.one(0), points, levels, BANK)
         seen = np.array([_tried(solver, position, int(some)) for some in points])
         if np.ptp(points):
             strong.correct(outlook.need[0] - points, estimated, seen)
-    return strong.weigh(position.standing, not position.opened[seat], arming, outlook)[0], ended
+    return strong.solve_states(position.standing, not position.opened[seat], budget, outlook)[
+        0
+    ], ended
 
 
-def _tried(solver: MatchSolver, position: Position, points: int) -> float:
+def _tried(solver: MatchSolver, position: MatchPosition, points: int) -> float:
     """The player's wins in strong play, if this turn brings those points."""
     seat, seats = position.mover, len(position.totals)
     totals = tuple(total + points * (n == seat) for n, total in enumerate(position.totals))

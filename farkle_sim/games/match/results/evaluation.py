@@ -22,6 +22,15 @@ NEVER_ENDS = 1e-6  # a larger chance of no end is more than the rounding of a fo
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MatchEvaluation(Solution, MatchResult):
+    """From `Match.evaluate`.
+
+    Attributes:
+        strategies: Their names.
+        wins: Each seat's chance.
+        first_player: The first of those.
+        turns: The mean length of a match, in turns of both players together.
+    """
+
     strategies: tuple[str, ...]
     wins: tuple[float, ...]
     turns: float  # in a match, by both players together; NaN if it may never end
@@ -46,7 +55,8 @@ class MatchEvaluation(Solution, MatchResult):
     def _view(self) -> View:
         facts = [*self._lineup.facts, ("First player wins", percent(self.first_player))]
         facts += [("Turns a match", number(self.turns, 1))]
-        facts += [("Never ends", percent(self.unfinished))] * (self.unfinished > NEVER_ENDS)
+        if self.unfinished > NEVER_ENDS:
+            facts.append(("Never ends", percent(self.unfinished)))
         title = self._title(" against ".join(self.strategies))
         return View(title, [*facts, self._method_fact()])
 
@@ -76,7 +86,7 @@ def evaluate_exactly(
     if "strong" in chosen:
         raise InputError(f"the strategy strong has no exact result; {instead}")
     try:
-        tally = solver.walker(chosen, solver.start, workers).exact()
+        tally = solver.forward_pass(chosen, solver.start, workers).exact()
     except ReadsTotals:
         raise InputError(
             f"a function that reads the totals has no exact result; {instead}"

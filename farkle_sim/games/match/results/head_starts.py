@@ -27,24 +27,24 @@ def head_starts(solver: MatchSolver) -> HeadStarts:
     given, (first, second) = solver.lineup.rules.match.head_start, solver.start.totals
     totals = first - max(-given, 0), second - max(given, 0)
     even = solver.start._replace(totals=totals)
-    duel = solver.duel(even)
-    course = duel.course
-    numbers = [course.number(p, totals[p]) for p in (0, 1)]
-    modes = [course.mode(p, even.stocks[p], False) for p in (0, 1)]
+    equilibrium = solver.equilibrium(even)
+    space = equilibrium.space
+    numbers = [space.number(p, totals[p]) for p in (0, 1)]
+    modes = [space.mode(p, even.charges_by_seat[p], False) for p in (0, 1)]
     while True:
         ends = [
-            duel.closed_up_to[p] + 1 if course.players[p].must_open else course.count[p]
+            equilibrium.unopened_up_to[p] + 1 if space.players[p].must_open else space.count[p]
             for p in (0, 1)
         ]
-        wins = duel.wins[0][modes[0], modes[1], numbers[0] : ends[0], numbers[1] : ends[1]]
+        wins = equilibrium.wins[0][modes[0], modes[1], numbers[0] : ends[0], numbers[1] : ends[1]]
         chances = np.concatenate((wins[:0:-1, 0], wins[0]))
         further = int(wins[0, 0] > 0.5)
-        if chances.min() <= 0.5 <= chances.max() or ends[further] == course.count[further]:
+        if chances.min() <= 0.5 <= chances.max() or ends[further] == space.count[further]:
             break
         wider = list(totals)
         wider[further] = int(
-            course.points(further, min(3 * ends[further], course.count[further] - 1))
+            space.points(further, min(3 * ends[further], space.count[further] - 1))
         )
-        duel = solver.duel(even._replace(totals=tuple(wider)))
-    ahead, behind = (np.arange(wins.shape[p]) * course.grain[p] for p in (0, 1))
+        equilibrium = solver.equilibrium(even._replace(totals=tuple(wider)))
+    ahead, behind = (np.arange(wins.shape[p]) * space.grain[p] for p in (0, 1))
     return HeadStarts(np.concatenate((-ahead[:0:-1], behind)), chances)

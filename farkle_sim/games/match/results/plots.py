@@ -44,7 +44,7 @@ def bank_map(
     wide = (np.abs(bands - typical) > 3) & (np.arange(len(bands)) % 2 == 1)
     bands = bands[~wide] if len(bands) > MOST_BANDS else bands
     edges = np.append(_ROUND_SCORES[bands], _ROUND_SCORES[finite.max() < _ROUND_SCORES][0])
-    unit = "Least turn score to bank" + " (white: never)" * bool(np.isinf(scores).any())
+    unit = "Least turn score to bank" + (" (white: never)" if np.isinf(scores).any() else "")
     unit += "\nDots: roll at some higher scores; see the table" if rolls_on.any() else ""
     colours = "viridis", BoundaryNorm(edges, 256)
     ax = _totals_map(ax, (own, rival), scores, title, (unit, THOUSANDS), colours)

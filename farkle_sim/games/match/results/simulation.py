@@ -18,9 +18,9 @@ from farkle_sim.core.stats.estimate import Estimate, share
 from farkle_sim.core.text import counted, number, percent
 from farkle_sim.games.farkle.strategies.named import Strategy
 
-from ..simulate.tally import Tally
+from ..simulate.tally import MatchTally
 from ..solver import MatchSolver, Play
-from ..state.match_state import Position
+from ..state.match_state import MatchPosition
 from ..strategies.turn_strategy import MatchStrategy, resolved
 from .base import MatchResult
 
@@ -32,12 +32,20 @@ Strategies = MatchStrategy | Sequence[MatchStrategy]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MatchSimulation(Simulation, MatchResult):
-    """Shares of the wins go by seat, of all the matches. An unfinished one is nobody's."""
+    """From `Match.simulate`.
+
+    Attributes:
+        strategies: Their names.
+        wins: Each seat's share.
+        first_player: The first of those, and the main figure.
+        exact: The same from the solver, where that is known.
+        games, unfinished: How many were played, and how many cut off.
+    """
 
     strategies: tuple[str, ...]
     seed: int
     exact: float | None  # what `first_player` estimates, where that is known
-    _tally: Tally
+    _tally: MatchTally
     _remarks: tuple[str, ...]
 
     @property
@@ -108,7 +116,8 @@ class MatchSimulation(Simulation, MatchResult):
         facts = [*self._lineup.facts, ("First player wins", share(self._shares[0]))]
         facts += [] if self.exact is None else [("Exact", percent(self.exact))]
         facts += [("Turns a match", number(self.turns, 1))]
-        facts += [("Unfinished", f"{self.unfinished:,}")] * bool(self.unfinished)
+        if self.unfinished:
+            facts.append(("Unfinished", f"{self.unfinished:,}"))
         facts += [("Method", f"simulated with 95% intervals, seed {self.seed}")]
         seats = zip(self._lineup.players, self.strategies, self._shares, strict=True)
         rows = [[player.name, strategy, share(found)] for player, strategy, found in seats]
@@ -133,7 +142,7 @@ def simulate(
     seed: int | None,
     workers: int | None,
     pure: bool = True,
-    start: Position | None = None,
+    start: MatchPosition | None = None,
 ) -> MatchSimulation:
     count = None if games is None else whole("games", games, 1, MAX_SAMPLES)
     asked, seed = seated(solver, strategies), choose_seed(seed)
@@ -143,14 +152,14 @@ def simulate(
     play, chunk, by_state = solver.player(*how)
     tally = run_batch(
         Rebuilt(_player, solver, *how).made(play),
-        Tally.merged,
+        MatchTally.merged,
         samples=count or _usual(solver, DEFAULT_GAMES_BY_STATE if by_state else DEFAULT_GAMES),
         chunk=chunk,
         seed=seed,
         workers=1 if by_state else workers,
     )
     best = all(strategy == "optimal" for strategy in actual)
-    exact = solver.duel(start).chance(start) if best else None
+    exact = solver.equilibrium(start).chance(start) if best else None
     names = tuple(map(name_of, actual))
     return MatchSimulation(solver.lineup, names, seed, exact, tally, solver.remarks(asked))
 

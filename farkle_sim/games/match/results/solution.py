@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.core.limits import whole
 from farkle_sim.core.output.kinds import Solution
@@ -15,9 +16,9 @@ from farkle_sim.core.text import counted, percent
 from farkle_sim.games.farkle.exact.ranges import Ranges, ranges_text
 
 from ..exact.bank_maps import Banking, banking
-from ..exact.equilibrium import Duel
+from ..exact.equilibrium import Equilibrium
 from ..solver import MatchSolver
-from ..state.match_state import Position
+from ..state.match_state import MatchPosition
 from ..state.situation import Situation
 from .base import MatchResult
 from .head_starts import HeadStarts, head_starts
@@ -32,15 +33,15 @@ SHOWN_SHARES = (0, 0.25, 0.5, 0.75, 0.9)  # of the target
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MatchSolution(Solution, MatchResult):
-    """A `seat` is 0 for the first player and 1 for the second."""
+    """From `Match.solve`, where the match can be solved exactly."""
 
     _solver: MatchSolver
-    _duel: Duel
+    _equilibrium: Equilibrium
 
     @property
     def first_player(self) -> float:
         """Their chance of winning. A tie counts as half a win."""
-        return self._duel.chance(self._solver.start)
+        return self._equilibrium.chance(self._solver.start)
 
     @property
     def edge(self) -> float:
@@ -50,7 +51,7 @@ class MatchSolution(Solution, MatchResult):
     @property
     def error(self) -> float:
         """The most that any chance can be off."""
-        return self._duel.error
+        return self._equilibrium.error
 
     @functools.cached_property
     def _head_starts(self) -> HeadStarts:
@@ -62,48 +63,74 @@ class MatchSolution(Solution, MatchResult):
         return self._head_starts.fairest[0]
 
     def win_chance(self, me: int, rival: int, seat: int = 0) -> float:
-        """As that seat begins a turn with all its uses. A total above a head start has opened."""
+        """Your chance under best play, as you begin a turn with all your uses.
+
+        A player whose total is above their head start has opened.
+
+        Args:
+            me: Your total.
+            rival: The rival's total.
+            seat: Yours: 0 or 1.
+
+        Example:
+            >>> round(fs.Match("kcd").solve().win_chance(2000, 3000), 3)
+            0.278
+        """
         position = self._position(me, rival, seat)
-        return self._solver.duel(position).chance(position)
+        return self._solver.equilibrium(position).chance(position)
 
     def bank_ranges(self, me: int, rival: int, seat: int = 0) -> tuple[Ranges, ...]:
-        """For 1, 2, ... dice to roll, the turn scores at which to bank, once both have opened.
+        """For 1, 2, ... dice left to roll, the ranges of the turn score in which to bank.
 
-        A range is its lowest and highest score, with None where it has no end.
+        The arguments are those of `win_chance`, and both players have opened. A range that ends in
+        None has no end. With mixed dice it holds the scores that are right whichever are left.
+
+        Example:
+            >>> fs.Match("kcd").solve().bank_ranges(2000, 3000)[2]
+            ((900, 1850), (2000, None))
         """
         position = self._position(me, rival, seat)
         own, other = np.array([[me], [rival]], np.int64)
-        return tuple(banking(self._solver.duel(position), position.mover, own, other).of_state(0))
+        return tuple(
+            banking(self._solver.equilibrium(position), position.mover, own, other).of_state(0)
+        )
 
     def bank_at(self, me: int, rival: int, seat: int = 0) -> tuple[int | None, ...]:
-        """The least score of each of those ranges. Best play may roll on at a higher one."""
+        """For 1, 2, ... dice left to roll, the least turn score at which to bank.
+
+        Best play may roll on at a higher one. The arguments are those of `win_chance`.
+
+        Example:
+            >>> fs.Match("kcd").solve().bank_at(2000, 3000)
+            (550, 450, 900, 1600, 2000, 2000)
+        """
         return tuple(each[0][0] if each else None for each in self.bank_ranges(me, rival, seat))
 
-    def _position(self, me: int, rival: int, seat: int) -> Position:
+    def _position(self, me: int, rival: int, seat: int) -> MatchPosition:
         short = [whole("a total", total, 0, self._lineup.target - 1) for total in (me, rival)]
         return Situation(short[0], short[1], seat).position(self._lineup)
 
     @property
     def _seats(self) -> range:
-        return seats_shown(self._duel)
+        return seats_shown(self._equilibrium)
 
     def _totals(self, p: int) -> Ints:
         """Those that the maps show: round ones if there are any."""
-        course = self._duel.course
-        least = course.count[p] / MAP_TOTALS * course.grain[p]
+        space = self._equilibrium.space
+        least = space.count[p] / MAP_TOTALS * space.grain[p]
         steps = (n * 10**power for power in range(12) for n in (1, 2, 5))
-        stride = -(-next(step for step in steps if step >= least) // course.grain[p])
-        return course.points(p, np.arange(0, course.count[p], stride))
+        stride = ceil_div(next(step for step in steps if step >= least), space.grain[p])
+        return space.points(p, np.arange(0, space.count[p], stride))
 
     @functools.cached_property
     def _maps(self) -> list[tuple[Floats, Banking]]:
         """For each seat, [total, rival's total] its chance, and when it banks in those states."""
-        course, maps = self._duel.course, []
+        space, maps = self._equilibrium.space, []
         for p in self._seats:
             own, rival = np.meshgrid(self._totals(p), self._totals(1 - p), indexing="ij")
-            wins = self._duel.wins[p][course.levels[p] - 1, course.levels[1 - p] - 1]
-            banks = banking(self._duel, p, own.ravel(), rival.ravel())
-            chances = wins[course.number(p, own), course.number(1 - p, rival)]
+            wins = self._equilibrium.wins[p][space.levels[p] - 1, space.levels[1 - p] - 1]
+            banks = banking(self._equilibrium, p, own.ravel(), rival.ravel())
+            chances = wins[space.number(p, own), space.number(1 - p, rival)]
             maps.append((chances, banks))
         return maps
 
@@ -114,19 +141,28 @@ class MatchSolution(Solution, MatchResult):
 
     @functools.cached_property
     def _strategy(self) -> dict[str, Any]:
-        return dict(strategy_tables(self._duel))
+        return dict(strategy_tables(self._equilibrium))
 
     def _tables(self) -> dict[str, Any]:
         curve = {"head_start": self._head_starts.points, "first_player": self._head_starts.chances}
         return self._strategy | {"head-starts": curve}
 
     def _notes(self) -> list[str]:
-        every = thinning(self._duel)
+        every = thinning(self._equilibrium)
         thinned = f"The states are too many to list, so the tables take one total in {every}."
         return super()._notes() + ([thinned] if every > 1 else [])
 
     def plot_banks(self, dice: int = 3, seat: int = 0, ax: "Axes | None" = None) -> "Axes":
-        """The map of when to bank with that many dice to roll."""
+        """Draw a map of when to bank, by both totals, and return its axes.
+
+        Args:
+            dice: The dice left to roll.
+            seat: The player: 0 or 1.
+            ax: The matplotlib axes to draw on; by default a new figure.
+
+        Example:
+            >>> axes = fs.Match("kcd").solve().plot_banks(3)
+        """
         from .plots import bank_map
 
         p = whole("the seat", seat, 0, 1) % len(self._seats)
@@ -148,7 +184,7 @@ class MatchSolution(Solution, MatchResult):
         for p in self._seats:
             counts = range(1, self._lineup.players[p].rules.dice_count + 1)
             for dice in sorted(counts, key=lambda dice: dice != 3):
-                name = f"bank-map-{dice}" + "-second" * p
+                name = f"bank-map-{dice}" + ("-second" if p else "")
                 plots[name] = functools.partial(self.plot_banks, dice, p)
         mover = "the player" if len(self._seats) == 1 else self._lineup.players[0].name
         chances = self._totals(0), self._totals(1), self._maps[0][0]
@@ -161,13 +197,13 @@ class MatchSolution(Solution, MatchResult):
         return plots
 
     def _bank_grid(self, p: int) -> Grid:
-        course = self._duel.course
+        space = self._equilibrium.space
         own, rival = (
-            np.unique(course.points(q, (np.array(SHOWN_SHARES) * course.count[q]).astype(int)))
+            np.unique(space.points(q, (np.array(SHOWN_SHARES) * space.count[q]).astype(int)))
             for q in (p, 1 - p)
         )
         pairs = [axis.ravel() for axis in np.meshgrid(own, rival, indexing="ij")]
-        banks = banking(self._duel, p, pairs[0], pairs[1])
+        banks = banking(self._equilibrium, p, pairs[0], pairs[1])
         dice = min(3, len(banks.place))
         places = banks.place[dice - 1].reshape(len(own), len(rival))
         rows = [

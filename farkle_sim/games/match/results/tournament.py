@@ -33,6 +33,13 @@ Entrants = Iterable[Entrant] | Mapping[str, Entrant]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tournament(MatchResult, RoundRobin):
+    """From `Match.tournament`.
+
+    Attributes:
+        games: For each pair.
+        elo: Each entrant's rating.
+    """
+
     games: int
     seed: int
     _standings: Standings
@@ -54,7 +61,7 @@ def _entered(rules: Rules, entrants: Entrants) -> dict[str, tuple[MatchStrategy,
     def label(entrant: Entrant) -> str:
         strategy, own = read(entrant)
         player = describe_player(own) if own.name == rules.name else own.name
-        return name_of(strategy) + f"@{player}" * (own != rules)
+        return name_of(strategy) + (f"@{player}" if own != rules else "")
 
     found = {name: read(entrant) for name, entrant in entered(entrants, label).items()}
     return {
@@ -89,7 +96,7 @@ def tournament(
         for pair in itertools.combinations(range(len(names)), 2):
             for half, some in enumerate((count - count // 2, count // 2)):
                 # With no head start one solution serves both halves, whoever begins.
-                first = half * (not rules.match.head_start)
+                first = 0 if rules.match.head_start else half
                 a, b = pair[::-1] if half > first else pair
                 strategies, seats = zip(players[a], players[b], strict=True)
                 pairing = solver_of(*seats)

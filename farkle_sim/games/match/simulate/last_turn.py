@@ -7,17 +7,17 @@ import numpy as np
 
 from farkle_sim.core.jit.arrays import Array, Bools, Floats, Ints, Words, groups
 from farkle_sim.core.jit.lanes import LANES
-from farkle_sim.engines.push_your_luck.backward import capped, sweep
+from farkle_sim.engines.push_your_luck.backward import backward_induction, capped
 from farkle_sim.engines.push_your_luck.endings import Endings
 from farkle_sim.engines.push_your_luck.mdp import forbid_banks_below
 from farkle_sim.engines.push_your_luck.policy import Policy, capped_policy
 from farkle_sim.games.farkle.exact.target import goal_payoffs, goal_policy
-from farkle_sim.games.farkle.tables.turn import Turn
+from farkle_sim.games.farkle.tables.turn import CompiledTurn
 
-from ..rules import Player
-from ..strategies.race_model import Pace
+from ..rules import MatchPlayer
+from ..strategies.race_model import RaceModel
 from .matches import Played
-from .turns import Batch, Board, play_batch
+from .turns import MatchBatch, RolloutTables, play_batch
 
 FURTHEST = 64  # times the richest keep: a larger gap is played like one of this size
 FURTHEST_LEAD = 2  # the same, for a lead
@@ -26,27 +26,25 @@ DANGERS = np.append(0, 2.0 ** np.arange(-4, 5))
 Lasts = Callable[[Array], Floats]
 
 
-def hazard(pace: Pace, leads: Array) -> Floats:
+def hazard(race_model: RaceModel, leads: Array) -> Floats:
     """Minus the logarithm of the chance that these leads last that player's turn. They add up."""
-    found: Floats = -np.log1p(-np.minimum(pace.catches(leads), 1 - 1e-9))
+    found: Floats = -np.log1p(-np.minimum(race_model.catches(leads), 1 - 1e-9))
     return found
 
 
 def chase(
-    turn: Turn, ends: Endings, least: int, gaps: Ints, tie: float, lasts: Lasts | None
+    turn: CompiledTurn, ends: Endings, least: int, gaps: Ints, tie: float, lasts: Lasts | None
 ) -> Policy:
     """With a lane for each gap. `lasts` is the chance that a lead holds against later players."""
     if lasts is None:
         return goal_policy(turn, ends, least, gaps, tie)
-    further = gaps.max() + FURTHEST_LEAD * turn.table.step * int(
-        turn.table.move_rows.max(initial=1)
-    )
-    rows = goal_payoffs(turn, ends, least, np.array([further])).shape[1]
-    leads = ends.by_row(rows)[0].max(axis=-1)[..., None] - gaps
+    further = gaps.max() + FURTHEST_LEAD * turn.mdp.step * int(turn.mdp.move_steps.max(initial=1))
+    n_scores = goal_payoffs(turn, ends, least, np.array([further])).shape[1]
+    leads = ends.by_score(n_scores)[0].max(axis=-1)[..., None] - gaps
     ending = np.where(leads == 0, tie, leads > 0) * lasts(np.maximum(leads, 0))
-    forbid_banks_below(least, ending, turn.table.step)
+    forbid_banks_below(least, ending, turn.mdp.step)
     return capped_policy(
-        sweep(turn.table, capped(ending if len(gaps) > 1 else ending[..., 0])), ending
+        backward_induction(turn.mdp, capped(ending if len(gaps) > 1 else ending[..., 0])), ending
     )
 
 
@@ -56,20 +54,26 @@ class LastTurn:
     It is taken to fall with the lead as that of the `later` player would.
     """
 
-    def __init__(self, player: Player, turn: Turn, later: Pace | None = None) -> None:
-        self._player, self._turn, self._next, table = player, turn, later, turn.table
-        self._board = Board.of(table, turn, len(player.game_uses))
-        self._furthest = FURTHEST * table.step * int(table.move_rows.max(initial=1))
-        kept = max(2**24 // len(table.can_bank) // 400, 1)
+    def __init__(
+        self, player: MatchPlayer, turn: CompiledTurn, later: RaceModel | None = None
+    ) -> None:
+        self._player, self._turn, self._next, mdp = player, turn, later, turn.mdp
+        self._rollout_tables = RolloutTables.of(mdp, turn, len(player.game_uses))
+        self._furthest = FURTHEST * mdp.step * int(mdp.move_steps.max(initial=1))
+        kept = max(2**24 // len(mdp.can_bank) // 400, 1)
         self._policy = functools.lru_cache(maxsize=kept)(self._solve)
 
-    def _solve(self, block: int, danger: int, closed: int) -> Policy:
+    def _solve(self, block: int, danger: int, unopened: int) -> Policy:
         whole, between = np.divmod(np.arange(LANES) + block * LANES, 2)
-        ends, least, pace = self._board.ends, self._player.least(bool(closed)), self._next
+        ends, least, race_model = (
+            self._rollout_tables.ends,
+            self._player.least(bool(unopened)),
+            self._next,
+        )
 
         def lasts(leads: Array) -> Floats:
-            assert pace
-            fall = hazard(pace, leads) / max(float(hazard(pace, np.zeros(1))[0]), 1e-9)
+            assert race_model
+            fall = hazard(race_model, leads) / max(float(hazard(race_model, np.zeros(1))[0]), 1e-9)
             chance: Floats = np.exp(-DANGERS[danger] * fall)
             return chance
 
@@ -77,17 +81,17 @@ class LastTurn:
         return chase(self._turn, ends, least, gaps, 0.5, lasts if danger else None)
 
     def points(
-        self, gaps: Ints, uses: Ints, closed: Bools, rng: Words, danger: Floats | float = 0
+        self, gaps: Ints, uses: Ints, unopened: Bools, rng: Words, danger: Floats | float = 0
     ) -> Ints:
         """[turn] what each brings, when it trails by that gap and has [effect, turn] uses left."""
-        grain = self._board.ends.grain
+        grain = self._rollout_tables.ends.grain
         # A gap between two multiples of the grain cannot be tied, and is played like its middle.
         places = np.minimum(gaps, self._furthest) // grain * 2 + (gaps % grain > 0)
         blocks, lanes = np.divmod(places, LANES)
         nearest = np.searchsorted((DANGERS[1:] + DANGERS[:-1]) / 2, danger)
-        played = Played(np.zeros_like(gaps), closed.copy(), uses.astype(np.int8, order="C"))
-        for key, chosen in groups((blocks * len(DANGERS) + nearest) * 2 + closed):
+        played = Played(np.zeros_like(gaps), unopened.copy(), uses.astype(np.int8, order="C"))
+        for key, chosen in groups((blocks * len(DANGERS) + nearest) * 2 + unopened):
             policy = self._policy(*divmod(key // 2, len(DANGERS)), key % 2)
-            batch = Batch(chosen, policy, lanes[chosen].astype(np.int8))
-            play_batch(self._board, batch, played, rng)
+            batch = MatchBatch(chosen, policy, lanes[chosen].astype(np.int8))
+            play_batch(self._rollout_tables, batch, played, rng)
         return played.points

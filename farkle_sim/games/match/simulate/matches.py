@@ -12,21 +12,21 @@ from farkle_sim.core.runtime.progress import still_working
 from farkle_sim.games.farkle.exact.long_run import STREAKS
 
 from ..rules import Lineup, standings
-from ..state.match_state import Position
-from .tally import Tally
+from ..state.match_state import MatchPosition
+from .tally import MatchTally
 
 MOST_ROUNDS = 10_000
 NOBODY = -1
 
 
 class Matches(NamedTuple):
-    """Like `Position`, with the matches along the last axis."""
+    """Like `MatchPosition`, with the matches along the last axis."""
 
     totals: Ints  # [seat, match]
     opened: Bools
     farkles: Ints
     uses: Ints  # [effect, match] uses a game that are left: the first seat's, the second's, ...
-    closer: Ints  # [match] or NOBODY
+    first_to_target: Ints  # [match] or NOBODY
 
     def only(self, places: Ints) -> "Matches":
         return Matches._make(field.take(places, axis=-1) for field in self)
@@ -46,7 +46,7 @@ class Played(NamedTuple):
 
     @classmethod
     def blank(cls, lineup: Lineup, seat: int, matches: Matches) -> "Played":
-        count, uses = len(matches.closer), matches.uses[uses_of(lineup, seat)]
+        count, uses = len(matches.first_to_target), matches.uses[uses_of(lineup, seat)]
         return cls(np.full(count, -1), np.zeros(count, np.bool_), uses.copy())
 
 
@@ -61,19 +61,21 @@ def uses_of(lineup: Lineup, seat: int) -> slice:
     return slice(first, first + len(lineup.players[seat].game_uses))
 
 
-def copies(lineup: Lineup, position: Position, count: int) -> Matches:
-    owned = zip(lineup.players, position.stocks, strict=True)
-    uses = [left for player, stock in owned for left in stock[: len(player.game_uses)]]
+def copies(lineup: Lineup, position: MatchPosition, count: int) -> Matches:
+    owned = zip(lineup.players, position.charges_by_seat, strict=True)
+    uses = [left for player, charges in owned for left in charges[: len(player.game_uses)]]
     fields = position.totals, position.opened, position.farkles, uses
     kinds = np.int64, np.bool_, np.int8, np.int8
     by_seat: list[Array] = [np.array(*pair)[:, None] for pair in zip(fields, kinds, strict=True)]
-    closer = np.array([NOBODY if position.closer is None else position.closer], np.int8)
-    return Matches._make(np.repeat(field, count, axis=-1) for field in (*by_seat, closer))
+    first_to_target = np.array(
+        [NOBODY if position.first_to_target is None else position.first_to_target], np.int8
+    )
+    return Matches._make(np.repeat(field, count, axis=-1) for field in (*by_seat, first_to_target))
 
 
 def play_matches(
-    lineup: Lineup, seats: Sequence[Seat], start: Position, rng: Words, count: int
-) -> Tally:
+    lineup: Lineup, seats: Sequence[Seat], start: MatchPosition, rng: Words, count: int
+) -> MatchTally:
     matches, wins, turns = copies(lineup, start, count), np.zeros(len(seats)), 0
     for turn in range(start.mover, MOST_ROUNDS * len(seats)):
         round_number, seat = divmod(turn, len(seats))
@@ -87,15 +89,15 @@ def play_matches(
             break
         matches = matches.only(staying) if len(staying) < len(played.points) else matches
         still_working()
-    return Tally(count, wins, turns)
+    return MatchTally(count, wins, turns)
 
 
 def one_by_one(
-    lineup: Lineup, seats: Sequence[Seat], start: Position, rng: Words, count: int
-) -> Tally:
+    lineup: Lineup, seats: Sequence[Seat], start: MatchPosition, rng: Words, count: int
+) -> MatchTally:
     """For a user's function, which may remember the earlier turns of its own match."""
     matches = (play_matches(lineup, seats, start, rng, 1) for _ in range(count))
-    return functools.reduce(Tally.merged, matches)
+    return functools.reduce(MatchTally.merged, matches)
 
 
 @kernel
@@ -111,11 +113,11 @@ def _settle(
         farkles[match] = streak * (streak < STREAKS)
     staying, still = np.empty(len(totals), np.int64), 0
     for match in range(len(totals)):
-        if totals[match] >= target and matches.closer[match] == NOBODY:
-            matches.closer[match] = seat
+        if totals[match] >= target and matches.first_to_target[match] == NOBODY:
+            matches.first_to_target[match] = seat
         if played.points[match] < 0:
             continue
-        if matches.closer[match] == last:
+        if matches.first_to_target[match] == last:
             _share_out(matches.totals, match, wins)
         else:
             staying[still] = match

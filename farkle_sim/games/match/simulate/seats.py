@@ -12,137 +12,147 @@ from farkle_sim.engines.generic.rollout import rollout
 from farkle_sim.engines.push_your_luck.rollout import MOST_ROLLS_UNBOUNDED
 from farkle_sim.games.farkle.simulate.players import thrown
 from farkle_sim.games.farkle.state.turn_state import State, TurnAction
-from farkle_sim.games.farkle.tables.effect_turn import compiled
-from farkle_sim.games.farkle.tables.turn import Turn
+from farkle_sim.games.farkle.tables.effect_turn import cached_turn
+from farkle_sim.games.farkle.tables.turn import CompiledTurn
 
-from ..exact.equilibrium import Duel
+from ..exact.equilibrium import Equilibrium
 from ..exact.fixed_point import Block
 from ..rules import BEHIND, Lineup
-from ..state.match_state import MatchState, Position
-from ..strategies.race_model import Pace
-from ..strategies.turn_strategy import Habit, MatchFunction
+from ..state.match_state import MatchPosition, MatchState
+from ..strategies.race_model import RaceModel
+from ..strategies.turn_strategy import MatchFunction, TurnStrategy
 from .last_turn import LastTurn, hazard
 from .matches import NOBODY, Matches, Played, uses_of
-from .turns import Batch, Board, play_batch
+from .turns import MatchBatch, RolloutTables, play_batch
 
 
 class TableSeat(ABC):
     """A compiled strategy."""
 
-    def __init__(self, lineup: Lineup, seat: int, paces: list[Pace]) -> None:
+    def __init__(self, lineup: Lineup, seat: int, race_models: list[RaceModel]) -> None:
         self.lineup, self.seat, self.player = lineup, seat, lineup.players[seat]
-        self.paces = paces
+        self.race_models = race_models
         self._last = functools.cache(self._last_turn)
 
     @abstractmethod
-    def batches(self, matches: Matches, round_number: int) -> Iterator[tuple[Board, Batch]]:
+    def batches(
+        self, matches: Matches, round_number: int
+    ) -> Iterator[tuple[RolloutTables, MatchBatch]]:
         """For matches in which nobody has reached the target."""
 
     @abstractmethod
-    def chasing_turn(self) -> Turn:
+    def chasing_turn(self) -> CompiledTurn:
         """For the player's last turn."""
 
     def _last_turn(self) -> LastTurn:
-        after = self.paces[(self.seat + 1) % len(self.paces)]
+        after = self.race_models[(self.seat + 1) % len(self.race_models)]
         return LastTurn(self.player, self.chasing_turn(), after)
 
     def _danger(self, matches: Matches) -> Floats:
         """From the rivals who have yet to play their last turn; see `LastTurn`."""
-        seats, best = len(self.paces), matches.best_rival(self.seat)
+        seats, best = len(self.race_models), matches.best_rival(self.seat)
         danger = np.zeros(len(best))
         for later in range(1, seats - 1):
             rival, waiting = (
                 (self.seat + later) % seats,
-                later < (matches.closer - self.seat) % seats,
+                later < (matches.first_to_target - self.seat) % seats,
             )
-            danger += waiting * hazard(self.paces[rival], best - matches.totals[rival])
+            danger += waiting * hazard(self.race_models[rival], best - matches.totals[rival])
         return danger
 
     def situations(self, matches: Matches) -> Iterator[tuple[int, bool, Ints]]:
-        """Each standing and closedness that the player's turn depends on, with its places."""
+        """The matches by standing, and by whether the player has yet to open."""
         keys = ~matches.opened[self.seat] * np.int8(self.player.must_open)
         if len(self.player.standings) > 1:
-            felt = np.array([self.player.felt(standing) for standing in (0, 1, -1)], np.int8)
-            keys += 2 * felt[matches.standing(self.seat)]
+            effective = np.array(
+                [self.player.effective_standing(standing) for standing in (0, 1, -1)], np.int8
+            )
+            keys += 2 * effective[matches.standing(self.seat)]
         for key, places in groups(keys):
             yield key // 2, bool(key % 2), places
 
-    def needs(self, matches: Matches, places: Ints, closed: bool) -> Ints:
+    def needs(self, matches: Matches, places: Ints, unopened: bool) -> Ints:
         """The least bank that reaches the target."""
         needs: Ints = self.lineup.target - matches.totals[self.seat].take(places)
-        return np.maximum(needs, self.player.least(closed), out=needs)
+        return np.maximum(needs, self.player.least(unopened), out=needs)
 
     def play(self, matches: Matches, round_number: int, rng: Words) -> Played:
         played = Played.blank(self.lineup, self.seat, matches)
-        chasing = matches.closer != NOBODY
+        chasing = matches.first_to_target != NOBODY
         if not chasing.any():
-            for board, batch in self.batches(matches, round_number):
-                play_batch(board, batch, played, rng)
+            for rollout_tables, batch in self.batches(matches, round_number):
+                play_batch(rollout_tables, batch, played, rng)
             return played
         racing = np.flatnonzero(~chasing)
-        for board, batch in self.batches(matches.only(racing), round_number):
-            play_batch(board, batch._replace(places=racing[batch.places]), played, rng)
+        for rollout_tables, batch in self.batches(matches.only(racing), round_number):
+            play_batch(rollout_tables, batch._replace(places=racing[batch.places]), played, rng)
         some = matches.only(np.flatnonzero(chasing))
         gaps = some.best_rival(self.seat) - some.totals[self.seat]
-        closed = ~some.opened[self.seat] & self.player.must_open
-        chase = gaps, played.uses[:, chasing], closed, rng, self._danger(some)
+        unopened = ~some.opened[self.seat] & self.player.must_open
+        chase = gaps, played.uses[:, chasing], unopened, rng, self._danger(some)
         played.points[chasing] = self._last().points(*chase)
         played.banked[chasing] = True  # a penalty can no longer change who wins
         return played
 
 
-class HabitSeat(TableSeat):
-    def __init__(self, lineup: Lineup, seat: int, paces: list[Pace], habit: Habit) -> None:
-        super().__init__(lineup, seat, paces)
-        self._habit, self._board = habit, functools.cache(self._compile)
-        self._board(0, self.player.must_open)  # any refusal comes before the threads do
+class TurnStrategySeat(TableSeat):
+    def __init__(
+        self, lineup: Lineup, seat: int, race_models: list[RaceModel], turn_strategy: TurnStrategy
+    ) -> None:
+        super().__init__(lineup, seat, race_models)
+        self._turn_strategy, self._rollout_tables = turn_strategy, functools.cache(self._compile)
+        self._rollout_tables(0, self.player.must_open)  # any refusal comes before the threads do
 
-    def _compile(self, standing: int, closed: bool) -> Board:
-        table, _, turn = self._habit.plan(standing, closed)
-        return Board.of(table, turn, len(self.player.game_uses))
+    def _compile(self, standing: int, unopened: bool) -> RolloutTables:
+        mdp, _, turn = self._turn_strategy.plan(standing, unopened)
+        return RolloutTables.of(mdp, turn, len(self.player.game_uses))
 
-    def chasing_turn(self) -> Turn:
-        return compiled(self.player.outfit(BEHIND), True)
+    def chasing_turn(self) -> CompiledTurn:
+        return cached_turn(self.player.config(BEHIND), True)
 
-    def batches(self, matches: Matches, round_number: int) -> Iterator[tuple[Board, Batch]]:
-        for standing, closed, places in self.situations(matches):
+    def batches(
+        self, matches: Matches, round_number: int
+    ) -> Iterator[tuple[RolloutTables, MatchBatch]]:
+        for standing, unopened, places in self.situations(matches):
             policy, needs = (
-                self._habit.plan(standing, closed).policy,
-                self.needs(matches, places, closed),
+                self._turn_strategy.plan(standing, unopened).policy,
+                self.needs(matches, places, unopened),
             )
-            yield self._board(standing, closed), Batch(places, policy, needs=needs)
+            yield self._rollout_tables(standing, unopened), MatchBatch(places, policy, needs=needs)
 
 
 class OptimalSeat(TableSeat):
-    """It sweeps again for each turn, so it suits only a rival that is slow anyway."""
+    """It solves again for each turn, so it suits only a rival that is slow anyway."""
 
-    def __init__(self, duel: Duel, seat: int, paces: list[Pace]) -> None:
-        super().__init__(duel.course.lineup, seat, paces)
-        self._duel, self._board = duel, functools.cache(self._compile)
+    def __init__(self, equilibrium: Equilibrium, seat: int, race_models: list[RaceModel]) -> None:
+        super().__init__(equilibrium.space.lineup, seat, race_models)
+        self._equilibrium, self._rollout_tables = equilibrium, functools.cache(self._compile)
 
-    def _compile(self, standing: int) -> Board:
-        turn = self._duel.course.turn(self.seat, standing)
-        return Board.of(turn.table, turn, len(self.player.game_uses))
+    def _compile(self, standing: int) -> RolloutTables:
+        turn = self._equilibrium.space.turn(self.seat, standing)
+        return RolloutTables.of(turn.mdp, turn, len(self.player.game_uses))
 
-    def chasing_turn(self) -> Turn:
-        return self._duel.course.turn(self.seat, self.player.felt(BEHIND))
+    def chasing_turn(self) -> CompiledTurn:
+        return self._equilibrium.space.turn(self.seat, self.player.effective_standing(BEHIND))
 
-    def batches(self, matches: Matches, round_number: int) -> Iterator[tuple[Board, Batch]]:
-        course, p, q = self._duel.course, self.seat, 1 - self.seat
+    def batches(
+        self, matches: Matches, round_number: int
+    ) -> Iterator[tuple[RolloutTables, MatchBatch]]:
+        space, p, q = self._equilibrium.space, self.seat, 1 - self.seat
         uses = matches.uses[uses_of(self.lineup, q)].T.tolist()
         modes = np.array(
-            [course.mode(q, *pair) for pair in zip(uses, matches.opened[q], strict=True)]
+            [space.mode(q, *pair) for pair in zip(uses, matches.opened[q], strict=True)]
         )
-        for standing, closed, alike in self.situations(matches):
+        for standing, unopened, alike in self.situations(matches):
             for mode, some in groups(modes[alike]):
                 for places in np.split(alike[some], range(LANES, len(some), LANES)):
-                    own, rival = (course.number(n, matches.totals[n, places]) for n in (p, q))
-                    block = Block(own, rival, int(closed), mode)
-                    policy = self._duel.policy(p, standing, block)
-                    worth = self._duel.option_worth(p, standing, block)
+                    own, rival = (space.number(n, matches.totals[n, places]) for n in (p, q))
+                    block = Block(own, rival, int(unopened), mode)
+                    policy = self._equilibrium.policy(p, standing, block)
+                    value = self._equilibrium.option_values(p, standing, block)
                     lanes = np.arange(len(places), dtype=np.int8)
-                    batch = Batch(places, policy, lanes, option_worth=worth)
-                    yield self._board(standing), batch
+                    batch = MatchBatch(places, policy, lanes, option_values=value)
+                    yield self._rollout_tables(standing), batch
 
 
 class FunctionSeat:
@@ -153,14 +163,14 @@ class FunctionSeat:
 
     def play(self, matches: Matches, round_number: int, rng: Words) -> Played:
         played = Played.blank(self._lineup, self._seat, matches)
-        for match in range(len(matches.closer)):
+        for match in range(len(matches.first_to_target)):
             turn = self._turn(self._position(matches, match), rng)
             if turn.done:
                 played.points[match], played.banked[match] = turn.score, turn.banked
-                played.uses[:, match] = turn._stock[: len(played.uses)]
+                played.uses[:, match] = turn._charges[: len(played.uses)]
         return played
 
-    def _turn(self, position: Position, rng: Words) -> State:
+    def _turn(self, position: MatchPosition, rng: Words) -> State:
         """At its end, or where it was cut off."""
 
         def choose(turn: State) -> TurnAction:
@@ -173,11 +183,18 @@ class FunctionSeat:
                 break
         return turn
 
-    def _position(self, matches: Matches, match: int) -> Position:
-        totals, opened, farkles, uses, closer = (field[..., match].tolist() for field in matches)
-        stocks = tuple(
-            (*uses[uses_of(self._lineup, seat)], *player.kit.full[len(player.game_uses) :])
+    def _position(self, matches: Matches, match: int) -> MatchPosition:
+        totals, opened, farkles, uses, first_to_target = (
+            field[..., match].tolist() for field in matches
+        )
+        charges_by_seat = tuple(
+            (*uses[uses_of(self._lineup, seat)], *player.effect_set.full[len(player.game_uses) :])
             for seat, player in enumerate(self._lineup.players)
         )
         each = tuple(totals), tuple(opened), tuple(farkles)
-        return Position(self._seat, *each, stocks, None if closer == NOBODY else closer)
+        return MatchPosition(
+            self._seat,
+            *each,
+            charges_by_seat,
+            None if first_to_target == NOBODY else first_to_target,
+        )

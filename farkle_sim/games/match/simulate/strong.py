@@ -1,4 +1,4 @@
-"""A strong strategy for matches too large to solve.
+"""A strong strategy for matches too large to solve: one-turn lookahead on an approximate value.
 
 It plays each turn perfectly, by an estimate of what its end is worth: the chance of finishing
 before the leading rival, if from then on everyone played for points. A use that is kept counts as
@@ -15,20 +15,20 @@ import numpy as np
 from farkle_sim.core.jit.arrays import Array, Floats, Ints, groups
 from farkle_sim.core.jit.lanes import LANES
 from farkle_sim.core.limits import require_room
-from farkle_sim.engines.push_your_luck.backward import capped, sweep
+from farkle_sim.engines.push_your_luck.backward import backward_induction, capped
 from farkle_sim.engines.push_your_luck.mdp import BANK, FARKLE, forbid_banks_below
 from farkle_sim.engines.push_your_luck.policy import Policy, capped_policy
 from farkle_sim.games.farkle.exact.long_run import STREAKS
-from farkle_sim.games.farkle.exact.target import rows_to_decide
-from farkle_sim.games.farkle.scoring.effect_set import Stock
-from farkle_sim.games.farkle.tables.turn import Turn
+from farkle_sim.games.farkle.exact.target import scores_to_decide
+from farkle_sim.games.farkle.scoring.effect_set import Charges
+from farkle_sim.games.farkle.tables.turn import CompiledTurn
 
 from ..rules import BEHIND, Lineup
-from ..strategies.race_model import CELLS, Pace, Rival, holds, race
+from ..strategies.race_model import CELLS, RaceModel, Rival, holds, race_chances
 from ..tables import BY_POINTS
 from .matches import Matches, uses_of
 from .seats import TableSeat
-from .turns import Batch, Board
+from .turns import MatchBatch, RolloutTables
 
 TABLE_BYTES = 2**28  # for one player's turns
 MOST_NEEDS = 64
@@ -48,31 +48,36 @@ class Outlook(NamedTuple):
 
 
 class StrongSeat(TableSeat):
-    """With `only` one match, it allows for each rival's total there, and can only weigh."""
+    """With `only` one match, it allows for each rival's total there, and serves only for advice."""
 
     def __init__(
-        self, lineup: Lineup, seat: int, paces: list[Pace], only: Matches | None = None
+        self, lineup: Lineup, seat: int, race_models: list[RaceModel], only: Matches | None = None
     ) -> None:
-        super().__init__(lineup, seat, paces)
-        self.pace, self._turns = paces[seat], paces[seat].turns
-        self._rival = max((p for n, p in enumerate(paces) if n != seat), key=lambda p: p.mean)
+        super().__init__(lineup, seat, race_models)
+        self.race_model, self._turns = race_models[seat], race_models[seat].turns
+        self._rival = max((p for n, p in enumerate(race_models) if n != seat), key=lambda p: p.mean)
         self._streaks = STREAKS if self.player.rules.turn.third_farkle_penalty else 1
-        self.board, self.swept = functools.cache(self._board), functools.cache(self._block)
+        self.rollout_tables, self.solved = (
+            functools.cache(self._rollout_tables),
+            functools.cache(self._block),
+        )
 
-        step, furthest = self.turn(0, self._turns.armings[0]).table.step, lineup.target * BELOW_ZERO
-        states = self._room() // self._streaks
+        step, furthest = self.turn(0, self._turns.budgets[0]).mdp.step, lineup.target * BELOW_ZERO
+        states = self._states_that_fit() // self._streaks
         rivals = int(np.clip(math.sqrt(states), 2, LANES))
         usual = np.linspace(0, 1, rivals + 1)[1:] ** 1.5 * lineup.target
-        leader = Rival(self._rival, usual, 1 + OTHER_RIVALS * (len(paces) - 2))
+        leader = Rival(self._rival, usual, 1 + OTHER_RIVALS * (len(race_models) - 2))
         self._rivals = [leader] if only is None else self._each_rival(only)
         self.rival_needs = self._rivals[0].needs
-        # Every row near the target, where it matters most, and ever fewer further off.
+        # Every score index near the target, where it matters most, and ever fewer further off.
         count = int(np.clip(states // rivals, 2, MOST_NEEDS))
         first = lineup.target / step / count**2
         spread = np.geomspace(count / 4, count / 4 + furthest / step, count) - count / 4
         self._needs = np.unique(np.ceil(spread + min(first, 1))).astype(np.int64) * step
         self._cells = np.arange(CELLS + 1) * step * math.ceil(furthest / step / CELLS)
-        self._chance = race(self.pace, self._rivals, self._cells * 1.0, lineup.final_round)
+        self._chance = race_chances(
+            self.race_model, self._rivals, self._cells * 1.0, lineup.final_round
+        )
 
     def correct(self, needs: Ints, estimated: Floats, seen: Floats) -> None:
         """Bend the estimates towards what was seen, by a straight line in their log odds."""
@@ -80,110 +85,130 @@ class StrongSeat(TableSeat):
         bend = offset + slope * np.clip(self._cells, needs.min(), needs.max())
         self._chance = 1 / (1 + np.exp(-_log_odds(self._chance) - bend[:, None]))
 
-    def _room(self) -> int:
+    def _states_that_fit(self) -> int:
         """How many states can have a turn of their own."""
-        boards = [self.board(0, arming) for arming in self._turns.armings]
+        every_budget = [self.rollout_tables(0, budget) for budget in self._turns.budgets]
         a_state = sum(
-            8 * self.pace.longest / b.table.step * (len(b.table.can_bank) + b.ends.after[:, 0].size)
-            for b in boards
+            8
+            * self.race_model.longest
+            / b.mdp.step
+            * (len(b.mdp.can_bank) + b.ends.after[:, 0].size)
+            for b in every_budget
         )
         return int(TABLE_BYTES / a_state / len(self.player.standings))
 
-    def turn(self, standing: int, arming: Stock) -> Turn:
-        return self._turns.turn(self.player.felt(standing), arming)
+    def turn(self, standing: int, budget: Charges) -> CompiledTurn:
+        return self._turns.turn(self.player.effective_standing(standing), budget)
 
-    def _board(self, standing: int, arming: Stock) -> Board:
-        turn = self.turn(standing, arming)
-        return Board.of(turn.table, turn, len(self.player.game_uses))
+    def _rollout_tables(self, standing: int, budget: Charges) -> RolloutTables:
+        turn = self.turn(standing, budget)
+        return RolloutTables.of(turn.mdp, turn, len(self.player.game_uses))
 
-    def chasing_turn(self) -> Turn:
-        return self.turn(BEHIND, self._turns.armings[0])
+    def chasing_turn(self) -> CompiledTurn:
+        return self.turn(BEHIND, self._turns.budgets[0])
 
     def _each_rival(self, matches: Matches) -> list[Rival]:
         rivals = []
-        for seat, pace in enumerate(self.paces):
+        for seat, race_model in enumerate(self.race_models):
             if seat != self.seat:
                 needs: Array = self.lineup.target - matches.totals[seat]
                 uses = matches.uses[uses_of(self.lineup, seat)]
-                for arming in pace.earned if len(uses) else ():
-                    shape = np.add(arming[: len(uses)], 1)
+                for budget in race_model.earned if len(uses) else ():
+                    shape = np.add(budget[: len(uses)], 1)
                     levels = np.ravel_multi_index(tuple(uses), tuple(shape), mode="clip")
-                    needs = pace.felt(arming, needs, levels)
-                rivals.append(Rival(pace, needs))
+                    needs = race_model.effective_needs(budget, needs, levels)
+                rivals.append(Rival(race_model, needs))
         return rivals
 
     def outlook(self, matches: Matches) -> Outlook:
         """The leader is whoever needs the fewest turns."""
-        paced = (r.needs * (self._rival.mean / r.pace.mean) for r in self._each_rival(matches))
+        paced = (
+            r.needs * (self._rival.mean / r.race_model.mean) for r in self._each_rival(matches)
+        )
         leader = functools.reduce(np.minimum, paced)
         nearest = np.searchsorted((self.rival_needs[1:] + self.rival_needs[:-1]) / 2, leader)
         farkles = matches.farkles[self.seat] % self._streaks
         return Outlook(self.lineup.target - matches.totals[self.seat], nearest, farkles)
 
-    def batches(self, matches: Matches, round_number: int) -> Iterator[tuple[Board, Batch]]:
-        arming = self._turns.armings[round_number % len(self._turns.armings)]
+    def batches(
+        self, matches: Matches, round_number: int
+    ) -> Iterator[tuple[RolloutTables, MatchBatch]]:
+        budget = self._turns.budgets[round_number % len(self._turns.budgets)]
         need, rival, farkles = self.outlook(matches)
         # A need is rounded up, so that a player who banks for the target has reached it.
         nearest = np.minimum(np.searchsorted(self._needs, need), len(self._needs) - 1)
         blocks, lanes = np.divmod(
             np.ravel_multi_index((nearest, farkles, rival), self._shape), LANES
         )
-        for standing, closed, alike in self.situations(matches):
-            board = self.board(standing, arming)
-            sure = not self.lineup.final_round and board.ends.slopes[BANK::2].min() >= 1
+        for standing, unopened, alike in self.situations(matches):
+            rollout_tables = self.rollout_tables(standing, budget)
+            sure = not self.lineup.final_round and rollout_tables.ends.slopes[BANK::2].min() >= 1
             for block, some in groups(blocks[alike]):
-                policy, worth = self.swept(standing, closed, arming, block)
+                policy, value = self.solved(standing, unopened, budget, block)
                 places = alike[some]
-                needs = self.needs(matches, places[: len(places) * sure], closed)
-                yield board, Batch(places, policy, lanes[places].astype(np.int8), needs, worth)
+                needs = self.needs(matches, places[: len(places) * sure], unopened)
+                yield (
+                    rollout_tables,
+                    MatchBatch(places, policy, lanes[places].astype(np.int8), needs, value),
+                )
 
     @property
     def _shape(self) -> tuple[int, int, int]:
         return len(self._needs), self._streaks, len(self.rival_needs)
 
     def _block(
-        self, standing: int, closed: bool, arming: Stock, block: int
+        self, standing: int, unopened: bool, budget: Charges, block: int
     ) -> tuple[Policy, Floats]:
         states = np.minimum(np.arange(LANES) + block * LANES, math.prod(self._shape) - 1)
         nearest, farkles, rival = np.unravel_index(states, self._shape)
-        policy, worth = self.weigh(
-            standing, closed, arming, Outlook(self._needs[nearest], rival, farkles)
+        policy, value = self.solve_states(
+            standing, unopened, budget, Outlook(self._needs[nearest], rival, farkles)
         )
-        return policy, worth if worth.shape[2] > 1 else BY_POINTS
+        return policy, value if value.shape[2] > 1 else BY_POINTS
 
-    def weigh(
-        self, standing: int, closed: bool, arming: Stock, states: Outlook
+    def solve_states(
+        self, standing: int, unopened: bool, budget: Charges, states: Outlook
     ) -> tuple[Policy, Floats]:
-        """A lane for each of `LANES` states or of one, and [ending, row, option, lane] worths."""
-        board, least = self.board(standing, arming), self.player.least(closed)
-        most = self.pace.longest
+        """A lane for each of `LANES` states or of one, and [ending, score index, option, lane]
+        values.
+        """
+        rollout_tables, least = self.rollout_tables(standing, budget), self.player.least(unopened)
+        most = self.race_model.longest
         if len(states.need) == 1:
             most = most * self.lineup.final_round + states.need[0]
         elif not self.lineup.final_round:
             most = min(most, states.need.max())
-        rows = rows_to_decide(self.turn(standing, arming), board.ends, least, np.array([most]))
-        cells = int(rows[0]) * (len(board.table.can_bank) + 4 * board.ends.after[:, 0].size)
+        n_scores = scores_to_decide(
+            self.turn(standing, budget), rollout_tables.ends, least, np.array([most])
+        )
+        cells = int(n_scores[0]) * (
+            len(rollout_tables.mdp.can_bank) + 4 * rollout_tables.ends.after[:, 0].size
+        )
         fix = "lower the target, or use rounder points or fewer relics"
-        require_room(f"a turn over {rows[0]:,} scores", size=8 * cells * len(states.need), fix=fix)
-        points, after = board.ends.by_row(int(rows[0]))
-        worth = np.empty((*points.shape, len(states.need)))
+        require_room(
+            f"a turn over {n_scores[0]:,} scores", size=8 * cells * len(states.need), fix=fix
+        )
+        points, after = rollout_tables.ends.by_score(int(n_scores[0]))
+        value = np.empty((*points.shape, len(states.need)))
         for lane, kind in np.ndindex(len(states.need), 2):
             ended = points[kind::2], after[kind::2]
-            worth[kind::2, ..., lane] = self.worth(arming, states.one(lane), *ended, kind)
-        worth[after < 0] = -np.inf
-        ending = worth.max(axis=2)
-        forbid_banks_below(least, ending, board.table.step)
+            value[kind::2, ..., lane] = self.value(budget, states.one(lane), *ended, kind)
+        value[after < 0] = -np.inf
+        ending = value.max(axis=2)
+        forbid_banks_below(least, ending, rollout_tables.mdp.step)
         payoffs = capped(ending if len(states.need) > 1 else ending[..., 0])
-        return capped_policy(sweep(board.table, payoffs), ending), worth
+        return capped_policy(backward_induction(rollout_tables.mdp, payoffs), ending), value
 
-    def worth(self, arming: Stock, state: Outlook, points: Ints, levels: Ints, kind: int) -> Floats:
+    def value(
+        self, budget: Charges, state: Outlook, points: Ints, levels: Ints, kind: int
+    ) -> Floats:
         """The estimated chance, after a turn that brings these points and leaves these levels."""
-        penalty, risk = self.player.rules.turn.third_farkle_penalty, self.pace.farkle
+        penalty, risk = self.player.rules.turn.third_farkle_penalty, self.race_model.farkle
         streak = (state.farkles + 1) * (kind == FARKLE)
         need = state.need - points + penalty * (streak == STREAKS)
-        felt = self.pace.felt(arming, need, levels)
-        felt += penalty * risk ** (STREAKS - streak) * (0 < streak < STREAKS)
-        racing = np.interp(felt, self._cells[1:], self._chance[1:, state.rival])
+        effective = self.race_model.effective_needs(budget, need, levels)
+        effective += penalty * risk ** (STREAKS - streak) * (0 < streak < STREAKS)
+        racing = np.interp(effective, self._cells[1:], self._chance[1:, state.rival])
         if not self.lineup.final_round:
             return np.where(need > 0, racing, 1.0)
         return np.where(need > 0, racing, holds(self._rivals, int(state.rival), -need))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from farkle_sim.core.jit.arrays import Floats
 
 
-class Tally(NamedTuple):
+class MatchTally(NamedTuple):
     games: int
     wins: Floats  # [player] with a tie shared out; unfinished matches are nobody's
     turns: float
@@ -14,5 +14,7 @@ class Tally(NamedTuple):
     def finished(self) -> int:
         return round(float(self.wins.sum()))
 
-    def merged(self, other: "Tally") -> "Tally":
-        return Tally(self.games + other.games, self.wins + other.wins, self.turns + other.turns)
+    def merged(self, other: "MatchTally") -> "MatchTally":
+        return MatchTally(
+            self.games + other.games, self.wins + other.wins, self.turns + other.turns
+        )

@@ -6,27 +6,30 @@ from typing import NamedTuple
 from farkle_sim.core.errors import InputError
 from farkle_sim.games.farkle.exact.long_run import STREAKS
 from farkle_sim.games.farkle.rules.schema import Rules
-from farkle_sim.games.farkle.scoring.effect_set import Stock
-from farkle_sim.games.farkle.state.legal_moves import Keep, Roll, referee
+from farkle_sim.games.farkle.scoring.effect_set import Charges
+from farkle_sim.games.farkle.state.legal_moves import Keep, Roll, legal_moves_for
 from farkle_sim.games.farkle.state.turn_state import Phase, State, TurnAction, new_turn
 
 from ..rules import Lineup
 
 
-class Position(NamedTuple):
+class MatchPosition(NamedTuple):
     """A match between turns. Each tuple goes by seat."""
 
     mover: int
     totals: tuple[int, ...]
     opened: tuple[bool, ...]
     farkles: tuple[int, ...]  # in a row
-    stocks: tuple[Stock, ...]
-    closer: int | None = None  # who reached the target first
+    charges_by_seat: tuple[Charges, ...]
+    first_to_target: int | None = None  # who reached the target first
 
     @classmethod
-    def start(cls, lineup: Lineup, mover: int = 0) -> "Position":
-        stocks, seats = tuple(player.kit.full for player in lineup.players), len(lineup.players)
-        return cls(mover, lineup.head_starts, (False,) * seats, (0,) * seats, stocks)
+    def start(cls, lineup: Lineup, mover: int = 0) -> "MatchPosition":
+        charges_by_seat, seats = (
+            tuple(player.effect_set.full for player in lineup.players),
+            len(lineup.players),
+        )
+        return cls(mover, lineup.head_starts, (False,) * seats, (0,) * seats, charges_by_seat)
 
     @property
     def best_rival(self) -> int:
@@ -38,28 +41,32 @@ class Position(NamedTuple):
         return (lead > 0) - (lead < 0)
 
     def is_over(self, lineup: Lineup) -> bool:
-        return self.closer is not None and (self.closer == self.mover or not lineup.final_round)
+        return self.first_to_target is not None and (
+            self.first_to_target == self.mover or not lineup.final_round
+        )
 
     def turn(self, lineup: Lineup, roll: Roll | None = None, turn_score: int = 0) -> State:
         player, seat = lineup.players[self.mover], self.mover
-        judge = referee(player.outfit(self.standing, not self.opened[seat]))
-        return new_turn(judge, self.stocks[seat], roll, turn_score)
+        legal = legal_moves_for(player.config(self.standing, not self.opened[seat]))
+        return new_turn(legal, self.charges_by_seat[seat], roll, turn_score)
 
-    def after(self, lineup: Lineup, turn: State) -> "Position":
+    def after(self, lineup: Lineup, turn: State) -> "MatchPosition":
         """Once the mover's turn has ended like this."""
         player, seat = lineup.players[self.mover], self.mover
         farkles = (self.farkles[seat] + 1) * turn.farkled
         penalty = player.rules.turn.third_farkle_penalty * (farkles == STREAKS)
         total = self.totals[seat] + turn.score - penalty
-        stock = player.kit.refilled(turn._stock, player.kit.full)
+        charges = player.effect_set.refilled(turn._charges, player.effect_set.full)
         before, behind = slice(seat), slice(seat + 1, None)
-        return Position(
+        return MatchPosition(
             (seat + 1) % len(self.totals),
             (*self.totals[before], total, *self.totals[behind]),
             (*self.opened[before], self.opened[seat] or turn.banked, *self.opened[behind]),
             (*self.farkles[before], farkles % STREAKS, *self.farkles[behind]),
-            (*self.stocks[before], stock, *self.stocks[behind]),
-            seat if self.closer is None and total >= lineup.target else self.closer,
+            (*self.charges_by_seat[before], charges, *self.charges_by_seat[behind]),
+            seat
+            if self.first_to_target is None and total >= lineup.target
+            else self.first_to_target,
         )
 
     @property
@@ -71,10 +78,27 @@ class Position(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class MatchState:
-    """A moment in a match. It reads like a turn's `State`, and knows the totals too."""
+    """A moment in a match, from `Match.state`.
+
+    It reads like a `State`, and knows the totals too.
+
+    Attributes:
+        totals: Each seat's.
+        me: The total of the player whose turn it is.
+        opened: Whether that player has made their opening bank.
+        turn: The `State` of their turn.
+        phase, turn_score, roll, dice, keeps, actions, outcomes: Those of that turn.
+        done: Whether the match is over.
+        rules: Those of the match.
+
+    Example:
+        >>> state = fs.Match("kcd").state("1 5 2", me=500)
+        >>> state.step(state.keeps[0].bank()).totals
+        (650, 0)
+    """
 
     _lineup: Lineup = field(repr=False, hash=False)
-    _position: Position
+    _position: MatchPosition
     turn: State
 
     @property
@@ -111,7 +135,7 @@ class MatchState:
     @property
     def last_turn(self) -> bool:
         """Whether a rival has reached the target, so that this turn is the player's last."""
-        return self._position.closer is not None
+        return self._position.first_to_target is not None
 
     @property
     def payoffs(self) -> tuple[float, ...]:
@@ -148,6 +172,16 @@ class MatchState:
         return self.turn.keeps
 
     def can_bank(self, keep: Keep) -> bool:
+        """Whether the rules let the turn end after a keep.
+
+        Args:
+            keep: One of `keeps`.
+
+        Example:
+            >>> state = fs.Match("playmonster").state("1 5 2")
+            >>> state.can_bank(state.keeps[0])
+            False
+        """
         return self.turn.can_bank(keep)
 
     @property
@@ -159,13 +193,21 @@ class MatchState:
         return () if self.done else self.turn.outcomes
 
     def step(self, event: TurnAction | Roll) -> "MatchState":
-        """The state after a roll or an action. Once a turn ends, it is the next player's."""
+        """The state after a roll or an action. Once a turn ends, it is the next player's.
+
+        Args:
+            event: A roll, or one of `actions`.
+
+        Example:
+            >>> fs.Match().state().step("2 2 3 3 4 6").seat
+            1
+        """
         if self.done:
             raise InputError("the match is over")
         return self._at(self._lineup, self._position, self.turn.step(event))
 
     @classmethod
-    def _at(cls, lineup: Lineup, position: Position, turn: State) -> "MatchState":
+    def _at(cls, lineup: Lineup, position: MatchPosition, turn: State) -> "MatchState":
         if turn.done:
             position = position.after(lineup, turn)
             turn = position.turn(lineup)

@@ -1,4 +1,4 @@
-"""A moment in a match as a player tells it, checked and turned into a `Position`."""
+"""A moment in a match as a player tells it, checked and turned into a `MatchPosition`."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from farkle_sim.core.text import counted
 from farkle_sim.games.farkle.exact.long_run import STREAKS
 from farkle_sim.games.farkle.scoring.effect_set import after_using
 
-from ..rules import Lineup, Player
-from .match_state import Position
+from ..rules import Lineup, MatchPlayer
+from .match_state import MatchPosition
 
 Names = str | Iterable[str]
 
@@ -28,7 +28,7 @@ class Situation(NamedTuple):
     rival_opened: bool | None = None
     farkles: int = 0
 
-    def position(self, lineup: Lineup) -> Position:
+    def position(self, lineup: Lineup) -> MatchPosition:
         seats = len(lineup.players)
         seat = whole("the seat", self.seat, 0, seats - 1)
         order = [(seat + later) % seats for later in range(seats)]
@@ -36,24 +36,32 @@ class Situation(NamedTuple):
         rivals = list(self.rival) if several else [self.rival] * (seats - 1)  # type: ignore[arg-type]
         if len(rivals) != seats - 1:
             raise InputError(f"give {counted(seats - 1, 'rival total')}, not {len(rivals)}")
-        totals, opened, stocks = [0] * seats, [False] * seats, [p.kit.full for p in lineup.players]
+        totals, opened, charges_by_seat = (
+            [0] * seats,
+            [False] * seats,
+            [p.effect_set.full for p in lineup.players],
+        )
         for at, total in zip(order, [self.me, *rivals], strict=True):
             player, said = lineup.players[at], self.opened if at == seat else self.rival_opened
             totals[at] = _total(player, total)
             opened[at] = totals[at] > player.head_start if said is None else bool(said)
         for at, used in zip(order, (self.used, self.rival_used), strict=False):
-            stocks[at] = after_using(lineup.players[at].rules.relics, stocks[at], used)
-        closer = next((at for at in order if totals[at] >= lineup.target), None)
-        if closer is not None and (closer == seat or not lineup.final_round):
+            charges_by_seat[at] = after_using(
+                lineup.players[at].rules.relics, charges_by_seat[at], used
+            )
+        first_to_target = next((at for at in order if totals[at] >= lineup.target), None)
+        if first_to_target is not None and (first_to_target == seat or not lineup.final_round):
             raise InputError(
-                f"the match is over: a total of {totals[closer]:,} has reached the target "
+                f"the match is over: a total of {totals[first_to_target]:,} has reached the target "
                 f"of {lineup.target:,}"
             )
         streak = whole("farkles in a row", self.farkles, 0, STREAKS - 1)
         farkles = tuple(streak * (at == seat) for at in range(seats))
-        return Position(seat, tuple(totals), tuple(opened), farkles, tuple(stocks), closer)
+        return MatchPosition(
+            seat, tuple(totals), tuple(opened), farkles, tuple(charges_by_seat), first_to_target
+        )
 
 
-def _total(player: Player, given: object) -> int:
+def _total(player: MatchPlayer, given: object) -> int:
     least = -MAX_POINTS if player.rules.turn.third_farkle_penalty else 0
     return player.head_start if given is None else whole("a total", given, least, MAX_POINTS)

@@ -1,0 +1,1 @@
+"""Fixed strategies for a turn, and the model behind the strong strategy."""

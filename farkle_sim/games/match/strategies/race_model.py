@@ -11,76 +11,76 @@ import numpy as np
 from farkle_sim.core.jit.arrays import Array, Floats, Ints
 from farkle_sim.core.jit.lanes import LANES
 from farkle_sim.core.limits import require_room
-from farkle_sim.engines.push_your_luck.backward import capped, sweep, sweep_seconds
+from farkle_sim.engines.push_your_luck.backward import backward_induction, backward_seconds, capped
 from farkle_sim.engines.push_your_luck.forward import outcome
 from farkle_sim.engines.push_your_luck.mdp import forbid_banks_below
 from farkle_sim.engines.push_your_luck.policy import capped_policy
-from farkle_sim.games.farkle.exact.target import goal_chances, rows_to_decide
-from farkle_sim.games.farkle.scoring.effect_set import Stock
-from farkle_sim.games.farkle.tables.effect_turn import compiled
-from farkle_sim.games.farkle.tables.turn import Turn
+from farkle_sim.games.farkle.exact.target import goal_chances, scores_to_decide
+from farkle_sim.games.farkle.scoring.effect_set import Charges
+from farkle_sim.games.farkle.tables.effect_turn import cached_turn
+from farkle_sim.games.farkle.tables.turn import CompiledTurn
 
-from ..rules import Player
+from ..rules import MatchPlayer
 from ..tables import level_endings, level_starts
-from .charge_budget import armings
+from .charge_budget import charge_budgets
 
 CELLS, MOST_TURNS = 256, 2000
 PLANNED_TURNS = 16  # with more to come, a use a game is worth no more than with so many
 LONGEST_TURN = 12  # times the richest keep: a turn that long is rare enough to cut off
 
 
-class Turns:
-    """A player's tables, one for each standing and each arming."""
+class BudgetedTurns:
+    """A player's tables, one for each standing and each charge budget."""
 
-    def __init__(self, player: Player) -> None:
-        self.player, self.armings = player, armings(player.outfit(0))
+    def __init__(self, player: MatchPlayer) -> None:
+        self.player, self.budgets = player, charge_budgets(player.config(0))
         self.turn = functools.cache(self._turn)
 
-    def _turn(self, standing: int, arming: Stock) -> Turn:
-        return compiled(replace(self.player.outfit(standing), stock=arming), True)
+    def _turn(self, standing: int, budget: Charges) -> CompiledTurn:
+        return cached_turn(replace(self.player.config(standing), charges=budget), True)
 
 
 @dataclass(frozen=True, eq=False)
-class Pace:
+class RaceModel:
     """Of a player who plays each turn for points."""
 
     points: Ints  # [outcome] of a turn with no uses a game
     chances: Floats
     farkle: float
     longest: int  # points past which a turn need not be followed
-    earned: dict[Stock, Floats]  # for each arming, [level, n] the points of n turns
-    turns: Turns
+    earned: dict[Charges, Floats]  # for each charge budget, [level, n] the points of n turns
+    turns: BudgetedTurns
 
     @classmethod
-    def of(cls, turns: Turns, target: int) -> "Pace":
-        player, earned = turns.player, dict[Stock, Floats]()
-        for arming in reversed(turns.armings):
-            turn, uses = turns.turn(0, arming), arming[: len(player.game_uses)]
-            table, ends, starts = turn.table, level_endings(turn, uses), level_starts(turn, uses)
-            richest = table.step * int(table.move_rows.max(initial=1))
+    def of(cls, turns: BudgetedTurns, target: int) -> "RaceModel":
+        player, earned = turns.player, dict[Charges, Floats]()
+        for budget in reversed(turns.budgets):
+            turn, uses = turns.turn(0, budget), budget[: len(player.game_uses)]
+            mdp, ends, starts = turn.mdp, level_endings(turn, uses), level_starts(turn, uses)
+            richest = mdp.step * int(mdp.move_steps.max(initial=1))
             longest = max(min(LONGEST_TURN * richest, 2 * target), 2 * player.opening)
-            rows = int(rows_to_decide(turn, ends, player.minimum, np.array([longest]))[0])
+            n_scores = int(scores_to_decide(turn, ends, player.minimum, np.array([longest]))[0])
             require_room(
-                f"a turn over {rows:,} turn scores",
-                size=rows * (len(table.can_bank) + 3 * len(ends.after)) * LANES * 8,
-                seconds=100 * sweep_seconds(table, rows),
+                f"a turn over {n_scores:,} turn scores",
+                size=n_scores * (len(mdp.can_bank) + 3 * len(ends.after)) * LANES * 8,
+                seconds=100 * backward_seconds(mdp, n_scores),
                 fix="lower the target, or use rounder points or fewer relics",
             )
-            points, after = ends.by_row(rows)
+            points, after = ends.by_score(n_scores)
             so_far = [np.zeros(len(starts))]
             for _ in range(PLANNED_TURNS if any(uses) else 1):
                 later = so_far[-1] - so_far[-1][0]
-                worth = np.where(after < 0, -1, np.minimum(points, longest) + later[after])
-                ending = worth.max(axis=-1)
-                forbid_banks_below(player.minimum, ending, table.step)
-                rolled = sweep(table, capped(ending))
-                so_far.append(so_far[-1][0] + rolled[0, starts])
+                value = np.where(after < 0, -1, np.minimum(points, longest) + later[after])
+                ending = value.max(axis=-1)
+                forbid_banks_below(player.minimum, ending, mdp.step)
+                roll_value = backward_induction(mdp, capped(ending))
+                so_far.append(so_far[-1][0] + roll_value[0, starts])
                 if so_far[-1][0] > target:
                     break
-            earned[arming] = np.transpose(so_far)
-        if not rolled[0, starts[0]]:
+            earned[budget] = np.transpose(so_far)
+        if not roll_value[0, starts[0]]:
             return cls(np.zeros(1, np.int64), np.ones(1), 1.0, longest, earned, turns)
-        ended = outcome(table, capped_policy(rolled, ending), ends, int(starts[0]))
+        ended = outcome(mdp, capped_policy(roll_value, ending), ends, int(starts[0]))
         spread = ended.distribution
         return cls(spread.values, spread.chances, ended.farkle, longest, earned, turns)
 
@@ -88,13 +88,13 @@ class Pace:
     def can_score(self) -> bool:
         return any(points.any() for points in self.earned.values())
 
-    def felt(self, arming: Stock, needs: Array, levels: Ints) -> Floats:
+    def effective_needs(self, budget: Charges, needs: Array, levels: Ints) -> Floats:
         """The needs that would take as many turns with no uses a game."""
-        earned, felt = self.earned[arming], needs.astype(np.float64)
+        earned, effective = self.earned[budget], needs.astype(np.float64)
         for level in range(1, len(earned)):
             held = levels == level
-            felt[held] -= np.interp(felt[held], earned[level], earned[level] - earned[0])
-        return felt
+            effective[held] -= np.interp(effective[held], earned[level], earned[level] - earned[0])
+        return effective
 
     @property
     def mean(self) -> float:
@@ -118,10 +118,10 @@ class Pace:
 
     @functools.cached_property
     def _reach(self) -> tuple[Ints, Floats]:
-        arming, player = self.turns.armings[0], self.turns.player
-        turn = self.turns.turn(player.felt(-1), arming)
+        budget, player = self.turns.budgets[0], self.turns.player
+        turn = self.turns.turn(player.effective_standing(-1), budget)
         goals = np.ceil(np.linspace(0, 1, 2 * LANES + 1)[1:] ** 2 * self.longest).astype(np.int64)
-        ends = level_endings(turn, arming[: len(player.game_uses)])
+        ends = level_endings(turn, budget[: len(player.game_uses)])
         return goals, goal_chances(turn, ends, player.minimum, goals)
 
     def catches(self, leads: Floats) -> Floats:
@@ -131,36 +131,41 @@ class Pace:
 
 
 class Rival(NamedTuple):
-    pace: Pace
+    race_model: RaceModel
     needs: Floats  # [state]
     weight: float = 1  # how many players it stands for
 
 
 def holds(rivals: Sequence[Rival], state: int, past: Array) -> Floats:
     """The chance that a total so far past the target lasts through their last turns."""
-    chances = ((1 - r.pace.catches(r.needs[state] + past)) ** r.weight for r in rivals)
+    chances = ((1 - r.race_model.catches(r.needs[state] + past)) ** r.weight for r in rivals)
     return math.prod(chances, start=np.ones(past.shape))
 
 
-def race(own: Pace, rivals: Sequence[Rival], cells: Floats, final_round: bool) -> Floats:
+def race_chances(
+    own: RaceModel, rivals: Sequence[Rival], cells: Floats, final_round: bool
+) -> Floats:
     """[cell of need, state] the chance of winning, if the rivals move next and all play for points.
 
     In a final round, whoever finishes first is taken to pass the target by a typical margin.
     """
-    fastest = max(own.mean, *(rival.pace.mean for rival in rivals))
+    fastest = max(own.mean, *(rival.race_model.mean for rival in rivals))
     turns = int(min(3 * cells[-1] / fastest + 30, MOST_TURNS))
 
-    def short(pace: Pace) -> tuple[Floats, Floats]:
+    def short(race_model: RaceModel) -> tuple[Floats, Floats]:
         """[turn, need] the chance of not having finished; and of that and a last turn that wins."""
-        along, margins = pace.along(cells, turns), np.linspace(0.1, 2, 8)[:, None] * fastest
-        wins = pace.catches(cells + margins).mean(axis=0) * (cells > 0) * final_round
-        catching = np.array([np.convolve(row, wins)[: len(cells)] for row in along])
+        along, margins = race_model.along(cells, turns), np.linspace(0.1, 2, 8)[:, None] * fastest
+        wins = race_model.catches(cells + margins).mean(axis=0) * (cells > 0) * final_round
+        catching = np.array(
+            [np.convolve(chances_after, wins)[: len(cells)] for chances_after in along]
+        )
         return np.cumsum(along, axis=1) - along, catching
 
     beaten, ended = [], []
-    for pace, needs, _ in rivals:
+    for race_model, needs, _ in rivals:
         going, catching = (
-            np.array([np.interp(needs, cells, row) for row in part]) for part in short(pace)
+            np.array([np.interp(needs, cells, chances_after) for chances_after in part])
+            for part in short(race_model)
         )
         beaten.append(np.maximum(going - catching, 0)[1:])
         ended.append(-np.diff(going, axis=0))

@@ -6,7 +6,7 @@ from typing import cast
 
 from farkle_sim.core.config.model import spelling
 from farkle_sim.core.errors import InputError, unknown
-from farkle_sim.games.farkle.exact.plan import Plan
+from farkle_sim.games.farkle.exact.plan import TurnPlan
 from farkle_sim.games.farkle.solver import solver_for
 from farkle_sim.games.farkle.state.turn_state import State, TurnAction
 from farkle_sim.games.farkle.strategies.named import (
@@ -18,7 +18,7 @@ from farkle_sim.games.farkle.strategies.named import (
 )
 from farkle_sim.games.farkle.strategies.tabulate import MemoryNoticedError
 
-from ..rules import Player
+from ..rules import MatchPlayer
 from ..state.match_state import MatchState
 
 NAMES = ("optimal", "strong", "points")
@@ -59,20 +59,22 @@ def _turn_only(function: Callable[[State], TurnAction], state: State) -> TurnAct
     return function(cast(State, _TurnOnly(state)))
 
 
-class Habit:
+class TurnStrategy:
     """A strategy for one turn, which also banks as soon as that reaches the target."""
 
-    def __init__(self, player: Player, strategy: Strategy) -> None:
+    def __init__(self, player: MatchPlayer, strategy: Strategy) -> None:
         self._player = player
         self._strategy = "optimal" if strategy == "points" else strategy
         self._plans = functools.cache(self._plan)
         self.has_memory = False  # as far as is known
 
-    def plan(self, standing: int, closed: bool) -> Plan:
-        return self._plans(self._player.felt(standing), closed and self._player.must_open)
+    def plan(self, standing: int, unopened: bool) -> TurnPlan:
+        return self._plans(
+            self._player.effective_standing(standing), unopened and self._player.must_open
+        )
 
-    def _plan(self, standing: int, closed: bool) -> Plan:
-        rules, strategy = self._player.turn_rules(closed), self._strategy
+    def _plan(self, standing: int, unopened: bool) -> TurnPlan:
+        rules, strategy = self._player.turn_rules(unopened), self._strategy
         solver = solver_for(rules, standing, whole_game=True)
         if isinstance(strategy, Thresholds) and isinstance(strategy.bank_at, tuple):
             # Players may have different numbers of dice. The last threshold serves for any more.

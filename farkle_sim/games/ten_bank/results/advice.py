@@ -8,12 +8,12 @@ from farkle_sim.core.output.kinds import RankedAdvice
 from farkle_sim.core.output.view import View
 from farkle_sim.core.text import counted, number
 from farkle_sim.engines.push_your_luck.asymptote import EndlessError
-from farkle_sim.games.farkle.results.choices import Choice, ranked_choices
+from farkle_sim.games.farkle.results.choices import TurnChoice, ranked_choices
 from farkle_sim.games.farkle.rules.groups import spaced
 
 from ..solver import ShopSolver
 from ..state import Buy, ShopState
-from ..strategies.choices import Line, baskets, turn_worth
+from ..strategies.choices import ActionSequence, baskets, turn_value
 from .base import ShopResult
 
 
@@ -27,12 +27,20 @@ class ShopChoice:
     buy: tuple[str, ...]
     value: float
     cost: float
-    _play: Choice | None = field(default=None, repr=False)
+    _play: TurnChoice | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ShopAdvice(RankedAdvice[ShopChoice], ShopResult):
-    """The best choice, and the `alternatives`, from the least costly on."""
+    """From `ShopGame.advise`.
+
+    Attributes:
+        keep, action, use: For a roll: the faces to set aside, what to do then, and the perks to
+            spend.
+        buy: In the shop, the perks to buy.
+        value: The expected final total.
+        state: The moment that was asked about.
+    """
 
     state: ShopState
     reason: str | None  # why there is no best choice
@@ -129,9 +137,9 @@ def advise(solver: ShopSolver, state: ShopState, workers: int | None) -> ShopAdv
         return ShopAdvice(solver.rules, state, str(endless), True, (nothing,))
     if in_shop:
         found = baskets(best, state)
-        choices = [_basket(line, found[0].worth) for line in found]
+        choices = [_basket(line, found[0].value) for line in found]
     else:
-        plays = ranked_choices(state._turn, turn_worth(best, state, state._turn))
+        plays = ranked_choices(state._turn, turn_value(best, state, state._turn))
         choices = [ShopChoice(p.action, p.keep, p.use or (), (), p.value, p.cost, p) for p in plays]
     return ShopAdvice(solver.rules, state, None, best.exact, tuple(choices))
 
@@ -143,6 +151,6 @@ def _solver_for(solver: ShopSolver, state: ShopState) -> ShopSolver:
     return solver if enough else ShopSolver(solver.rules.set({"shop.banks": banks}))
 
 
-def _basket(line: Line, top: float) -> ShopChoice:
+def _basket(line: ActionSequence, top: float) -> ShopChoice:
     perks = tuple(str(action.perk) for action in line.actions if isinstance(action, Buy))
-    return ShopChoice("buy", (), (), perks, line.worth, max(top - line.worth, 0))
+    return ShopChoice("buy", (), (), perks, line.value, max(top - line.value, 0))

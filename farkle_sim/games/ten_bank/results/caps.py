@@ -13,7 +13,7 @@ from farkle_sim.core.runtime.batch import choose_seed
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.text import number, plus_minus
 from farkle_sim.games.farkle.rules.schema import Rules
-from farkle_sim.games.farkle.scoring.turn_config import Outfit
+from farkle_sim.games.farkle.scoring.turn_config import TurnConfig
 
 from ..exact.optimal import solve_seconds
 from ..solver import ShopSolver
@@ -26,7 +26,11 @@ ROLLS_A_CAP = 1e7
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Caps(ShopResult):
-    """A row for each cap: the `strong` strategy simulated, and `optimal` where it is quick."""
+    """From `ShopGame.caps`.
+
+    Attributes:
+        rows: One for each cap.
+    """
 
     rows: tuple[dict[str, Any], ...]
     seed: int
@@ -72,7 +76,7 @@ def by_cap(
     seed: int | None,
     workers: int | None,
 ) -> Caps:
-    most, seed, rows = MAX_DICE - len(Outfit.of(rules).every_die), choose_seed(seed), []
+    most, seed, rows = MAX_DICE - len(TurnConfig.of(rules).every_die), choose_seed(seed), []
     chosen = [
         whole("a cap", cap, 0, most) for cap in (range(0, most + 1, 2) if caps is None else caps)
     ]
@@ -81,7 +85,7 @@ def by_cap(
     with progress("Playing each cap", len(chosen)) as advance:
         for cap in sorted(set(chosen)):
             solver = ShopSolver(rules.set({"shop.max_extra_dice": cap}))
-            rolls = solver.strong.stages.all[-1].rolls_a_turn * rules.shop.turns
+            rolls = solver.strong.holding_groups.all[-1].rolls_a_turn * rules.shop.turns
             count = games or min(max(int(float(f"{ROLLS_A_CAP / rolls:.0e}")), 100), 50_000)
             run = simulate(solver, "strong", count, seed, workers)
             figures = {"strong": run.mean, "stderr": run.stderr, "games": run.games}

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.errors import InputError
 from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.core.jit.streams import stream
@@ -19,8 +20,8 @@ from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.text import counted, number
 from farkle_sim.engines.push_your_luck.asymptote import EndlessError
 
-from ..exact.optimal import Optimal
-from ..simulate.break_even import break_even, with_plenty
+from ..exact.optimal import OptimalPlanner
+from ..simulate.break_even import break_even, with_unlimited_money
 from ..simulate.games import play_games
 from ..solver import ShopSolver
 from ..tables.planner import Planner
@@ -65,7 +66,11 @@ def _verdict(score: float, loss: float, worth: float, share: float, price: int) 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PerkValues(ShopResult):
-    """`rows` has a `PerkValue` for each perk, strategy and turn limit."""
+    """From `ShopGame.value`.
+
+    Attributes:
+        rows: The figures for each perk, strategy and turn limit.
+    """
 
     rows: tuple[PerkValue, ...]
     seed: int
@@ -192,8 +197,8 @@ def value_perks(
         best = solver.optimal(workers)
     except EndlessError as endless:
         return result((), reason=str(endless), _exact=True, _by_state={}, _by_turn={})
-    turns = len(best.solved.worth) - 1
-    limits = sorted({turns, -(-turns // 2)}, reverse=True)
+    turns = len(best.solved.value) - 1
+    limits = sorted({turns, ceil_div(turns, 2)}, reverse=True)
 
     @functools.cache
     def scores(for_sale: tuple[str, ...]) -> dict[tuple[str, int], float]:
@@ -219,11 +224,11 @@ def value_perks(
     return result(tuple(rows), reason=None, _exact=best.exact, _by_state=by_state, _by_turn=by_turn)
 
 
-def _by_state(best: Optimal, turns: int, ware: int) -> dict[tuple[int, int], float]:
+def _by_state(best: OptimalPlanner, turns: int, ware: int) -> dict[tuple[int, int], float]:
     return {
         (banks, left): worth
         for left in range(1, turns)
-        for banks, worth in enumerate(with_plenty(best, left, ware), 1)
+        for banks, worth in enumerate(with_unlimited_money(best, left, ware), 1)
     }
 
 

@@ -10,18 +10,23 @@ from farkle_sim.core.text import counted
 from farkle_sim.games.farkle.rules.groups import spaced
 from farkle_sim.games.farkle.state.legal_moves import Action, Change
 
-from ..simulate.by_state import Event
+from ..simulate.by_state import ShopEvent
 from ..state import Buy, ShopAction
 from .base import ShopResult
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Replay(ShopResult):
-    """One game, roll by roll. The same seed and strategy give the same game."""
+class ShopReplay(ShopResult):
+    """From `ShopGame.replay`. It prints as the log of the game.
+
+    Attributes:
+        total: The final total.
+        finished: False if the game was cut off.
+    """
 
     strategy: str
     seed: int
-    _events: tuple[Event, ...]
+    _events: tuple[ShopEvent, ...]
 
     @property
     def method(self) -> Method:
@@ -55,7 +60,7 @@ class Replay(ShopResult):
             log[-1] |= {"play": ", ".join(told)} | now
         return log
 
-    def _words(self, event: Event) -> Iterator[str]:
+    def _words(self, event: ShopEvent) -> Iterator[str]:
         _, before, what, after = event
         shop = self.rules.shop
         if isinstance(what, Buy):

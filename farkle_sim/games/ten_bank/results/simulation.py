@@ -23,12 +23,12 @@ from farkle_sim.core.text import counted, cut_off_note, number, percent
 from farkle_sim.engines.push_your_luck.asymptote import EndlessError
 from farkle_sim.games.farkle.rules.schema import Rules
 
-from ..exact.optimal import Optimal
+from ..exact.optimal import OptimalPlanner
 from ..simulate.by_state import play_by_state
-from ..simulate.games import Tally, play_games
+from ..simulate.games import ShopTally, play_games
 from ..solver import ShopSolver, ShopStrategy
 from ..state import ShopFunction
-from ..strategies.shopper import ByList, Shopper
+from ..strategies.shopper import Shopper, ShoppingListPlanner
 from ..tables.planner import Planner
 from .base import ShopResult
 
@@ -39,13 +39,18 @@ DEFAULT_GAMES, DEFAULT_GAMES_BY_STATE = 100_000, 1000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ShopSimulation(ScoreSimulation, ShopResult):
-    """Simulated games. If any is unfinished there are no means, and `distribution` has the rest."""
+    """From `ShopGame.simulate`.
+
+    Attributes:
+        exact: The mean from the solver, where that is known.
+        games, unfinished: How many were played, and how many cut off.
+    """
 
     strategy: str
     seed: int
     exact: float | None  # what `mean` estimates, where that is known
     reason: str | None  # why no game was played
-    _tally: Tally
+    _tally: ShopTally
 
     @property
     def _why_unbounded(self) -> str | None:
@@ -99,7 +104,7 @@ class ShopSimulation(ScoreSimulation, ShopResult):
         from farkle_sim.core.plots.histogram import histogram
 
         title = self._title(
-            f"Final scores of {self.strategy}" + ", if ended" * bool(self.unfinished)
+            f"Final scores of {self.strategy}" + (", if ended" if self.unfinished else "")
         )
         plots: dict[str, Plot] = {
             "final-scores": lambda ax: histogram(ax, None, self.distribution, title=title)
@@ -156,22 +161,23 @@ def simulate(
             exact, chunk = _exact(planner), _chunk(planner)
         except EndlessError as endless:
             none = np.zeros((0, len(economy.wares)), np.int64)
-            nothing = Tally(0, Distribution.tally(none.ravel()), none, none.sum(axis=0), 0)
+            nothing = ShopTally(0, Distribution.tally(none.ravel()), none, none.sum(axis=0), 0)
             return result(None, str(endless), nothing)
         default = min(DEFAULT_GAMES, max(chunk // 8, 100))
     tally = run_batch(
         Rebuilt(_player, solver, chosen, workers),
-        Tally.merged,
+        ShopTally.merged,
         samples=count or default * (1000 if precise else 1),
         chunk=min(chunk, default) if precise else chunk,
         seed=seed,
-        workers=1,  # a chunk is large, so that it shares its sweeps; its turns use the workers
+        # a chunk is large, so that it shares its solved turns; its turns use the workers
+        workers=1,
         enough=precise and (lambda tally: precise(tally.totals, _mean(solver.rules, tally))),
     )
     return result(exact, None, tally)
 
 
-def _mean(rules: Rules, tally: Tally) -> Estimate:
+def _mean(rules: Rules, tally: ShopTally) -> Estimate:
     if tally.games > tally.totals.weights.sum():
         return Estimate.unknown()
     perks = (effect for key in rules.shop.stocked for effect in rules.shop.perks[key].effects)
@@ -181,24 +187,27 @@ def _mean(rules: Rules, tally: Tally) -> Estimate:
 
 def _player(
     solver: ShopSolver, chosen: str | Shopper | ShopFunction, workers: int
-) -> Callable[[Words, int], Tally]:
+) -> Callable[[Words, int], ShopTally]:
     if callable(chosen):
         return functools.partial(play_by_state, solver.economy, chosen)
     return functools.partial(play_games, solver.planner(chosen, workers), workers)
 
 
 def _chunk(planner: Planner) -> int:
-    rolls = planner.stages.all[-1].rolls_a_turn * (planner.economy.turns or 20)
+    rolls = planner.holding_groups.all[-1].rolls_a_turn * (planner.economy.turns or 20)
     return int(np.clip(2 ** np.floor(np.log2(ROLLS_A_CHUNK / rolls)), 64, MOST_GAMES_A_CHUNK))
 
 
 def _exact(planner: Planner) -> float | None:
     turns = planner.economy.turns
-    if turns and isinstance(planner, Optimal):
+    if turns and isinstance(planner, OptimalPlanner):
         return planner.start(turns) if planner.exact else None
-    quick = planner.economy.most_extra <= 6 and planner.axis.grain >= planner.stages.base.step / 2
+    quick = (
+        planner.economy.most_extra <= 6
+        and planner.axis.grain >= planner.holding_groups.base.step / 2
+    )
     try:
-        by_list = isinstance(planner, ByList)
+        by_list = isinstance(planner, ShoppingListPlanner)
         return planner.start(turns) if turns and turns <= 100 and quick and by_list else None
     except TooLargeError:
         return None

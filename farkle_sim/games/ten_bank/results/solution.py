@@ -12,14 +12,21 @@ from farkle_sim.core.parsing.names import name_of
 from farkle_sim.core.text import bounds_text
 from farkle_sim.engines.push_your_luck.asymptote import EndlessError
 
-from ..exact.optimal import Optimal
+from ..exact.optimal import OptimalPlanner
 from ..solver import ShopSolver, ShopStrategy
 from .base import ShopResult
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ShopSolution(Solution, ShopResult):
-    """The expected final total. Figures are None where the game is unbounded, for `reason`."""
+    """From `ShopGame.solve` and `ShopGame.evaluate`.
+
+    Attributes:
+        expected: The mean final total.
+        bounds: The least and most that it can be.
+        error: The most that the solver's cut-offs can move it.
+        reason: Why there is no answer, if the score is unbounded.
+    """
 
     strategy: str
     reason: str | None
@@ -103,7 +110,7 @@ def solution(solver: ShopSolver, strategy: ShopStrategy, workers: int | None) ->
     turns = solver.economy.turns
     if turns is None:
         raise InputError("an exact worth needs a turn limit; set shop.turn_limit, or simulate")
-    if isinstance(planner, Optimal):
+    if isinstance(planner, OptimalPlanner):
         curve = tuple(planner.bounds(limit) for limit in range(1, turns + 1))
         error = float(planner.solved.error[-1])
     else:

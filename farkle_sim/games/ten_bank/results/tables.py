@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.jit.lanes import LANES
 from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View, card_page
@@ -13,7 +14,7 @@ from farkle_sim.core.runtime.progress import progress
 from farkle_sim.engines.push_your_luck.policy import TIE
 from farkle_sim.games.farkle.exact.ranges import bank_ranges, ranges_text
 
-from ..exact.optimal import Optimal
+from ..exact.optimal import OptimalPlanner
 from ..rules import Holding
 from ..tables.values import LEAVE
 from .base import ShopResult
@@ -21,30 +22,31 @@ from .base import ShopResult
 Row = dict[str, Any]
 
 
-def thresholds(best: Optimal, total: int) -> list[Row]:
+def thresholds(best: OptimalPlanner, total: int) -> list[Row]:
     """A row for each number of turns, banks and dice left, and each holding."""
     economy, rows = best.economy, []
-    turns = len(best.solved.worth) - 1
+    turns = len(best.solved.value) - 1
     with progress("Reading thresholds", turns) as advance:
         for left, solver in itertools.product(range(turns, 0, -1), best.solvers):
-            stage, horizon = solver.stage, solver.horizon[0]
+            group, horizon = solver.group, solver.horizon[0]
             for first in range(0, min(left, economy.banks), LANES):
                 banks = np.arange(first, min(left, economy.banks, first + LANES)) + 1
                 totals = np.array([total])
-                # Rows near the end of a sweep lean on its tail, so sweep well past what is read.
-                policy = solver.policy(best.ahead(left - 1), banks, totals, 2 * horizon)
-                banked = policy.ending[stage.table.bank_ending, : 2 * horizon]
-                rolled = policy.rolled[: 2 * horizon].swapaxes(0, 1)
-                wins = banked >= rolled - TIE * np.abs(np.nan_to_num(rolled, neginf=0))
-                for holding, dice in itertools.product(stage.members, range(1, stage.dice + 1)):
-                    hand = stage.nodes(holding.stock, dice)
-                    barred = dice == stage.dice and economy.rules.turn.must_roll_hot_dice
+                # Scores near the horizon lean on the estimate past it, so solve well past what is
+                # read.
+                policy = solver.policy(best.continuation(left - 1), banks, totals, 2 * horizon)
+                banked = policy.ending[group.mdp.bank_ending, : 2 * horizon]
+                roll_value = policy.roll_value[: 2 * horizon].swapaxes(0, 1)
+                wins = banked >= roll_value - TIE * np.abs(np.nan_to_num(roll_value, neginf=0))
+                for holding, dice in itertools.product(group.members, range(1, group.dice + 1)):
+                    hand = group.nodes(holding.charges, dice)
+                    barred = dice == group.dice and economy.rules.turn.must_roll_hot_dice
                     rows += [
                         {"held": holding, "turns_left": left, "banks": n, "dice": dice}
                         | {
                             "bank": ()
                             if barred
-                            else bank_ranges(wins[hand, :, k].min(axis=0), stage.table.step)
+                            else bank_ranges(wins[hand, :, k].min(axis=0), group.mdp.step)
                         }
                         for k, n in enumerate(banks.tolist())
                     ]
@@ -52,12 +54,12 @@ def thresholds(best: Optimal, total: int) -> list[Row]:
     return rows
 
 
-def purchases(best: Optimal) -> list[Row]:
+def purchases(best: OptimalPlanner) -> list[Row]:
     """For each state in the shop, the basket to buy from each total up."""
     economy, rows = best.economy, []
-    for left in range(len(best.solved.worth) - 2, 0, -1):
-        buy, offers = best.ahead(left).buy, best.offers(left)
-        price = -(-offers.price // best.axis.grain)
+    for left in range(len(best.solved.value) - 2, 0, -1):
+        buy, offers = best.continuation(left).buy, best.offers(left)
+        price = ceil_div(offers.price, best.axis.grain)
         for banks, holding in itertools.product(
             range(1, min(left, economy.banks) + 1), range(len(economy.holdings))
         ):
@@ -78,10 +80,10 @@ def purchases(best: Optimal) -> list[Row]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ShopTables(ShopResult):
-    """Its view is for one holding; its tables cover them all."""
+    """From `ShopGame.tables`. `save` writes the tables for every set of perks."""
 
     total: int  # that the thresholds assume
-    _best: Optimal
+    _best: OptimalPlanner
     _holding: Holding
     _thresholds: list[Row]
     _purchases: list[Row]
@@ -138,19 +140,21 @@ class ShopTables(ShopResult):
 
     def _basket(self, keys: tuple[str, ...]) -> str:
         copies = {key: keys.count(key) for key in keys}
-        names = (self.rules.shop.title(key) + f" x{n}" * (n > 1) for key, n in copies.items())
+        names = (
+            self.rules.shop.title(key) + (f" x{n}" if n > 1 else "") for key, n in copies.items()
+        )
         return ", ".join(names) or "nothing"
 
     def _view(self) -> View:
-        turns, banks = len(self._best.solved.worth) - 1, self._best.economy.banks
-        some_turns = {max(turns - 1, 1), -(-turns // 2), min(5, turns), min(2, turns), 1}
-        stage = self._best.stages.stage_of[self._best.economy.number[self._holding]]
-        solver = self._best.solvers[stage]
-        highest = 2 * solver.horizon[0] * solver.stage.table.step
+        turns, banks = len(self._best.solved.value) - 1, self._best.economy.banks
+        some_turns = {max(turns - 1, 1), ceil_div(turns, 2), min(5, turns), min(2, turns), 1}
+        group = self._best.holding_groups.group_of[self._best.economy.number[self._holding]]
+        solver = self._best.solvers[group]
+        highest = 2 * solver.horizon[0] * solver.group.mdp.step
 
         def shown(row: Row) -> bool:
             most = min(row["turns_left"], banks)
-            return row["turns_left"] in some_turns and row["banks"] in (most, -(-most // 2), 1)
+            return row["turns_left"] in some_turns and row["banks"] in (most, ceil_div(most, 2), 1)
 
         def by_state(rows: list[Row]) -> list[tuple[list[str], list[Row]]]:
             groups: dict[tuple[int, int], list[Row]] = {}

@@ -13,21 +13,21 @@ from farkle_sim.games.farkle.simulate.players import thrown
 
 from ..rules import Economy
 from ..state import Buy, ShopAction, ShopFunction, ShopState, new_game
-from .games import MOST_TURNS_PLAYED, Tally
+from .games import MOST_TURNS_PLAYED, ShopTally
 
 MOST_ROLLS = (
     5000  # since the turns left, or with no limit the banks left, were last fewer than ever
 )
 
 
-class Event(NamedTuple):
+class ShopEvent(NamedTuple):
     turn: int  # from 1; a purchase belongs to the turn before it
     before: ShopState
     what: ShopAction | tuple[int, ...]
     after: ShopState
 
 
-def events(economy: Economy, strategy: ShopFunction, rng: Words) -> Iterator[Event]:
+def events(economy: Economy, strategy: ShopFunction, rng: Words) -> Iterator[ShopEvent]:
     """A game is cut off once it has gone on too long with no step towards its end."""
 
     def choose(state: ShopState) -> ShopAction:
@@ -41,7 +41,7 @@ def events(economy: Economy, strategy: ShopFunction, rng: Words) -> Iterator[Eve
     start, turn, rolls = new_game(economy), 1, 0
     nearest, since = start.turns_left or start.banks, turn
     for before, what, state, by_chance in rollout(start, choose, sample):
-        yield Event(turn, before, what, state)
+        yield ShopEvent(turn, before, what, state)
         turn += what == Buy(None) or bool(state._ended and not state._between)
         rolls += by_chance
         if (left := state.turns_left or state.banks) < nearest:
@@ -50,7 +50,7 @@ def events(economy: Economy, strategy: ShopFunction, rng: Words) -> Iterator[Eve
             return
 
 
-def play_by_state(economy: Economy, strategy: ShopFunction, rng: Words, count: int) -> Tally:
+def play_by_state(economy: Economy, strategy: ShopFunction, rng: Words, count: int) -> ShopTally:
     keys = [ware.key for ware in economy.wares]
     purchases = np.zeros((economy.turns or 1, len(keys)), np.int64)
     totals, buyers, turns = [], np.zeros(len(keys), np.int64), 0
@@ -62,4 +62,6 @@ def play_by_state(economy: Economy, strategy: ShopFunction, rng: Words, count: i
         buyers += purchases.sum(axis=0) > before
         turns += event.turn
         totals += [event.after.total] if event.after.done else []
-    return Tally(count, Distribution.tally(np.array(totals, np.int64)), purchases, buyers, turns)
+    return ShopTally(
+        count, Distribution.tally(np.array(totals, np.int64)), purchases, buyers, turns
+    )

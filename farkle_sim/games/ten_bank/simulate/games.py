@@ -1,6 +1,7 @@
 """The simulator of whole games. All games of a chunk take their turns together.
 
-Games in the same state then play side by side, and the sweep behind their turn is done once.
+Games in the same state then play side by side, and the backward pass behind their turn is done
+once.
 """
 
 import functools
@@ -19,22 +20,22 @@ from farkle_sim.core.runtime.batch import parallel
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.engines.push_your_luck.endings import Endings, end
-from farkle_sim.engines.push_your_luck.mdp import BANK, Table
+from farkle_sim.engines.push_your_luck.mdp import BANK, MDP
 from farkle_sim.engines.push_your_luck.packed_state import (
     PLAYING,
     UNDECIDED,
     ending_at,
     pack,
-    row_of,
+    score_index_of,
     status_of,
 )
 from farkle_sim.engines.push_your_luck.policy import Policy, one_lane
-from farkle_sim.engines.push_your_luck.rollout import NO_GOALS, NO_LOG, play_turns
+from farkle_sim.engines.push_your_luck.rollout import NO_COUNTS, NO_GOALS, play_turns
 from farkle_sim.games.farkle.rules.shop import MAX_TURNS
 
-from ..tables.planner import Batch, Planner
-from ..tables.shared_turns import Stage
-from ..tables.values import LEAVE, Ahead, Axis, Offers, best_end, column_of
+from ..tables.planner import PlanBatch, Planner
+from ..tables.shared_turns import HoldingGroup
+from ..tables.values import LEAVE, Continuation, ShopOffers, TotalAxis, best_end, column_of
 
 TOTAL, BANKS, HOLDING, FLAGS = range(4)  # the fields of a game
 IN_SHOP = 1  # a flag; the one `ware + 1` places up says that the game has bought that ware
@@ -49,15 +50,15 @@ CHECKPOINTS = [1000 * 2**n for n in range(7)]
 MOST_TURNS_PLAYED = 100_000
 
 
-class Tally(NamedTuple):
+class ShopTally(NamedTuple):
     games: int
     totals: Distribution  # of the finished games
     purchases: Ints  # [turn, ware] made in the shop after that turn
     buyers: Ints  # [ware] games that bought it
     turns: int
 
-    def merged(self, other: "Tally") -> "Tally":
-        return Tally(
+    def merged(self, other: "ShopTally") -> "ShopTally":
+        return ShopTally(
             self.games + other.games,
             self.totals.pooled(other.totals),
             self.purchases + other.purchases,
@@ -74,7 +75,7 @@ def play_games(
     *,
     limit: int | None = None,
     watch: Callable[[int, Ints], None] | None = None,
-) -> Tally:
+) -> ShopTally:
     """`watch` sees the turns left and the games that stand in the shop, before they buy."""
     economy = planner.economy
     limit = limit or economy.turns
@@ -109,7 +110,7 @@ def play_games(
     bought = np.concatenate([*flags, games[:, FLAGS]])
     buyers = np.array([np.count_nonzero(bought & (2 << n)) for n in range(len(economy.wares))], int)
     finished = Distribution.tally(np.concatenate([*totals, np.zeros(0, np.int64)]))
-    return Tally(count, finished, _by_turn(np.array(purchases), limit), buyers, turns)
+    return ShopTally(count, finished, _by_turn(np.array(purchases), limit), buyers, turns)
 
 
 def _will_end(turn: int, banks_before: int, banks: int) -> bool:
@@ -143,18 +144,18 @@ def _take_turns(
             these, sizes = np.split(sizes, [len(batch.lanes)])
             for policy, lanes in _parts(batch, shared, these):
                 some, first = games[first : first + len(lanes)], first + len(lanes)
-                job = planner, batch.stage, policy, later, some, lanes, next_stream()
+                job = planner, batch.group, policy, later, some, lanes, next_stream()
                 jobs.append(functools.partial(_play, *job))
         each(jobs)
 
 
-def _parts(batch: Batch, policy: Policy, sizes: Ints) -> Iterator[tuple[Policy, Ints]]:
+def _parts(batch: PlanBatch, policy: Policy, sizes: Ints) -> Iterator[tuple[Policy, Ints]]:
     """A batch's games as jobs, each with its games' lanes. A busy lane gets a list of its own."""
-    at_once = max(int(ROLLS_A_JOB / batch.stage.rolls_a_turn), 1)
-    busy = sizes * batch.stage.rolls_a_turn >= ROLLS_WORTH_A_LIST
+    at_once = max(int(ROLLS_A_JOB / batch.group.rolls_a_turn), 1)
+    busy = sizes * batch.group.rolls_a_turn >= ROLLS_WORTH_A_LIST
     busy &= len(policy.listing) == 0
     for run in np.split(np.arange(len(sizes)), np.flatnonzero(busy[1:] | busy[:-1]) + 1):
-        own = one_lane(batch.stage.table, policy, batch.lanes[run[0]]) if busy[run[0]] else policy
+        own = one_lane(batch.group.mdp, policy, batch.lanes[run[0]]) if busy[run[0]] else policy
         lanes = np.repeat((batch.lanes[run] * (own is policy)).astype(np.int8), sizes[run])
         yield from (
             (own, lanes[start : start + at_once]) for start in range(0, len(lanes), at_once)
@@ -163,25 +164,35 @@ def _parts(batch: Batch, policy: Policy, sizes: Ints) -> Iterator[tuple[Policy, 
 
 def _play(
     planner: Planner,
-    stage: Stage,
+    group: HoldingGroup,
     policy: Policy,
-    later: Ahead,
+    later: Continuation,
     games: Ints,
     lanes: Ints,
     rng: Words,
 ) -> None:
-    turns = pack(0, planner.stages.first_hand, PLAYING)[games[:, HOLDING]]
+    turns = pack(0, planner.holding_groups.start_node, PLAYING)[games[:, HOLDING]]
     play_turns(
-        stage.table, stage.urns, policy, stage.most_rolls, rng, turns, lanes, NO_LOG, NO_GOALS
+        group.mdp,
+        group.alias_tables,
+        policy,
+        group.most_rolls,
+        rng,
+        turns,
+        lanes,
+        NO_COUNTS,
+        NO_GOALS,
     )
-    ends = stage.endings
-    if (row_of(int(turns.max())) * ends.step + int(ends.add.max())) * int(ends.times.max()) > 2**52:
+    ends = group.endings
+    if (score_index_of(int(turns.max())) * ends.step + int(ends.add.max())) * int(
+        ends.times.max()
+    ) > 2**52:
         raise TooLargeError("a turn's points overflow 64 bits; use smaller points or multipliers")
-    _settle(stage.table, ends, later, turns, games)
+    _settle(group.mdp, ends, later, turns, games)
 
 
 @kernel
-def _by_plan(games: Ints, plans: Ints, axis: Axis, in_order: Ints) -> Ints:
+def _by_plan(games: Ints, plans: Ints, axis: TotalAxis, in_order: Ints) -> Ints:
     """A counting sort of `games` into `in_order`. Returns how many follow each plan."""
     sizes, plan_of = np.zeros(plans.max() + 1, np.int64), np.empty(len(games), np.uint32)
     for game in range(len(games)):
@@ -199,11 +210,11 @@ def _by_plan(games: Ints, plans: Ints, axis: Axis, in_order: Ints) -> Ints:
 
 
 @kernel
-def _settle(table: Table, ends: Endings, later: Ahead, turns: Ints, games: Ints) -> None:
+def _settle(mdp: MDP, ends: Endings, later: Continuation, turns: Ints, games: Ints) -> None:
     no_choice = ends.after.shape[2] == 1
     for game in range(len(turns)):
-        ending, status = ending_at(table, turns[game]), status_of(turns[game])
-        score, banks = row_of(turns[game]) * ends.step, games[game, BANKS]
+        ending, status = ending_at(mdp, turns[game]), status_of(turns[game])
+        score, banks = score_index_of(turns[game]) * ends.step, games[game, BANKS]
         if no_choice:
             points, holding = end(ends, ending, score, 0)
         else:
@@ -216,7 +227,7 @@ def _settle(table: Table, ends: Endings, later: Ahead, turns: Ints, games: Ints)
 
 
 @kernel
-def _shop(games: Ints, guide: Ahead, offers: Offers, purchases: Ints) -> None:
+def _shop(games: Ints, guide: Continuation, offers: ShopOffers, purchases: Ints) -> None:
     all_banks, _, width = guide.buy.shape
     for game in range(len(games)):
         total, banks = games[game, TOTAL], games[game, BANKS]

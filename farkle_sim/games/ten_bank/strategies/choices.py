@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.jit.arrays import Floats
 from farkle_sim.engines.push_your_luck.mdp import BANK, FARKLE
 from farkle_sim.engines.push_your_luck.policy import TIE
@@ -14,69 +15,73 @@ from farkle_sim.games.farkle.state.legal_moves import Action, Use
 from farkle_sim.games.farkle.state.turn_state import State, lines
 from farkle_sim.games.farkle.strategies.following import follow
 
-from ..exact.optimal import Optimal
+from ..exact.optimal import OptimalPlanner
 from ..exact.turn import SharedTurnSolver
 from ..state import Buy, ShopAction, ShopState
 from ..tables.planner import Planner, look_up
 from ..tables.values import LEAVE
 
 
-class Line(NamedTuple):
-    """The decisions up to the next roll or the end of the turn, and their worth."""
+class ActionSequence(NamedTuple):
+    """The decisions up to the next roll or the end of the turn, and their value."""
 
     actions: tuple[ShopAction, ...]
-    worth: float
+    value: float
 
 
-def ranked(found: list[Line], tie: float = 0) -> list[Line]:
+def ranked(found: list[ActionSequence], tie: float = 0) -> list[ActionSequence]:
     """Best first. Among equal lines: bank, spend and buy least, keep the fewest dice."""
-    top = max(line.worth for line in found)
+    top = max(line.value for line in found)
 
-    def rank(line: Line) -> tuple[object, ...]:
+    def rank(line: ActionSequence) -> tuple[object, ...]:
         keeps = [action for action in line.actions if isinstance(action, Action)]
-        best = line.worth >= top - tie - TIE * abs(top)
+        best = line.value >= top - tie - TIE * abs(top)
         spent = sum(len(a.perks) if isinstance(a, Use) else 1 for a in line.actions)
         dice = sum(len(action.keep.faces) for action in keeps)
-        return -math.inf if best else -line.worth, not any(a.bank for a in keeps), spent, dice
+        return -math.inf if best else -line.value, not any(a.bank for a in keeps), spent, dice
 
     return sorted(found, key=rank)
 
 
-def turn_worth(best: Optimal, state: ShopState, now: State) -> Callable[[State], float]:
+def turn_value(best: OptimalPlanner, state: ShopState, now: State) -> Callable[[State], float]:
     """The expected final total, wherever a line from `now` leads in the turn of `state`."""
     economy, left = best.economy, _left(best, state)
-    solver = best.solvers[best.stages.stage_of[economy.number[state._holding]]]
-    later, turn = best.ahead(left - 1), solver.stage.turn
-    further = max(turn.row_at(after) for _, after in lines(now))
-    rolled = _rolled(best, solver, left, state.banks, state.total, -(-further // 256) * 256)
+    solver = best.solvers[best.holding_groups.group_of[economy.number[state._holding]]]
+    later, turn = best.continuation(left - 1), solver.group.turn
+    further = max(turn.score_index_at(after) for _, after in lines(now))
+    roll_value = _roll_values(
+        best, solver, left, state.banks, state.total, ceil_div(further, 256) * 256
+    )
 
-    def worth(after: State) -> float:
+    def value(after: State) -> float:
         if not after.done:
-            return state.total + float(rolled[turn.row_at(after), turn.node_of(after)])
-        game, table = state._with(after), later.worth[BANK if after.banked else FARKLE]
+            return state.total + float(roll_value[turn.score_index_at(after), turn.node_of(after)])
+        game, table = state._with(after), later.value[BANK if after.banked else FARKLE]
         holding = economy.number[game._holding]
         return game.total + look_up(table, best.axis, game.banks, holding, game.total)
 
-    return worth
+    return value
 
 
 @functools.lru_cache(maxsize=4)
-def _rolled(
-    best: Optimal, solver: SharedTurnSolver, left: int, banks: int, total: int, further: int
+def _roll_values(
+    best: OptimalPlanner, solver: SharedTurnSolver, left: int, banks: int, total: int, further: int
 ) -> Floats:
-    policy = solver.policy(best.ahead(left - 1), np.array([banks]), np.array([total]), further)
-    return policy.rolled[:, :, 0].copy()
+    policy = solver.policy(
+        best.continuation(left - 1), np.array([banks]), np.array([total]), further
+    )
+    return policy.roll_value[:, :, 0].copy()
 
 
-def baskets(best: Optimal, state: ShopState) -> list[Line]:
+def baskets(best: OptimalPlanner, state: ShopState) -> list[ActionSequence]:
     """Each set of purchases, with the expected final total."""
-    economy, worth = best.economy, best.worth(_left(best, state))
+    economy, value = best.economy, best.value(_left(best, state))
 
-    def fill(now: ShopState, bought: tuple[Buy, ...], first: int) -> Iterator[Line]:
-        later = look_up(worth, best.axis, now.banks, economy.number[now._holding], now.total)
-        yield Line(bought, now.total + later)
+    def fill(now: ShopState, bought: tuple[Buy, ...], first: int) -> Iterator[ActionSequence]:
+        later = look_up(value, best.axis, now.banks, economy.number[now._holding], now.total)
+        yield ActionSequence(bought, now.total + later)
         for place, ware in enumerate(economy.wares[first:], first):
-            known = min(now.banks + ware.banks, _left(best, now)) < len(worth)
+            known = min(now.banks + ware.banks, _left(best, now)) < len(value)
             if now.can_buy(ware.key) and (known or not ware.only_banks):
                 yield from fill(now.step(Buy(ware.key)), (*bought, Buy(ware.key)), place)
 
@@ -99,10 +104,13 @@ def act(planner: Planner, state: ShopState) -> ShopAction:
         offer = int(look_up(guide.buy, guide.axis, state.banks, holding, state.total))
         key = None if offer == LEAVE else economy.wares[planner.offers(left).ware[offer]].key
         return Buy(key if key and state.can_buy(key) else None)
-    if isinstance(planner, Optimal):
-        worth = turn_worth(planner, state, state._turn)
-        found = [Line(tuple(a for _, a in steps), worth(to)) for steps, to in lines(state._turn)]
+    if isinstance(planner, OptimalPlanner):
+        value = turn_value(planner, state, state._turn)
+        found = [
+            ActionSequence(tuple(a for _, a in steps), value(to))
+            for steps, to in lines(state._turn)
+        ]
         return ranked(found)[0].actions[0]
     plan = int(look_up(planner.plans(left), planner.axis, state.banks, holding, state.total))
-    ((stage, (lane,), make_policy),) = planner.batches(left, np.array([plan]))
-    return follow(stage.turn, make_policy(), lane, state._turn)
+    ((group, (lane,), make_policy),) = planner.batches(left, np.array([plan]))
+    return follow(group.turn, make_policy(), lane, state._turn)

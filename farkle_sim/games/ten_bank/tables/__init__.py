@@ -1,0 +1,1 @@
+"""The turns of the game, and the values between them, as arrays."""

@@ -11,14 +11,14 @@ from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.engines.push_your_luck.policy import Policy
 
 from ..rules import Ware
-from .shared_turns import Stage, Stages
-from .values import Ahead, Axis, Offers, ahead, offers
+from .shared_turns import HoldingGroup, HoldingGroups
+from .values import Continuation, ShopOffers, TotalAxis, continuation_from, offers
 
 
-class Batch(NamedTuple):
+class PlanBatch(NamedTuple):
     """Consecutive plans that one policy plays, each in its own lane."""
 
-    stage: Stage
+    group: HoldingGroup
     lanes: Ints
     policy: Callable[[], Policy]
 
@@ -26,14 +26,16 @@ class Batch(NamedTuple):
 class Planner(ABC):
     """`left` is always the number of turns still to be played."""
 
-    def __init__(self, stages: Stages, axis: Axis, tie: float, wanted: list[Ware] | None) -> None:
-        self.stages, self.economy = stages, stages.economy
+    def __init__(
+        self, holding_groups: HoldingGroups, axis: TotalAxis, tie: float, wanted: list[Ware] | None
+    ) -> None:
+        self.holding_groups, self.economy = holding_groups, holding_groups.economy
         self.axis, self.tie, self._wanted = axis, tie, wanted
         self.offers = functools.lru_cache(maxsize=64)(self._offers)
-        self.ahead = functools.lru_cache(maxsize=64)(self._ahead)
+        self.continuation = functools.lru_cache(maxsize=64)(self._continuation)
 
     @abstractmethod
-    def worth(self, left: int) -> Floats:
+    def value(self, left: int) -> Floats:
         """[banks, holding, column] what is still to come, at the start of a turn."""
 
     @abstractmethod
@@ -41,31 +43,31 @@ class Planner(ABC):
         """[banks, holding, column] a number for the way each state plays its turn."""
 
     @abstractmethod
-    def batches(self, left: int, plans: Ints) -> Iterator[Batch]:
+    def batches(self, left: int, plans: Ints) -> Iterator[PlanBatch]:
         """Policies for these plans, which are distinct and rising."""
 
-    def _offers(self, left: int) -> Offers:
+    def _offers(self, left: int) -> ShopOffers:
         return offers(self.economy, left, self._wanted)
 
-    def _ahead(self, left: int) -> Ahead:
-        return ahead(self.worth(left), self.offers(left), self.axis, self.tie)
+    def _continuation(self, left: int) -> Continuation:
+        return continuation_from(self.value(left), self.offers(left), self.axis, self.tie)
 
-    def guide(self, left: int) -> Ahead:
+    def guide(self, left: int) -> Continuation:
         """The tables that play follows between turns."""
-        return self.ahead(left)
+        return self.continuation(left)
 
     def start(self, left: int) -> float:
         """The expected final total of a game with that turn limit."""
-        return self._start(self.worth(left), self.economy.head_start)
+        return self._start(self.value(left), self.economy.head_start)
 
-    def _start(self, worth: Floats, total: int) -> float:
+    def _start(self, value: Floats, total: int) -> float:
         """For a player who can spend that `total`."""
         economy = self.economy
         holding = economy.number[economy.empty]
-        return economy.head_start + look_up(worth, self.axis, economy.banks, holding, total)
+        return economy.head_start + look_up(value, self.axis, economy.banks, holding, total)
 
 
-def look_up(table: Ints | Floats, axis: Axis, banks: int, holding: int, total: int) -> float:
+def look_up(table: Ints | Floats, axis: TotalAxis, banks: int, holding: int, total: int) -> float:
     """From a [banks, holding, column] table, whose last banks and column stand for any more."""
     place = np.minimum((banks, holding, total // axis.grain), np.subtract(table.shape, 1))
     return float(table[tuple(place)])

@@ -1,6 +1,6 @@
 """Tables of what the rest of the game is worth, and the shop visit that links one to the next.
 
-A worth here is what is still to come, on top of the total. The total matters only while it limits
+A value here is what is still to come, on top of the total. The total matters only while it limits
 what can be bought, so it is a short axis of columns, and the last stands for every higher total.
 """
 
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.core.jit.kernel import inlined, kernel
 from farkle_sim.core.limits import require_room
@@ -18,17 +19,17 @@ from farkle_sim.engines.push_your_luck.mdp import BANK, FARKLE
 from ..rules import Economy, Holding, Ware
 
 LEAVE = -1
-PLENTY = 2**50  # a total that is in the last column of any table
+UNLIMITED_MONEY = 2**50  # a total that is in the last column of any table
 
 
-class Axis(NamedTuple):
+class TotalAxis(NamedTuple):
     """Column `c` is the total `c * grain`. A total between columns rounds down, or else `up`."""
 
     grain: int
     up: bool = False
 
 
-class Offers(NamedTuple):
+class ShopOffers(NamedTuple):
     """What a shopper will consider. One with a list takes the first that fits, not the best."""
 
     ware: Ints  # [offer]
@@ -40,16 +41,16 @@ class Offers(NamedTuple):
     banks_spent: Ints  # [BANK or FARKLE]
 
 
-class Ahead(NamedTuple):
+class Continuation(NamedTuple):
     """The game once a turn has ended."""
 
-    worth: Floats  # [BANK or FARKLE, banks, holding, column]; after a bank, the shop is open
+    value: Floats  # [BANK or FARKLE, banks, holding, column]; after a bank, the shop is open
     buy: Ints  # [banks, holding, column] the offer to take next, or LEAVE
-    axis: Axis
+    axis: TotalAxis
     banks_spent: Ints
 
 
-def offers(economy: Economy, turns_left: int, wanted: Sequence[Ware] | None = None) -> Offers:
+def offers(economy: Economy, turns_left: int, wanted: Sequence[Ware] | None = None) -> ShopOffers:
     """Every ware, or a shopping list, on which a ware stands once for each copy to hold."""
     listed = economy.wares if wanted is None else wanted
 
@@ -68,37 +69,42 @@ def offers(economy: Economy, turns_left: int, wanted: Sequence[Ware] | None = No
     ware, price, banks, most = np.array(fields, np.int64).reshape(-1, 4).T.copy()
     holding = np.array(holdings, np.int64).reshape(len(listed), len(economy.holdings))
     spent = np.array([economy.banks_spent(True), economy.banks_spent(False)])
-    return Offers(ware, price, banks, most, holding, wanted is not None, spent)
+    return ShopOffers(ware, price, banks, most, holding, wanted is not None, spent)
 
 
-def without(offers: Offers, ware: int) -> Offers:
+def without(offers: ShopOffers, ware: int) -> ShopOffers:
     return offers._replace(most_banks=offers.most_banks * (offers.ware != ware))
 
 
-def ahead(worth: Floats, offers: Offers, axis: Axis, tie: float) -> Ahead:
-    """From `worth[banks, holding, column]` at the start of the next turn."""
-    columns = offers.price // axis.grain if axis.up else -(-offers.price // axis.grain)
-    # With plenty, a player buys some basket. That much more than before is plenty here too.
-    _, _, basket = _visit(worth[:, :, -1:].copy(), offers, columns, tie)
+def continuation_from(
+    value: Floats, offers: ShopOffers, axis: TotalAxis, tie: float
+) -> Continuation:
+    """From `value[banks, holding, column]` at the start of the next turn."""
+    columns = offers.price // axis.grain if axis.up else ceil_div(offers.price, axis.grain)
+    # With unlimited money, a player buys some basket. That much more than before is enough here
+    # too.
+    _, _, basket = _visit(value[:, :, -1:].copy(), offers, columns, tie)
     require_room(
-        f"a table of {worth.shape[2] + basket:,} totals",
-        size=worth[:, :, 0].size * (worth.shape[2] + basket) * 40,
+        f"a table of {value.shape[2] + basket:,} totals",
+        size=value[:, :, 0].size * (value.shape[2] + basket) * 40,
         fix="use lower or rounder prices, or leave the perk out of shop.for_sale",
     )
-    both = np.empty((2, *worth.shape[:2], worth.shape[2] + basket))
-    both[FARKLE] = np.pad(worth, ((0, 0), (0, 0), (0, basket)), "edge")
+    both = np.empty((2, *value.shape[:2], value.shape[2] + basket))
+    both[FARKLE] = np.pad(value, ((0, 0), (0, 0), (0, basket)), "edge")
     both[BANK], buy, _ = _visit(both[FARKLE], offers, columns, tie)
-    return Ahead(both, buy, axis, offers.banks_spent)
+    return Continuation(both, buy, axis, offers.banks_spent)
 
 
 @kernel
-def _visit(leave: Floats, offers: Offers, columns: Ints, tie: float) -> tuple[Floats, Ints, int]:
-    """worth = max(leave, worth after one more purchase - its price), from the fullest hands down.
+def _visit(
+    leave: Floats, offers: ShopOffers, columns: Ints, tie: float
+) -> tuple[Floats, Ints, int]:
+    """value = max(leave, value after one more purchase - its price), from the fullest hands down.
 
-    Also returns the next purchase, and the most columns that a player with plenty spends.
+    Also returns the next purchase, and the most columns that a player with unlimited money spends.
     """
     all_banks, holdings, width = leave.shape
-    worth, buy = leave.copy(), np.full(leave.shape, LEAVE, np.int8)
+    value, buy = leave.copy(), np.full(leave.shape, LEAVE, np.int8)
     basket = np.zeros((all_banks, holdings), np.int64)
     for banks in range(all_banks - 1, 0, -1):
         for holding in range(holdings - 1, -1, -1):
@@ -111,17 +117,20 @@ def _visit(leave: Floats, offers: Offers, columns: Ints, tie: float) -> tuple[Fl
                     gains = to > holding or (to == holding and more > banks)
                     if not gains or left < 0 or banks > offers.most_banks[offer]:
                         continue
-                    value = worth[more, to, left] - offers.price[offer]
-                    if value > most:
-                        worth[banks, holding, column], buy[banks, holding, column] = value, offer
-                        most = np.inf if offers.by_list else value
+                    if_bought = value[more, to, left] - offers.price[offer]
+                    if if_bought > most:
+                        value[banks, holding, column], buy[banks, holding, column] = (
+                            if_bought,
+                            offer,
+                        )
+                        most = np.inf if offers.by_list else if_bought
                         if column == width - 1:
                             basket[banks, holding] = columns[offer] + basket[more, to]
-    return worth, buy, basket.max()
+    return value, buy, basket.max()
 
 
 @inlined
-def column_of(axis: Axis, total: int, width: int) -> int:
+def column_of(axis: TotalAxis, total: int, width: int) -> int:
     if total >= (width - 1) * axis.grain:  # most are, and it saves a division
         return width - 1
     return (total + axis.up * (axis.grain - 1)) // axis.grain
@@ -129,29 +138,33 @@ def column_of(axis: Axis, total: int, width: int) -> int:
 
 @inlined
 def best_end(
-    ends: Endings, ahead: Ahead, ending: int, score: int, banks: int, total: int
+    ends: Endings, continuation: Continuation, ending: int, score: int, banks: int, total: int
 ) -> tuple[float, int, int]:
-    """The worth of the best option at an ending, its points, and the holding after it."""
+    """The value of the best option at an ending, its points, and the holding after it."""
     kind = ending % 2
-    _, all_banks, _, width = ahead.worth.shape
-    banks = min(banks - ahead.banks_spent[kind], all_banks - 1)
+    _, all_banks, _, width = continuation.value.shape
+    banks = min(banks - continuation.banks_spent[kind], all_banks - 1)
     best = -np.inf, 0, 0
     for option in range(ends.after.shape[2]):
         points, holding = end(ends, ending, score, option)
         if holding >= 0:
-            column = column_of(ahead.axis, total + points, width)
-            worth = points + ahead.worth[kind, banks, holding, column]
-            best = (worth, points, holding) if worth > best[0] else best
+            column = column_of(continuation.axis, total + points, width)
+            value = points + continuation.value[kind, banks, holding, column]
+            best = (value, points, holding) if value > best[0] else best
     return best
 
 
 @kernel
-def end_worths(ends: Endings, ahead: Ahead, rows: Ints, banks: Ints, totals: Ints) -> Floats:
-    """[ending, row, lane], where each lane is a number of banks and a total."""
-    worth = np.empty((len(ends.after), len(rows), len(banks)))
+def end_values(
+    ends: Endings, continuation: Continuation, score_indices: Ints, banks: Ints, totals: Ints
+) -> Floats:
+    """[ending, score index, lane], where each lane is a number of banks and a total."""
+    value = np.empty((len(ends.after), len(score_indices), len(banks)))
     for ending in range(len(ends.after)):
-        for i, row in enumerate(rows):
+        for i, score_index in enumerate(score_indices):
             for lane in range(len(banks)):
-                best = best_end(ends, ahead, ending, row * ends.step, banks[lane], totals[lane])
-                worth[ending, i, lane] = best[0]
-    return worth
+                best = best_end(
+                    ends, continuation, ending, score_index * ends.step, banks[lane], totals[lane]
+                )
+                value[ending, i, lane] = best[0]
+    return value

@@ -1,0 +1,1 @@
+"""The exact solver, the distribution of final scores, and advice."""

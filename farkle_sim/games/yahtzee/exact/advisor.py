@@ -3,18 +3,18 @@
 import numpy as np
 
 from farkle_sim.engines.reroll.backward import TIE
-from farkle_sim.engines.reroll.turn import Plan
+from farkle_sim.engines.reroll.turn import HoldPolicy
 
 from ..state.game_state import Faces, YahtzeeState
-from ..tables.card import Card
+from ..tables.card import CompiledCard
 from ..tables.scoring import allowed
-from .backward import Tables
+from .backward import StrategyTables
 
 
-class Judge:
-    def __init__(self, card: Card, strategy: Tables) -> None:
+class Advisor:
+    def __init__(self, card: CompiledCard, strategy: StrategyTables) -> None:
         self.card, self.strategy = card, strategy
-        self._last: tuple[tuple[int, int], Plan] | None = None
+        self._last: tuple[tuple[int, int], HoldPolicy] | None = None
 
     def expected(self, state: YahtzeeState) -> float:
         """The final score, as the strategy's tables reckon it."""
@@ -23,7 +23,7 @@ class Judge:
         plan, hold = self.plan(state), self.card.number(state.roll or state.held)
         if len(state.roll or state.held) < state.rules.dice:
             return state.total + float(plan.held([hold], state.rolls_left)[0])
-        return state.total + plan.rolled(hold, state.rolls_left - (not state.roll))
+        return state.total + plan.roll_value(hold, state.rolls_left - (not state.roll))
 
     def best(self, state: YahtzeeState) -> Faces | str:
         """The choice that the kernels make."""
@@ -31,13 +31,13 @@ class Judge:
         hold = self.plan(state).best(roll, state.rolls_left)
         if hold != roll:
             return self.card.faces(hold)
-        worths = self.boxes(state)
-        return next(box for box, worth in worths.items() if worth >= max(worths.values()) - TIE)
+        values = self.boxes(state)
+        return next(box for box, value in values.items() if value >= max(values.values()) - TIE)
 
     def boxes(self, state: YahtzeeState) -> dict[str, float]:
         return {box: self.expected(state.step(box)) for box in state.boxes}
 
-    def plan(self, state: YahtzeeState) -> Plan:
+    def plan(self, state: YahtzeeState) -> HoldPolicy:
         numbers = self._numbers(state)
         last = self._last  # a turn asks for the same one throughout
         if last is None or last[0] != numbers:
@@ -47,13 +47,13 @@ class Judge:
     def _numbers(self, state: YahtzeeState) -> tuple[int, int]:
         return self.card.state(state._filled, state.subtotal, state._earning)
 
-    def _plan(self, lower: int, upper: int) -> Plan:
-        card, table, (values, liking) = self.card, self.card.table, self.strategy
+    def _plan(self, lower: int, upper: int) -> HoldPolicy:
+        card, table, (values, fixed_values) = self.card, self.card.table, self.strategy
         after = table.gain[:, upper] + values[lower | table.lower_bits, table.next_upper[:, upper]]
         filled, bits = int(table.lower_filled[lower] | table.upper_filled[upper]), card.bits
-        worth = after[table.entry[0][:, filled & bits == 0]].max(axis=1)
+        value = after[table.entry[0][:, filled & bits == 0]].max(axis=1)
         for roll in np.flatnonzero(table.yahtzee).tolist():
             free, joker = allowed(table.jokers, filled, True, int(table.own[roll]))
-            worth[roll] = after[table.entry[joker, roll, free & bits > 0]].max()
-            worth[roll] += table.jokers.bonus * bool(lower & table.earning)
-        return Plan(card.pool, card.rules.rolls, liking if len(liking) else worth)
+            value[roll] = after[table.entry[joker, roll, free & bits > 0]].max()
+            value[roll] += table.jokers.bonus if lower & table.earning else 0
+        return HoldPolicy(card.pool, card.rules.rolls, fixed_values if len(fixed_values) else value)

@@ -1,4 +1,13 @@
-"""The kernels that settle the turns of sixteen cards with the same open boxes, and the solver."""
+"""Backward induction over Yahtzee, a finite Markov decision process on the scorecard.
+
+With `V` the points still to come, the Bellman equation is
+
+    V(card) = the value of a turn of holds and rerolls, whose final roll is worth
+              max over the boxes that it may fill of (its points + V(the card with that box filled))
+
+and a full card has `V = 0`. Each turn fills a box, so one pass from the fullest cards solves it.
+The reroll engine solves the turn, for sixteen cards with the same open boxes at once.
+"""
 
 from typing import NamedTuple
 
@@ -9,69 +18,83 @@ from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.core.jit.bits import lowest
 from farkle_sim.core.jit.kernel import inlined, lean_kernel, outlined
 from farkle_sim.core.jit.lanes import LANES, add_times, aligned, filled, larger, load, store
-from farkle_sim.engines.reroll.backward import new_desk, settle
+from farkle_sim.engines.reroll.backward import new_hold_values, solve_turn
 from farkle_sim.engines.reroll.pool import Lattice
 
-from ..tables.card import Card, Table
+from ..tables.card import CardTables, CompiledCard
 from ..tables.scoring import allowed
 
 
-class Tables(NamedTuple):
+class StrategyTables(NamedTuple):
     """A strategy. It fills the box that gives the most points and the most valued card."""
 
     values: Floats  # [lower, upper]
-    liking: Floats  # [roll] if given, it holds for the most of this, whatever the card
+    fixed_values: Floats  # [roll] if given, it holds for the most of this, whatever the card
 
 
-class Bench(NamedTuple):
-    """One thread's room to work in."""
+class TurnWorkspace(NamedTuple):
+    """The arrays that one thread works in."""
 
     uppers: Ints  # [lane]
-    after: Floats  # [entry, lane] its points, and the worth of the card that it leaves
+    after: Floats  # [entry, lane] its points, and the value of the card that it leaves
     best: Floats  # [roll, lane] the most of those that it may take
-    desk: Floats
+    hold_values: Floats
 
 
-def new_bench(card: Card) -> Bench:
+def new_workspace(card: CompiledCard) -> TurnWorkspace:
     after, best = aligned(len(card.entries), LANES), aligned(len(card.pool.rolls), LANES)
-    return Bench(np.zeros(LANES, np.int64), after, best, new_desk(card.pool, card.rules.rolls))
+    return TurnWorkspace(
+        np.zeros(LANES, np.int64), after, best, new_hold_values(card.pool, card.rules.rolls)
+    )
 
 
 @inlined
-def bonus_for(table: Table, lower: int, roll: int) -> int:
+def bonus_for(table: CardTables, lower: int, roll: int) -> int:
     return table.jokers.bonus if table.yahtzee[u(roll)] and lower & table.earning else 0
 
 
 @outlined
-def settle_turns(
-    table: Table, lattice: Lattice, strategy: Tables, lower: int, bench: Bench
+def solve_turns(
+    table: CardTables,
+    lattice: Lattice,
+    strategy: StrategyTables,
+    lower: int,
+    workspace: TurnWorkspace,
 ) -> None:
-    """For the cards in `bench.uppers`."""
-    uppers, after, desk = bench.uppers, bench.after, bench.desk
+    """For the cards in `workspace.uppers`."""
+    uppers, after, hold_values = workspace.uppers, workspace.after, workspace.hold_values
     boxes = table.lower_filled[lower] | table.upper_filled[uppers[0]]
-    for box in range(len(table.first_entry) - 1):
+    for box in range(len(table.entry_offsets) - 1):
         if not boxes >> box & 1:
-            for entry in range(table.first_entry[box], table.first_entry[box + 1]):
+            for entry in range(table.entry_offsets[box], table.entry_offsets[box + 1]):
                 later = strategy.values[u(lower | table.lower_bits[entry])]
                 for lane in range(LANES):
                     step = u(entry), u(uppers[lane])
                     after[u(entry), lane] = table.gain[step] + later[u(table.next_upper[step])]
-    one, habit = filled(load(desk, (0, 0)), 1.0), len(strategy.liking) > 0
+    one, is_fixed = filled(load(hold_values, (0, 0)), 1.0), len(strategy.fixed_values) > 0
     for roll in range(len(table.own)):
         free, joker = allowed(table.jokers, boxes, table.yahtzee[u(roll)], table.own[u(roll)])
         best = filled(one, -np.inf)
         while free:
             best = larger(best, load(after, (table.entry[u(joker), u(roll), u(lowest(free))],)))
             free &= free - 1
-        store(bench.best, (roll,), best)
+        store(workspace.best, (roll,), best)
         bonus = float(bonus_for(table, lower, roll))
-        worth = filled(one, strategy.liking[roll]) if habit else add_times(best, bonus, one)
-        store(desk, (0, lattice.first_roll + roll), worth)
-    settle(lattice, desk)
+        value = (
+            filled(one, strategy.fixed_values[roll]) if is_fixed else add_times(best, bonus, one)
+        )
+        store(hold_values, (0, lattice.first_roll + roll), value)
+    solve_turn(lattice, hold_values)
 
 
 @lean_kernel
-def solve_lower(table: Table, lattice: Lattice, strategy: Tables, lower: int, bench: Bench) -> None:
+def solve_lower(
+    table: CardTables,
+    lattice: Lattice,
+    strategy: StrategyTables,
+    lower: int,
+    workspace: TurnWorkspace,
+) -> None:
     """Fill `values[lower]`, given those of the lower numbers with more boxes."""
     end = len(table.upper_filled)
     while end:
@@ -80,8 +103,8 @@ def solve_lower(table: Table, lattice: Lattice, strategy: Tables, lower: int, be
             start -= 1
         if boxes | table.lower_filled[lower] != table.jokers.every:
             for lane in range(LANES):
-                bench.uppers[lane] = min(start + lane, end - 1)
-            settle_turns(table, lattice, strategy, lower, bench)
+                workspace.uppers[lane] = min(start + lane, end - 1)
+            solve_turns(table, lattice, strategy, lower, workspace)
             for upper in range(start, end):
-                strategy.values[lower, upper] = bench.desk[-1, 0, upper - start]
+                strategy.values[lower, upper] = workspace.hold_values[-1, 0, upper - start]
         end = start

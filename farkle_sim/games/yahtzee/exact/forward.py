@@ -1,4 +1,4 @@
-"""The exact distribution of a strategy's final score.
+"""The exact distribution of a strategy's final score, by one forward pass over its Markov chain.
 
 Each card that play can reach carries the chances of the points scored so far. It passes them on,
 shifted by each entry that its turn can end in, and is then let go.
@@ -17,14 +17,14 @@ from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.engines.reroll.backward import FINAL, TIE, follow, new_flow
 from farkle_sim.engines.reroll.pool import Lattice
 
-from ..tables.card import Card, Table, Tally
+from ..tables.card import CardTables, CompiledCard, YahtzeeTally
 from ..tables.scoring import allowed
-from .backward import Bench, Tables, bonus_for, new_bench, settle_turns
+from .backward import StrategyTables, TurnWorkspace, bonus_for, new_workspace, solve_turns
 
 CARDS_AT_ONCE = 0.2  # about this share of all states is alive in the middle of the game
 
 
-def final_scores(card: Card, strategy: Tables) -> Tally:
+def final_scores(card: CompiledCard, strategy: StrategyTables) -> YahtzeeTally:
     table, rules = card.table, card.rules
     spread = sum(points[-1] for points in card.possible) + card.jokers.bonus * len(card.names) / 3
     require_room(
@@ -41,21 +41,21 @@ def final_scores(card: Card, strategy: Tables) -> Tally:
     groups = np.column_stack((lower, start))[order]
     most = sum(points[-1] + card.jokers.bonus for points in card.possible) + rules.upper.bonus
     chances, entries, stop = np.zeros(most + 1), np.zeros(len(card.entries)), np.zeros(1, np.int64)
-    room = new_bench(card), new_flow(card.pool), aligned(2, len(card.entries), LANES)
+    room = new_workspace(card), new_flow(card.pool), aligned(2, len(card.entries), LANES)
     interruptible(
         lambda: _pass_on(table, card.pool.lattice, strategy, groups, *room, chances, entries, stop),
         lambda: stop.fill(1),
     )
-    return Tally(Distribution.of(np.arange(most + 1) + card.given, chances), entries)
+    return YahtzeeTally(Distribution.of(np.arange(most + 1) + card.given, chances), entries)
 
 
 @kernel
 def _pass_on(
-    table: Table,
+    table: CardTables,
     lattice: Lattice,
-    strategy: Tables,
+    strategy: StrategyTables,
     groups: Ints,
-    bench: Bench,
+    workspace: TurnWorkspace,
     flow: Floats,
     ends: Floats,
     chances: Floats,
@@ -75,22 +75,22 @@ def _pass_on(
             lanes = 0
             while lanes < LANES and upper < uppers and table.upper_filled[upper] == boxes:
                 if high[lower * uppers + upper]:
-                    bench.uppers[lanes:] = upper
+                    workspace.uppers[lanes:] = upper
                     lanes += 1
                 upper += 1
             over = boxes | table.lower_filled[lower] == table.jokers.every
             if lanes and not over:
-                settle_turns(table, lattice, strategy, lower, bench)
-                follow(lattice, bench.desk, TIE, flow)
-                _choose(table, lattice, lower, bench, flow, ends)
+                solve_turns(table, lattice, strategy, lower, workspace)
+                follow(lattice, workspace.hold_values, TIE, flow)
+                _choose(table, lattice, lower, workspace, flow, ends)
             for lane in range(lanes):
-                state = lower * uppers + bench.uppers[lane]
+                state = lower * uppers + workspace.uppers[lane]
                 own, so_far[state] = so_far[state], nothing
                 if over:
                     _add(chances, least[state], 1.0, own)
                     continue
                 count, reached = (
-                    _steps(table, lower, bench.uppers[lane], ends[:, :, lane], steps),
+                    _steps(table, lower, workspace.uppers[lane], ends[:, :, lane], steps),
                     own.sum(),
                 )
                 for later, points, _ in steps[:count]:
@@ -110,10 +110,15 @@ def _pass_on(
 
 @outlined
 def _choose(
-    table: Table, lattice: Lattice, lower: int, bench: Bench, flow: Floats, ends: Floats
+    table: CardTables,
+    lattice: Lattice,
+    lower: int,
+    workspace: TurnWorkspace,
+    flow: Floats,
+    ends: Floats,
 ) -> None:
     """`ends[earns the further bonus, entry, lane]`: the chance that the turn ends so."""
-    boxes = table.lower_filled[lower] | table.upper_filled[bench.uppers[0]]
+    boxes = table.lower_filled[lower] | table.upper_filled[workspace.uppers[0]]
     slack = filled(load(flow, (0, 0)), TIE)
     for further in range(2):
         for entry in range(ends.shape[1]):
@@ -121,18 +126,18 @@ def _choose(
     for roll in range(len(table.own)):
         free, joker = allowed(table.jokers, boxes, table.yahtzee[u(roll)], table.own[u(roll)])
         further = int(bonus_for(table, lower, roll) > 0)
-        enough = add_times(load(bench.best, (roll,)), -1.0, slack)
+        enough = add_times(load(workspace.best, (roll,)), -1.0, slack)
         rest = load(flow, (FINAL, lattice.first_roll + roll))
         while free:
             entry = table.entry[u(joker), u(roll), u(lowest(free))]
-            taken = if_at_least(load(bench.after, (entry,)), enough, rest)
+            taken = if_at_least(load(workspace.after, (entry,)), enough, rest)
             store(ends, (further, entry), add_times(load(ends, (further, entry)), 1.0, taken))
             rest = add_times(rest, -1.0, taken)
             free &= free - 1
 
 
 @outlined
-def _steps(table: Table, lower: int, upper: int, ends: Floats, steps: Ints) -> int:
+def _steps(table: CardTables, lower: int, upper: int, ends: Floats, steps: Ints) -> int:
     count, entries = 0, ends.shape[1]
     for further in range(2 if lower & table.earning else 1):
         for entry in range(entries):

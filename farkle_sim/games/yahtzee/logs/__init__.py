@@ -1,0 +1,1 @@
+"""Games that people play: a date's dice, the terminal, and logs."""

@@ -11,7 +11,7 @@ from numpy import uint32 as u
 
 from farkle_sim.core.dice import in_whole_numbers
 from farkle_sim.core.errors import InputError, shown
-from farkle_sim.core.jit.arrays import Floats, Ints, starts
+from farkle_sim.core.jit.arrays import Floats, Ints, offsets_of
 from farkle_sim.core.jit.bits import count
 from farkle_sim.core.jit.kernel import lean_kernel
 from farkle_sim.core.limits import require_room
@@ -19,9 +19,9 @@ from farkle_sim.engines.generic.rollout import rollout
 
 from ..exact.backward import bonus_for
 from ..state.game_state import Faces, YahtzeeState, new_game
-from ..tables.card import Card, Table
+from ..tables.card import CardTables, CompiledCard
 from ..tables.scoring import allowed
-from .notation import Event
+from .notation import LogEvent
 
 MAX_SALT = 200
 
@@ -38,7 +38,7 @@ def places_of(held: Faces, dice: Faces) -> list[int]:
 
 
 class Day:
-    def __init__(self, card: Card, date: datetime.date, salt: str) -> None:
+    def __init__(self, card: CompiledCard, date: datetime.date, salt: str) -> None:
         if not isinstance(salt, str) or len(salt) > MAX_SALT or not salt.isprintable():
             raise InputError(
                 f"a salt is a line of at most {MAX_SALT} characters, not {shown(salt)}"
@@ -59,7 +59,7 @@ class Day:
 
     def play(
         self, strategy: Callable[[YahtzeeState], Faces | str]
-    ) -> tuple[tuple[Event, ...], int]:
+    ) -> tuple[tuple[LogEvent, ...], int]:
         """A whole game, and its score."""
         dice = Faces()
 
@@ -72,7 +72,7 @@ class Day:
 
         steps = list(rollout(new_game(self.card), strategy, sample))
         events = (
-            Event("roll", event) if by_chance else Event.between(before, after)
+            LogEvent("roll", event) if by_chance else LogEvent.between(before, after)
             for before, event, after, by_chance in steps
         )
         return tuple(events), steps[-1].after.total
@@ -85,7 +85,7 @@ class Day:
         )
         rounds = [self._worth_trying(np.transpose(rolls).tolist()) for rolls in self.faces]
         values = np.zeros((len(table.lower_filled), len(table.upper_filled)))
-        _foresee(table, card.lowers, starts(list(map(len, rounds))), np.vstack(rounds), values)
+        _foresee(table, card.lowers, offsets_of(list(map(len, rounds))), np.vstack(rounds), values)
         return int(values[0, 0]) + card.given
 
     def _worth_trying(self, by_position: list[list[int]]) -> Ints:
@@ -105,7 +105,7 @@ class Day:
 
 
 @lean_kernel
-def _foresee(table: Table, lowers: Ints, first: Ints, tries: Ints, values: Floats) -> None:
+def _foresee(table: CardTables, lowers: Ints, first: Ints, tries: Ints, values: Floats) -> None:
     for lower in lowers[::-1]:
         end = len(table.upper_filled)
         while end:  # the cards from `start` to `end` have the same boxes

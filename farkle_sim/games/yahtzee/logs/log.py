@@ -10,10 +10,8 @@ from farkle_sim.core.errors import InputError, prefixed, shown
 from farkle_sim.core.parsing.dates import read_date
 
 from ..rules.schema import RULE_BOOK, YahtzeeRules
-from .notation import HOLD, Event, has_dice, read_turn, written
+from .notation import HOLD, LogEvent, has_dice, read_turn, written
 from .sheet import find_turns, read_rows, unquoted
-
-__all__ = ["FORMAT", "MAX_LINE", "Event", "Log", "read_log", "written"]
 
 FORMAT = 1
 MAX_LINE = 10_000
@@ -34,9 +32,9 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 Lines = list[tuple[int, str]]
 
 
-class Log(NamedTuple):
+class YahtzeeLog(NamedTuple):
     rules: YahtzeeRules
-    events: tuple[Event, ...] = ()
+    events: tuple[LogEvent, ...] = ()
     date: datetime.date | None = None  # of a daily game
     salt: str = ""
     total: tuple[int, int] | None = None  # as stated, and on which line
@@ -45,14 +43,16 @@ class Log(NamedTuple):
     def header(self) -> str:
         rules = self.rules.preset or json.dumps(self.rules.to_dict())
         lines = [f"format {FORMAT}", f"rules {rules}"]
-        lines += [f"daily {self.date}"] * bool(self.date)
-        lines += [f"salt {json.dumps(self.salt)}"] * bool(self.salt)
+        if self.date:
+            lines.append(f"daily {self.date}")
+        if self.salt:
+            lines.append(f"salt {json.dumps(self.salt)}")
         return "\n".join(lines) + "\n"
 
     def text(self) -> str:
         return self.header() + written(self.events)
 
-    def numbered(self) -> "Log":
+    def numbered(self) -> "YahtzeeLog":
         """With each event on the line that `text` gives it."""
         line, events = self.header().count("\n") + 1, []
         for event in self.events:
@@ -61,7 +61,7 @@ class Log(NamedTuple):
         return self._replace(events=tuple(events))
 
 
-def read_log(text: str, rules: YahtzeeRules, folder: Path = Path()) -> Log:
+def read_log(text: str, rules: YahtzeeRules, folder: Path = Path()) -> YahtzeeLog:
     """`rules` are those of a log that names none. A rule file is looked for in `folder`."""
     text = _COLOUR.sub("", text.removeprefix("\N{BYTE ORDER MARK}"))
     lines = [(n, line.strip()) for n, line in enumerate(text.splitlines(), 1)]
@@ -72,8 +72,8 @@ def read_log(text: str, rules: YahtzeeRules, folder: Path = Path()) -> Log:
         lines = [(n, unquoted(line, sheet)) for n, line in lines if n < sheet.number]
     lines = [(n, line) for n, line in lines if line.strip(",; \t") and not _is_comment(line)]
     first, seen = lines[0][0] if lines else 0, dict[str, int]()
-    log, lines = _with_settings(Log(rules, sheet=bool(sheet)), lines, first, seen, folder)
-    events: list[Event] = []
+    log, lines = _with_settings(YahtzeeLog(rules, sheet=bool(sheet)), lines, first, seen, folder)
+    events: list[LogEvent] = []
     if sheet:
         events, others = read_rows(sheet, log.rules.dice)
         log, others = _with_settings(log, others, first, seen, folder)
@@ -104,7 +104,7 @@ def _is_date(line: str) -> bool:
     return bool(re.fullmatch(rf"(?i){weekday}(?:{numbers}|{words})(?:\W+\d\d?:\d\d)?\W*", line))
 
 
-def _is_title(line: str, log: Log) -> bool:
+def _is_title(line: str, log: YahtzeeLog) -> bool:
     if re.match(rf"(?i)\W*{_DAILY}\b", line) and not log.date:
         raise InputError("give the date, as in daily 2026-03-14, or put # before a title")
     if not has_dice(line, log.rules.dice):
@@ -117,8 +117,8 @@ def _is_title(line: str, log: Log) -> bool:
 
 
 def _with_settings(
-    log: Log, lines: Lines, first: int, seen: dict[str, int], folder: Path
-) -> tuple[Log, Lines]:
+    log: YahtzeeLog, lines: Lines, first: int, seen: dict[str, int], folder: Path
+) -> tuple[YahtzeeLog, Lines]:
     """And the lines that are not settings. Each setting is added to `seen`, with its line."""
     rest = []
     for number, line in lines:
@@ -147,7 +147,7 @@ def _value(key: str, text: str) -> Any:
     raise InputError(f"the {key} should be a word, or valid JSON")
 
 
-def _with_setting(log: Log, key: str, value: Any, line: int, folder: Path) -> Log:
+def _with_setting(log: YahtzeeLog, key: str, value: Any, line: int, folder: Path) -> YahtzeeLog:
     if key == "format" and value != str(FORMAT):
         raise InputError(f"its format is {shown(value)}, and this release reads format {FORMAT}")
     if key == "date" and has_dice(str(value), max(log.rules.dice, 5)):

@@ -32,7 +32,7 @@ _BOX = (
 )
 
 
-class Event(NamedTuple):
+class LogEvent(NamedTuple):
     kind: str  # "roll", "hold" or "box"
     faces: Faces | None = ()  # a hold of None is of all the dice
     box: str = ""
@@ -41,14 +41,14 @@ class Event(NamedTuple):
     every: bool = False  # a hold is of all the dice that show its faces
 
     @classmethod
-    def between(cls, before: YahtzeeState, after: YahtzeeState) -> "Event":
+    def between(cls, before: YahtzeeState, after: YahtzeeState) -> "LogEvent":
         """The choice that was made."""
         for box, points in after.scores.items() - before.scores.items():
             return cls("box", box=box, points=points)
         return cls("hold", after.held)
 
 
-def written(events: tuple[Event, ...]) -> str:
+def written(events: tuple[LogEvent, ...]) -> str:
     """A turn to a line: `13356 hold 33 > 33243 three-of-a-kind 15`."""
     text, after_hold = "", False
     for event in events:
@@ -56,7 +56,9 @@ def written(events: tuple[Event, ...]) -> str:
         if event.kind == "box":
             text += f" {_quoted(event.box)} {event.points}\n"
         else:
-            text += f" hold {faces}" if event.kind == "hold" else " > " * after_hold + faces
+            text += (
+                f" hold {faces}" if event.kind == "hold" else (" > " if after_hold else "") + faces
+            )
         after_hold = event.kind == "hold"
     return text
 
@@ -99,7 +101,7 @@ def has_dice(text: str, dice: int) -> bool:
     return bool(re.search(rf"(?:\d\W*){{{dice - (dice > 3)}}}", text))
 
 
-def read_turn(line: str, dice: int) -> Iterator[Event]:
+def read_turn(line: str, dice: int) -> Iterator[LogEvent]:
     line, box = _without_box(re.sub(_ROUND, "", line, flags=re.I))
     first, *holds = re.split(HOLD, _without_numbers(line.lower(), dice))
     yield from read_roll(first, dice)
@@ -115,21 +117,21 @@ def read_turn(line: str, dice: int) -> Iterator[Event]:
         yield box
 
 
-def read_hold(text: str) -> Event:
+def read_hold(text: str) -> LogEvent:
     if re.fullmatch(EVERY, text):
-        return Event("hold", read_faces(re.findall(r"\d", text)), every=True)
+        return LogEvent("hold", read_faces(re.findall(r"\d", text)), every=True)
     if re.fullmatch(rf"{_NOTHING}|all", text):
-        return Event("hold", None if text == "all" else ())
-    return Event("hold", read_faces(_digits(text)))
+        return LogEvent("hold", None if text == "all" else ())
+    return LogEvent("hold", read_faces(_digits(text)))
 
 
-def read_roll(text: str, dice: int) -> Iterator[Event]:
+def read_roll(text: str, dice: int) -> Iterator[LogEvent]:
     faces = _digits(text)
     if len(_groups(text, _THEN)) > 1 or (len(faces) > dice and len(faces) % dice == 0):
         what = "what was held, not what was rerolled" if "reroll" in text else "what was held"
         raise InputError(f"between two rolls, say {what}, as in 13356 hold 33 > 33243")
     if faces:
-        yield Event("roll", read_faces(faces))
+        yield LogEvent("roll", read_faces(faces))
 
 
 def _without_numbers(line: str, dice: int) -> str:
@@ -142,7 +144,7 @@ def _without_numbers(line: str, dice: int) -> str:
     return re.sub(rf"^\W*(?:\d\d\W+|\d(\W+)(?!\d\1\d)){roll}", "", line)
 
 
-def _without_box(line: str) -> tuple[str, Event | None]:
+def _without_box(line: str) -> tuple[str, LogEvent | None]:
     if '"' not in line:
         line = re.sub(r"[\u201c\u201d]", '"', line)  # as a word processor turns them
     if quoted := re.fullmatch(r'([^"#]*)("(?:[^"\\]|\\.)*")\W*?(\d{1,9})?\s*(#.*)?', line):
@@ -163,7 +165,7 @@ def _without_box(line: str) -> tuple[str, Event | None]:
         name, points = (rest[: stated.start()], stated[1]) if stated else (rest, None)
         if scratched := re.fullmatch(r"(?i)(?:scratch(?:ed)?|zero)(?: in)?\s+(.+)", name):
             name, points = scratched[1], points or "0"
-    return before, Event("box", box=name, points=None if points is None else int(points))
+    return before, LogEvent("box", box=name, points=None if points is None else int(points))
 
 
 def _usual(text: str) -> str:

@@ -12,20 +12,20 @@ from ..rules.box_names import near_box
 from ..state.game_state import Faces, YahtzeeState, new_game
 from ..tables.card import card_for
 from .daily import Day
-from .log import Log
-from .notation import Event, every
+from .log import YahtzeeLog
+from .notation import LogEvent, every
 
 
-class Replay(NamedTuple):
-    log: Log
+class LogReplay(NamedTuple):
+    log: YahtzeeLog
     states: tuple[YahtzeeState, ...]  # the empty card, and then one after each event
     dice: Faces  # the last roll, in its places
 
 
-def replay(log: Log) -> Replay:
+def replay(log: YahtzeeLog) -> LogReplay:
     card = card_for(log.rules)
     day = log.date and Day(card, log.date, log.salt)
-    states, events = [new_game(card)], list[Event]()
+    states, events = [new_game(card)], list[LogEvent]()
     layouts: list[Faces] = [()]  # how the dice could lie; a hold does not say which of two 3s
     for event in log.events:
         with prefixed(f"line {event.line}"):
@@ -37,19 +37,21 @@ def replay(log: Log) -> Replay:
                 typed, roll = event.faces or (), states[-1].roll
                 layouts = _layouts(day, before, layouts, typed, roll) if day else [roll]
             done = (
-                Event("roll", layouts[0]) if states[-1].roll else Event.between(before, states[-1])
+                LogEvent("roll", layouts[0])
+                if states[-1].roll
+                else LogEvent.between(before, states[-1])
             )
             events.append(done._replace(line=event.line))
     if log.total:
         _check_total(states[-1], *log.total, log.sheet)
-    return Replay(log._replace(events=tuple(events)), tuple(states), layouts[0])
+    return LogReplay(log._replace(events=tuple(events)), tuple(states), layouts[0])
 
 
 def _check_total(state: YahtzeeState, stated: int, line: int, sheet: bool) -> None:
     """A spreadsheet may add up just its column of points."""
     boxes = sum(state.scores.values())
     if stated != state.total and not (sheet and stated == boxes):
-        bonus = f" with {state.total - boxes:,} in bonuses" * (state.total > boxes)
+        bonus = f" with {state.total - boxes:,} in bonuses" if state.total > boxes else ""
         raise InputError(f"line {line}: the total is {state.total:,}{bonus}, not {stated:,}")
 
 
@@ -64,13 +66,13 @@ def _check_words(state: YahtzeeState, box: str) -> None:
         )
 
 
-def _step(state: YahtzeeState, event: Event) -> YahtzeeState:
+def _step(state: YahtzeeState, event: LogEvent) -> YahtzeeState:
     if state.done:
         raise InputError("the game is already over: every box is filled")
     if event.kind == "box":
         _check_words(state, event.box)
         after = state._fill(event.box)
-        written = Event.between(state, after)
+        written = LogEvent.between(state, after)
         points, further = after.scores[written.box], after.further - state.further
         with_bonuses = points + further * state.rules.further.bonus, after.total - state.total
         if event.points not in (None, points, *with_bonuses):

@@ -9,7 +9,7 @@ from farkle_sim.core.errors import InputError, prefixed, shown
 from farkle_sim.core.parsing.names import plain_name
 from farkle_sim.core.parsing.sheet import Sheet, find_sheet, is_remark, read_number
 
-from .notation import Event, has_dice, in_digits, read_hold, read_roll
+from .notation import LogEvent, has_dice, in_digits, read_hold, read_roll
 
 _STEP = r"roll|throw|hold|held|keep|kept"
 _PLACES = ["first|1st|one", "second|2nd|two", "third|3rd|three"]
@@ -54,9 +54,9 @@ def unquoted(line: str, sheet: Sheet) -> str:
     return " ".join(next(csv.reader([line], delimiter=sheet.separator))).strip()
 
 
-def read_rows(sheet: Sheet, dice: int) -> tuple[list[Event], list[tuple[int, str]]]:
+def read_rows(sheet: Sheet, dice: int) -> tuple[list[LogEvent], list[tuple[int, str]]]:
     """The turns, and as typed lines the rows that hold something else, such as a total."""
-    events, others, turns = list[Event](), [], []
+    events, others, turns = list[LogEvent](), [], []
     for number, row in sheet.rows:
         row = ["" if re.fullmatch(_EMPTY, cell) else re.sub(r"\.0+$", "", cell) for cell in row]
         filled = list(filter(None, row))
@@ -70,7 +70,8 @@ def read_rows(sheet: Sheet, dice: int) -> tuple[list[Event], list[tuple[int, str
             stated = total[1] or cells.get("points") or " ".join(rest)
             if any(has_dice(cell, dice) for cell in rest if cell != stated):
                 raise InputError(f"line {number}: a total should have a row to itself")
-            others += [(number, f"total {stated}")] * bool(stated)
+            if stated:
+                others.append((number, f"total {stated}"))
         elif number == sheet.rows[-1][0] and filled == [cells.get("points")]:  # a bare sum
             others.append((number, f"total {filled[0]}"))
         elif re.match(r"(?i)(format|rules?|daily|date|salt)\b", filled[0]) and not cells["box"]:
@@ -132,7 +133,7 @@ def _check_the_rest(sheet: Sheet, row: list[str], dice: int, is_turn: bool) -> N
             )
 
 
-def _turn(cells: dict[str, str], dice: int) -> Iterator[Event]:
+def _turn(cells: dict[str, str], dice: int) -> Iterator[LogEvent]:
     """An empty hold between two rolls is of nothing."""
     for column, cell in cells.items():
         if cell.startswith("#") and (column != "box" or re.fullmatch(_ERROR, cell)):
@@ -154,7 +155,7 @@ def _turn(cells: dict[str, str], dice: int) -> Iterator[Event]:
         else:
             raise InputError(f"{column} has no dice, but a later roll or hold has")
     if cells["box"]:
-        yield Event("box", box=cells["box"], points=_points(cells.get("points", "")))
+        yield LogEvent("box", box=cells["box"], points=_points(cells.get("points", "")))
     elif cells.get("points"):
         raise InputError("it has points but no box; bonuses are added without a row of their own")
 

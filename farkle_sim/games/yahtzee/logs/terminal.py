@@ -17,9 +17,9 @@ from farkle_sim.core.text import counted, spaced
 from ..rules.box_names import same_box
 from ..state.game_state import Faces, YahtzeeState, read_faces
 from .daily import Day, places_of
-from .log import Log, read_log
-from .notation import EVERY, Event, every, in_digits, read_hold, written
-from .replay import Replay, replay
+from .log import YahtzeeLog, read_log
+from .notation import EVERY, LogEvent, every, in_digits, read_hold, written
+from .replay import LogReplay, replay
 
 HELP = (
     "Type the faces to hold (3 3), their letters (a c), `roll` to hold nothing, or a box to fill "
@@ -31,12 +31,14 @@ def log_name(day: Day) -> Path:
     """A hash tells apart the names and salts that a file's name cannot hold as they are."""
     name, salt = day.card.rules.name, day.salt
     words = re.findall(r"\w+", f"{name[:40]} {day.date} {salt[:40]}", re.ASCII)
-    if "-".join(words).lower() != f"{name}-{day.date}" + f"-{salt}" * bool(salt):
+    if "-".join(words).lower() != f"{name}-{day.date}" + (f"-{salt}" if salt else ""):
         words.append(hashlib.sha256(f"{name}|{salt}".encode()).hexdigest()[:8])
     return Path(f"{'-'.join(words)}.txt")
 
 
-def play_day(day: Day, path: Path, ask: Callable[[str], str], say: Callable[[str], None]) -> Log:
+def play_day(
+    day: Day, path: Path, ask: Callable[[str], str], say: Callable[[str], None]
+) -> YahtzeeLog:
     """`ask` may raise `EOFError` or `KeyboardInterrupt`, which leaves the game to be resumed."""
     text = _text_of(path)
     game = _so_far(day, path, text)
@@ -44,28 +46,28 @@ def play_day(day: Day, path: Path, ask: Callable[[str], str], say: Callable[[str
     if state.done:
         return game.log
     say(f"{'Resuming' if events else 'Playing'} the dice of {day.date}. {HELP}")
-    unsaved = game.log.header() if not text.strip() else "\n" * (not text.endswith("\n"))
+    unsaved = game.log.header() if not text.strip() else ("\n" if not text.endswith("\n") else "")
     saved, places = len(events), places_of(state.held, dice)
     while not state.done:
         if not state.roll:
             dice = day.throw(state, dice, places)
-            state, events = state.step(dice), (*events, Event("roll", dice))
+            state, events = state.step(dice), (*events, LogEvent("roll", dice))
         try:
             after, places = _choice(state, dice, ask, say)
         except (EOFError, KeyboardInterrupt):
             say(f"\nStopped. Run the same command to go on{f' from {path}' if saved else ''}.")
             break
-        events += (Event.between(state, after),)
+        events += (LogEvent.between(state, after),)
         if not after.done and after.rolls_left < after.rules.rolls:  # saves which dice were held
             dice = day.throw(after, dice, places)
-            after, events = after.step(dice), (*events, Event("roll", dice))
+            after, events = after.step(dice), (*events, LogEvent("roll", dice))
         text = _append(path, text, unsaved + written(events[saved:]))
         state, saved, unsaved = after, len(events), ""
     return game.log._replace(events=events[:saved]).numbered()
 
 
-def _so_far(day: Day, path: Path, text: str) -> Replay:
-    fresh = Log(day.card.rules, (), day.date, day.salt)
+def _so_far(day: Day, path: Path, text: str) -> LogReplay:
+    fresh = YahtzeeLog(day.card.rules, (), day.date, day.salt)
     with prefixed(path):
         log = read_log(text, fresh.rules, path.parent) if text.strip() else fresh
         if (log.date, log.salt, log.rules) != (fresh.date, fresh.salt, fresh.rules):
@@ -156,7 +158,7 @@ def _typed(
 
 
 def _others(rerolled: str, dice: Faces, letters: str) -> list[int]:
-    """The places of the dice that stay. Of like dice these are the first, as in a hold."""
+    """The places of the dice that stay. Of identical dice these are the first, as in a hold."""
     if rerolled == "all":
         return []
     if not re.search(r"\d", rerolled):

@@ -10,7 +10,7 @@ from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.text import counted, number, spaced
 from farkle_sim.engines.reroll.backward import TIE
 
-from ..exact.advisor import Judge
+from ..exact.advisor import Advisor
 from ..state.game_state import Faces, YahtzeeState
 from .base import YahtzeeResult, in_words
 
@@ -19,6 +19,13 @@ SHOWN = 10
 
 @dataclass(frozen=True, eq=False, repr=False)
 class YahtzeeScore(YahtzeeResult):
+    """From `Yahtzee.score`.
+
+    Attributes:
+        boxes: The points in each box that the roll may go in.
+        bonus: What it earns besides, as a further Yahtzee.
+    """
+
     roll: Faces
     boxes: dict[str, int]  # those that the roll may go in
     bonus: int  # for a further Yahtzee
@@ -27,7 +34,7 @@ class YahtzeeScore(YahtzeeResult):
     def _notes(self) -> list[str]:
         further = self.rules.further
         note = f"It earns {further.bonus:,} more if {further.box} holds a score."
-        return [note] * self._may_earn + super()._notes()
+        return ([note] if self._may_earn else []) + super()._notes()
 
     def _data(self) -> dict[str, Any]:
         return {"roll": self.roll, "boxes": self.boxes, "bonus": self.bonus}
@@ -37,7 +44,7 @@ class YahtzeeScore(YahtzeeResult):
 
     def _view(self) -> View:
         rows = [[box, f"{points:,}"] for box, points in self.boxes.items()]
-        facts = [("Further Yahtzee", f"{self.bonus:,} more in any box")] * bool(self.bonus)
+        facts = [("Further Yahtzee", f"{self.bonus:,} more in any box")] if self.bonus else []
         return View(
             self._title(spaced(self.roll)), facts, [Grid("Scores", ["Box", "Points"], rows)]
         )
@@ -54,7 +61,7 @@ def score(state: YahtzeeState) -> YahtzeeScore:
     return YahtzeeScore(state.rules, state.roll, state.boxes, bonus, any(others) and not earned)
 
 
-class Choice(NamedTuple):
+class YahtzeeChoice(NamedTuple):
     action: str  # "hold" or "score"
     hold: Faces | None
     box: str | None
@@ -64,10 +71,17 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class YahtzeeAdvice(RankedAdvice[Choice], YahtzeeResult):
+class YahtzeeAdvice(RankedAdvice[YahtzeeChoice], YahtzeeResult):
+    """From `Yahtzee.advise`.
+
+    Attributes:
+        expected: The final score under best play.
+        state: The moment that was asked about.
+    """
+
     state: YahtzeeState
     expected: float  # the final score under best play
-    choices: tuple[Choice, ...]  # the best first; none before the roll
+    choices: tuple[YahtzeeChoice, ...]  # the best first; none before the roll
     _still_to_come: tuple[float, float] | None = None  # least and most, if the card is not known
     _otherwise: str = ""  # the best choice if the Yahtzee box holds a score, where that differs
 
@@ -83,7 +97,8 @@ class YahtzeeAdvice(RankedAdvice[Choice], YahtzeeResult):
         note = "The figures take the boxes that were not given to hold the least that they can."
         if self.choices:
             note += " " + (self._otherwise or "The best choice is the same whatever they hold.")
-        note += f" Those boxes leave {least} to {most} points to come." * (least != most)
+        if least != most:
+            note += f" Those boxes leave {least} to {most} points to come."
         return [note, *super()._notes()]
 
     def _data(self) -> dict[str, Any]:
@@ -99,7 +114,7 @@ class YahtzeeAdvice(RankedAdvice[Choice], YahtzeeResult):
         }
 
     def _tables(self) -> dict[str, Any]:
-        table = columns(Choice, self.choices)
+        table = columns(YahtzeeChoice, self.choices)
         holds = [None if hold is None else spaced(hold) for hold in table["hold"]]
         return {"choices": table | {"hold": holds}}
 
@@ -125,53 +140,55 @@ class YahtzeeAdvice(RankedAdvice[Choice], YahtzeeResult):
                 if each.action == action
             ]
             shown = rows[:SHOWN] if action == "hold" else rows
-            title += f", the best {SHOWN} of {len(rows)}" * (shown != rows)
-            grids += [Grid(title, [action.title(), "Expected", "Cost"], shown)] * bool(rows)
+            if shown != rows:
+                title += f", the best {SHOWN} of {len(rows)}"
+            if rows:
+                grids.append(Grid(title, [action.title(), "Expected", "Cost"], shown))
         title = f"{spaced(state.roll)}, with {counted(state.rolls_left, 'roll')} left"
         return View(self._title(title), [("Best", in_words(self.action)), *facts], grids)
 
 
-def advise(judge: Judge, state: YahtzeeState) -> YahtzeeAdvice:
-    expected = judge.expected(state)
-    readings = {judge._numbers(each): each for each in reversed(state._other_readings)}
-    readings.pop(judge._numbers(state), None)
+def advise(advisor: Advisor, state: YahtzeeState) -> YahtzeeAdvice:
+    expected = advisor.expected(state)
+    readings = {advisor._numbers(each): each for each in reversed(state._other_readings)}
+    readings.pop(advisor._numbers(state), None)
     others = sorted(readings.values(), key=lambda each: (each._earning, each.subtotal))
-    to_come = [judge.expected(each) - each.total for each in (state, *others)]
+    to_come = [advisor.expected(each) - each.total for each in (state, *others)]
     still_to_come = (min(to_come), max(to_come)) if others else None
     if not state.roll:
         return YahtzeeAdvice(state.rules, state, expected, (), still_to_come)
-    otherwise = _other_answer(judge, state, others)
-    card, plan, total, points = judge.card, judge.plan(state), state.total, state.boxes
+    otherwise = _other_answer(advisor, state, others)
+    card, plan, total, points = advisor.card, advisor.plan(state), state.total, state.boxes
     choices = [
-        Choice("score", None, box, points[box], worth, max(expected - worth, 0.0))
-        for box, worth in judge.boxes(state).items()
+        YahtzeeChoice("score", None, box, points[box], value, max(expected - value, 0.0))
+        for box, value in advisor.boxes(state).items()
     ]
     holds = card.pool.within(card.number(state.roll))[1:] if state.rolls_left else []
-    worths = (total + plan.held(holds, state.rolls_left)).tolist() if holds else []
-    for hold, worth in zip(holds, worths, strict=True):
-        choices.append(Choice("hold", card.faces(hold), None, None, worth, expected - worth))
-    best = judge.best(state)
+    values = (total + plan.held(holds, state.rolls_left)).tolist() if holds else []
+    for hold, value in zip(holds, values, strict=True):
+        choices.append(YahtzeeChoice("hold", card.faces(hold), None, None, value, expected - value))
+    best = advisor.best(state)
     choices.sort(key=lambda choice: ((choice.box or choice.hold) != best, choice.cost))
     return YahtzeeAdvice(state.rules, state, expected, tuple(choices), still_to_come, otherwise)
 
 
-def _other_answer(judge: Judge, state: YahtzeeState, others: list[YahtzeeState]) -> str:
+def _other_answer(advisor: Advisor, state: YahtzeeState, others: list[YahtzeeState]) -> str:
     """The best choice may depend on points that the player did not tell.
 
     The Yahtzee box has two readings, so this words the other answer. The upper subtotal has many,
     so it is asked for.
     """
-    best, box = judge.best(state), str(state.rules.further.box)
+    best, box = advisor.best(state), str(state.rules.further.box)
     differing = [
         other
         for other in others
-        if judge.expected(other.step(best)) < judge.expected(other) - 2 * TIE
+        if advisor.expected(other.step(best)) < advisor.expected(other) - 2 * TIE
     ]
     for other in differing:
         if other.subtotal != state.subtotal and other._earning == state._earning:
             raise InputError(
                 f"the best choice depends on the upper subtotal: {in_words(best)} at "
-                f"{state.subtotal}, but {in_words(judge.best(other))} at {other.subtotal}; "
+                f"{state.subtotal}, but {in_words(advisor.best(other))} at {other.subtotal}; "
                 "give it with --upper"
             )
     if not differing:
@@ -179,5 +196,5 @@ def _other_answer(judge: Judge, state: YahtzeeState, others: list[YahtzeeState])
     other = differing[0]
     return (
         f"If {box} holds {other.scores[box]} and the upper subtotal is {other.subtotal}, "
-        f"the best choice is instead: {in_words(judge.best(other))}."
+        f"the best choice is instead: {in_words(advisor.best(other))}."
     )

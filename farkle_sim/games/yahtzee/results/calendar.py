@@ -11,7 +11,7 @@ from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.text import counted, number
 
 from ..logs.daily import Day
-from ..solver import Solver
+from ..solver import YahtzeeSolver
 from .base import YahtzeeResult
 from .rows import Rating
 
@@ -22,6 +22,12 @@ SHOWN = 31
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Calendar(YahtzeeResult):
+    """From `Yahtzee.rate`.
+
+    Attributes:
+        days: One for each date, with its `difficulty` and `grade`.
+    """
+
     expected: float
     salt: str
     days: tuple[Rating, ...]
@@ -56,17 +62,17 @@ class Calendar(YahtzeeResult):
         )
 
 
-def rate(solver: Solver, first: datetime.date, last: datetime.date, salt: str) -> Calendar:
+def rate(solver: YahtzeeSolver, first: datetime.date, last: datetime.date, salt: str) -> Calendar:
     count = (last - first).days + 1
     if count < 1:
         raise InputError(f"the last date, {last}, comes before the first, {first}")
     if count > MAX_DAYS:
         raise TooLargeError(f"that is {count:,} dates; rate at most {MAX_DAYS:,} at a time")
-    scores, judges, days = solver.exact().scores, [solver.judge(), solver.judge("greedy")], []
+    scores, judges, days = solver.exact().scores, [solver.advisor(), solver.advisor("greedy")], []
     with progress("Rating", count) as advance:
         for offset in range(count):
             day = Day(solver.card, first + datetime.timedelta(offset), salt)
-            best, greedy = (day.play(judge.best)[1] for judge in judges)
+            best, greedy = (day.play(advisor.best)[1] for advisor in judges)
             difficulty = scores.at_least(best) - scores.chance(best) / 2
             grade = GRADES[min(int(difficulty * len(GRADES)), len(GRADES) - 1)]
             days.append(Rating(str(day.date), grade, difficulty, best, greedy, day.foresight()))

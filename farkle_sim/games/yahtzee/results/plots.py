@@ -12,7 +12,9 @@ from farkle_sim.core.plots.style import COLOURS, INK, styled
 from .rows import Decision, Rating
 
 
-def course(ax: Axes | None, start: float, decisions: Sequence[Decision], title: str) -> Axes:
+def expected_by_decision(
+    ax: Axes | None, start: float, decisions: Sequence[Decision], title: str
+) -> Axes:
     """A slope for each roll's luck, and a sheer drop for each mistake."""
     rounds = [decision.round for decision in decisions]
     counts = Counter(rounds)

@@ -5,14 +5,14 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from farkle_sim.core.output import folder as output
+from farkle_sim.core.output.folder import GameLog
 from farkle_sim.core.output.result import Plot, columns
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.text import counted, number, spaced
 
 from ..logs.daily import Day
-from ..logs.log import Log
-from ..logs.replay import Replay, replay
+from ..logs.log import YahtzeeLog
+from ..logs.replay import LogReplay, replay
 from ..solver import solver_for
 from ..state.game_state import YahtzeeState
 from .base import YahtzeeResult, in_words
@@ -24,13 +24,22 @@ SLIGHT = 2  # points lost in a round
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Review(YahtzeeResult):
-    """`expected + luck - mistakes` is `projected`, which is the score once the game is done."""
+    """From `Yahtzee.review` and `Yahtzee.daily`.
+
+    Attributes:
+        score: The points of the game.
+        expected, luck, mistakes: The first plus the second less the third is the final score.
+        projected: That sum, for a game that is unfinished.
+        decisions: Each, with its `cost`.
+        rounds: The same figures for each round.
+        log: The game as text.
+    """
 
     expected: float  # at the start
     projected: float
     luck: float
     decisions: tuple[Decision, ...]
-    _replay: Replay
+    _replay: LogReplay
 
     @property
     def state(self) -> YahtzeeState:
@@ -64,7 +73,7 @@ class Review(YahtzeeResult):
         if log.date is None:
             return None, None
         day = Day(solver.card, log.date, log.salt)
-        return day.play(solver.judge().best)[1], day.foresight()
+        return day.play(solver.advisor().best)[1], day.foresight()
 
     @property
     def share(self) -> str | None:
@@ -74,7 +83,7 @@ class Review(YahtzeeResult):
             return None
         lost = (row["mistakes"] for row in self.rounds)
         squares = "".join("🟦" if not cost else "🟨" if cost < SLIGHT else "⬛" for cost in lost)
-        name = self.rules.label.title() + f" ({log.salt})" * bool(log.salt)
+        name = self.rules.label.title() + (f" ({log.salt})" if log.salt else "")
         return (
             f"Daily {name} {log.date}: {self.score:,}\n{squares}\n"
             f"Best play {self.best_play:,}, with foresight {self.foresight:,}; "
@@ -111,14 +120,14 @@ class Review(YahtzeeResult):
 
     def _files(self) -> dict[str, str | None]:
         date = self._replay.log.date
-        return {f"log-{date}.txt": output.Log(self.log)} if date else {}
+        return {f"log-{date}.txt": GameLog(self.log)} if date else {}
 
     def _plots(self) -> dict[str, Plot]:
-        from .plots import course
+        from .plots import expected_by_decision
 
         title = self._title("The expected final score through the game")
         return (
-            {"course": lambda ax: course(ax, self.expected, self.decisions, title)}
+            {"course": lambda ax: expected_by_decision(ax, self.expected, self.decisions, title)}
             if self.decisions
             else {}
         )
@@ -152,12 +161,12 @@ class Review(YahtzeeResult):
         )
 
 
-def review(log: Log) -> Review:
-    game, judge = replay(log), solver_for(log.rules).judge()
-    values, decisions = [judge.expected(game.states[0])], []
+def review(log: YahtzeeLog) -> Review:
+    game, advisor = replay(log), solver_for(log.rules).advisor()
+    values, decisions = [advisor.expected(game.states[0])], []
     for event, before, after in zip(game.log.events, game.states, game.states[1:], strict=False):
-        best = judge.best(before) if before.roll else None
-        values.append(judge.expected(after))
+        best = advisor.best(before) if before.roll else None
+        values.append(advisor.expected(after))
         if best is not None:
             waiting, rolled, chosen = values[-3:]
             cost = rolled - chosen if rolled - chosen > NOTICED else 0.0

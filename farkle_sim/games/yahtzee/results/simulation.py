@@ -18,8 +18,8 @@ from farkle_sim.core.text import counted
 from ..rules.schema import YahtzeeRules
 from ..simulate.by_state import play_by_state
 from ..simulate.games import play_games
-from ..solver import Solver, solver_for, strategy_name
-from ..tables.card import Card, Tally
+from ..solver import YahtzeeSolver, solver_for, strategy_name
+from ..tables.card import CompiledCard, YahtzeeTally
 from .solution import Scored, Strategy
 
 CHUNK, DEFAULT_GAMES = 2**19, 1_000_000
@@ -28,12 +28,18 @@ CHUNK_BY_STATE, DEFAULT_GAMES_BY_STATE = 50, 1000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class YahtzeeSimulation(Scored, ScoreSimulation):
+    """From `Yahtzee.simulate`.
+
+    Attributes:
+        games: How many were played.
+    """
+
     seed: int
-    _counts: Tally
+    _counts: YahtzeeTally
     _built_in: bool  # the strategy is
 
     @property
-    def _tally(self) -> Tally:
+    def _tally(self) -> YahtzeeTally:
         return self._counts
 
     @functools.cached_property
@@ -58,7 +64,7 @@ class YahtzeeSimulation(Scored, ScoreSimulation):
 
 
 def simulate(
-    solver: Solver,
+    solver: YahtzeeSolver,
     strategy: Strategy,
     games: float | None,
     seed: int | None,
@@ -75,7 +81,7 @@ def simulate(
         chunk, default = CHUNK, DEFAULT_GAMES
     tally = run_batch(
         Rebuilt(_player, solver.rules, strategy),
-        Tally.merged,
+        YahtzeeTally.merged,
         samples=count or default * (1000 if precise else 1),
         chunk=chunk,
         seed=seed,
@@ -87,16 +93,16 @@ def simulate(
     )
 
 
-def largest_prize(card: Card) -> int:
+def largest_prize(card: CompiledCard) -> int:
     """The most that one roll can add to the final score."""
     return int(card.scores.points.max()) + max(card.jokers.bonus, card.rules.upper.bonus)
 
 
-def _mean(card: Card, tally: Tally) -> Estimate:
+def _mean(card: CompiledCard, tally: YahtzeeTally) -> Estimate:
     return Estimate.of_mean(tally.scores, largest_prize(card))
 
 
-def _player(rules: YahtzeeRules, strategy: Strategy) -> Callable[[Words, int], Tally]:
+def _player(rules: YahtzeeRules, strategy: Strategy) -> Callable[[Words, int], YahtzeeTally]:
     solver = solver_for(rules)
     if callable(strategy):
         return functools.partial(play_by_state, solver.card, strategy)

@@ -15,9 +15,9 @@ from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.core.text import number, percent, spaced
 
-from ..solver import Solver, strategy_name
+from ..solver import YahtzeeSolver, strategy_name
 from ..state.game_state import Faces, YahtzeeState, new_game
-from ..tables.card import Tally
+from ..tables.card import YahtzeeTally
 from .base import YahtzeeResult, in_words
 
 Strategy = str | Callable[[YahtzeeState], Faces | str]
@@ -26,11 +26,11 @@ Strategy = str | Callable[[YahtzeeState], Faces | str]
 @dataclass(frozen=True, eq=False, repr=False)
 class Scored(YahtzeeResult):
     strategy: str
-    _solver: Solver
+    _solver: YahtzeeSolver
 
     @property
     @abstractmethod
-    def _tally(self) -> Tally: ...
+    def _tally(self) -> YahtzeeTally: ...
 
     @property
     def distribution(self) -> Distribution:
@@ -73,24 +73,28 @@ class Scored(YahtzeeResult):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class YahtzeeSolution(Solution, Scored):
-    """The distribution takes some seconds more, and is worked out when it is first asked for."""
+    """From `Yahtzee.solve` and `Yahtzee.evaluate`.
+
+    Attributes:
+        expected: The mean final score.
+    """
 
     expected: float
     _in_full: bool  # whether the distribution is shown
 
     @property
-    def _tally(self) -> Tally:
+    def _tally(self) -> YahtzeeTally:
         return self._solver.exact(self.strategy)
 
     @functools.cached_property
     def openings(self) -> list[dict[str, Any]]:
         """For each first roll of the game, the likeliest first, what to do with it."""
-        judge, start = self._solver.judge(self.strategy), new_game(self._solver.card)
+        advisor, start = self._solver.advisor(self.strategy), new_game(self._solver.card)
         return [
             {
                 "roll": spaced(roll),
                 "chance": chance,
-                "action": in_words(judge.best(start.step(roll))),
+                "action": in_words(advisor.best(start.step(roll))),
             }
             for roll, chance in sorted(start.outcomes, key=lambda outcome: -round(outcome[1], 12))
         ]
@@ -112,7 +116,7 @@ class YahtzeeSolution(Solution, Scored):
         return View(title, facts, [grid], ["Ask for the distribution to see the spread of scores."])
 
 
-def evaluate(solver: Solver, strategy: Strategy) -> YahtzeeSolution:
+def evaluate(solver: YahtzeeSolver, strategy: Strategy) -> YahtzeeSolution:
     if callable(strategy):
         raise InputError("only a built-in strategy has an exact score; simulate a function")
     name = strategy_name(strategy)

@@ -1,0 +1,1 @@
+"""The rule file, and the names of boxes."""

@@ -10,12 +10,12 @@ from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.engines.generic.rollout import rollout
 
 from ..state.game_state import Faces, YahtzeeState, new_game
-from ..tables.card import Card, Tally
+from ..tables.card import CompiledCard, YahtzeeTally
 
 
 def play_by_state(
-    card: Card, strategy: Callable[[YahtzeeState], Faces | str], rng: Words, count: int
-) -> Tally:
+    card: CompiledCard, strategy: Callable[[YahtzeeState], Faces | str], rng: Words, count: int
+) -> YahtzeeTally:
     dice, totals = generator(rng), []
     entries = dict.fromkeys(card.entries, 0)
 
@@ -28,4 +28,4 @@ def play_by_state(
         totals.append(state.total)
         for entry in enumerate(state.scores.values()):
             entries[entry] += 1
-    return Tally(Distribution.tally(np.array(totals)), np.array(list(entries.values())))
+    return YahtzeeTally(Distribution.tally(np.array(totals)), np.array(list(entries.values())))

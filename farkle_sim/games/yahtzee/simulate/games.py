@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import uint32 as u
 
-from farkle_sim.core.jit.alias_tables import Urns, draw
+from farkle_sim.core.jit.alias_tables import AliasTables, draw
 from farkle_sim.core.jit.arrays import Floats, Ints, Words
 from farkle_sim.core.jit.bits import lowest
 from farkle_sim.core.jit.kernel import inlined, lean_kernel
@@ -12,8 +12,8 @@ from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.engines.reroll.backward import TIE, best_hold
 from farkle_sim.engines.reroll.pool import Lattice
 
-from ..exact.backward import Bench, Tables, bonus_for, new_bench, settle_turns
-from ..tables.card import Card, Table, Tally
+from ..exact.backward import StrategyTables, TurnWorkspace, bonus_for, new_workspace, solve_turns
+from ..tables.card import CardTables, CompiledCard, YahtzeeTally
 from ..tables.scoring import allowed
 
 # A game is one number, so that sorting brings equal cards together.
@@ -21,17 +21,27 @@ LOWER, UPPER = 40, 22  # where those begin; below them are the points
 UNKNOWN = -1
 
 
-def play_games(card: Card, strategy: Tables, rng: Words, count: int) -> Tally:
-    games, bench = np.full(count, card.given, np.int64), new_bench(card)
+def play_games(
+    card: CompiledCard, strategy: StrategyTables, rng: Words, count: int
+) -> YahtzeeTally:
+    games, workspace = np.full(count, card.given, np.int64), new_workspace(card)
     entries = np.zeros(len(card.entries), np.int64)
     # What one card has been seen to choose: [rerolls, roll] a hold, or with none left an entry.
     chosen = np.zeros((card.rules.rolls, len(card.pool.rolls)), np.int16)
     for _ in card.names:
         games.sort()
         _play_round(
-            card.table, card.pool.lattice, card.throws, strategy, bench, games, chosen, entries, rng
+            card.table,
+            card.pool.lattice,
+            card.throws,
+            strategy,
+            workspace,
+            games,
+            chosen,
+            entries,
+            rng,
         )
-    return Tally(Distribution.tally(games & (1 << UPPER) - 1), entries)
+    return YahtzeeTally(Distribution.tally(games & (1 << UPPER) - 1), entries)
 
 
 @inlined
@@ -41,11 +51,11 @@ def _card(game: int) -> tuple[int, int]:
 
 @lean_kernel
 def _play_round(
-    table: Table,
+    table: CardTables,
     lattice: Lattice,
-    throws: Urns,
-    strategy: Tables,
-    bench: Bench,
+    throws: AliasTables,
+    strategy: StrategyTables,
+    workspace: TurnWorkspace,
     games: Ints,
     chosen: Ints,
     entries: Ints,
@@ -54,28 +64,31 @@ def _play_round(
     start = 0
     while start < len(games):
         lower, upper = _card(games[start])
-        bench.uppers[:] = upper
+        workspace.uppers[:] = upper
         end, lane = start, 0
         while end < len(games):
             other, upper = _card(games[end])
-            if other != lower or table.upper_filled[upper] != table.upper_filled[bench.uppers[0]]:
+            if (
+                other != lower
+                or table.upper_filled[upper] != table.upper_filled[workspace.uppers[0]]
+            ):
                 break
-            lane += upper != bench.uppers[lane]
+            lane += upper != workspace.uppers[lane]
             if lane == LANES:
                 break
-            bench.uppers[lane] = upper
+            workspace.uppers[lane] = upper
             end += 1
-        settle_turns(table, lattice, strategy, lower, bench)
+        solve_turns(table, lattice, strategy, lower, workspace)
         lane = 0
         for game in range(start, end):
             upper = _card(games[game])[1]
-            if game == start or upper != bench.uppers[lane]:
+            if game == start or upper != workspace.uppers[lane]:
                 lane += game != start
-                desk = bench.desk[:, :, lane]
+                hold_values = workspace.hold_values[:, :, lane]
                 chosen[:] = UNKNOWN
-            roll = _final_roll(lattice, throws, desk, chosen, rng)
+            roll = _final_roll(lattice, throws, hold_values, chosen, rng)
             if chosen[0, u(roll)] == UNKNOWN:
-                chosen[0, u(roll)] = _best_entry(table, bench, lower, roll, lane)
+                chosen[0, u(roll)] = _best_entry(table, workspace, lower, roll, lane)
             entry = chosen[0, u(roll)]
             entries[entry] += 1
             points = int(table.gain[entry, upper]) + bonus_for(table, lower, roll)
@@ -87,12 +100,14 @@ def _play_round(
 
 
 @inlined
-def _final_roll(lattice: Lattice, throws: Urns, desk: Floats, chosen: Ints, rng: Words) -> int:
+def _final_roll(
+    lattice: Lattice, throws: AliasTables, hold_values: Floats, chosen: Ints, rng: Words
+) -> int:
     roll = draw(throws, 0, rng)
     for rerolls in range(len(chosen) - 1, 0, -1):
         place = u(rerolls), u(roll)
         if chosen[place] == UNKNOWN:
-            chosen[place] = best_hold(lattice, desk, lattice.first_roll + roll, rerolls, TIE)
+            chosen[place] = best_hold(lattice, hold_values, lattice.first_roll + roll, rerolls, TIE)
         if chosen[place] >= lattice.first_roll:
             break
         roll = draw(throws, chosen[place], rng)
@@ -100,12 +115,14 @@ def _final_roll(lattice: Lattice, throws: Urns, desk: Floats, chosen: Ints, rng:
 
 
 @inlined
-def _best_entry(table: Table, bench: Bench, lower: int, roll: int, lane: int) -> int:
+def _best_entry(
+    table: CardTables, workspace: TurnWorkspace, lower: int, roll: int, lane: int
+) -> int:
     """Of those that are as good as the best, the first on the card."""
-    boxes = table.lower_filled[lower] | table.upper_filled[bench.uppers[lane]]
+    boxes = table.lower_filled[lower] | table.upper_filled[workspace.uppers[lane]]
     free, joker = allowed(table.jokers, boxes, table.yahtzee[u(roll)], table.own[u(roll)])
     while True:
         entry: int = table.entry[u(joker), u(roll), u(lowest(free))]
-        if bench.after[u(entry), u(lane)] >= bench.best[u(roll), u(lane)] - TIE:
+        if workspace.after[u(entry), u(lane)] >= workspace.best[u(roll), u(lane)] - TIE:
             return entry
         free &= free - 1

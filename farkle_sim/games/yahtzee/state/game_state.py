@@ -13,7 +13,7 @@ from farkle_sim.core.text import counted, spaced
 
 from ..rules.box_names import find_box
 from ..rules.schema import YahtzeeRules
-from ..tables.card import Card
+from ..tables.card import CompiledCard
 from ..tables.scoring import allowed
 
 Faces = tuple[int, ...]
@@ -37,13 +37,26 @@ def read_faces(typed: Typed) -> Faces:
 
 @dataclass(frozen=True, repr=False)
 class YahtzeeState:
-    """While `roll` is empty, dice are to be thrown: step with one of the `outcomes`.
+    """A moment in a game of Yahtzee, from `Yahtzee.state`. It is a `GameState`.
 
-    Otherwise step with one of the `actions`: the faces to hold, or the name of a box.
+    Attributes:
+        roll: The dice showing, or nothing while some are to be thrown.
+        held: The dice that stay for that throw.
+        rolls_left: In this turn.
+        actions: The name of each box that the roll may fill, and the faces of each hold.
+        open: The names of the open boxes.
+        total: The score so far, with bonuses.
+        further: The further Yahtzees that have earned their bonus.
+        done: Whether every box is filled.
+        rules: Those of the game.
+
+    Example:
+        >>> fs.Yahtzee().state("3 3 3 1 1").step("full house").total
+        25
     """
 
     rules: YahtzeeRules = field(hash=False)
-    _card: Card = field(compare=False)
+    _card: CompiledCard = field(compare=False)
     _points: Points
     further: int  # Yahtzees that have earned the bonus
     rolls_left: int
@@ -119,7 +132,16 @@ class YahtzeeState:
         return tuple((self._card.faces(first + n), p) for n, p in enumerate(chances) if p)
 
     def step(self, event: Typed) -> "YahtzeeState":
-        """A throw is all the dice, or only the new ones."""
+        """The state after a throw, a hold or the filling of a box.
+
+        Args:
+            event: A box's name; the faces to hold, with `()` for none; or a throw, of all the dice
+                or only the new ones.
+
+        Example:
+            >>> fs.Yahtzee().state("1 3 3 5 6").step("3 3").step("3 4 4").roll
+            (3, 3, 3, 4, 4)
+        """
         if self.done:
             raise InputError("the game is over: every box is filled")
         if isinstance(event, str) and (any(map(str.isalpha, event)) or event in self._card.names):
@@ -185,5 +207,5 @@ class YahtzeeState:
         return f"<{self.total} points, {counted(len(self.open), 'box', 'boxes')} open, {turn}>"
 
 
-def new_game(card: Card) -> YahtzeeState:
+def new_game(card: CompiledCard) -> YahtzeeState:
     return YahtzeeState(card.rules, card, (None,) * len(card.names), 0, card.rules.rolls)

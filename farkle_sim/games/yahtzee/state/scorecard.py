@@ -10,7 +10,7 @@ from farkle_sim.core.text import counted
 
 from ..rules.box_names import find_box
 from ..rules.schema import MAX_POINTS
-from ..tables.card import Card
+from ..tables.card import CompiledCard
 from .game_state import YahtzeeState, new_game
 
 Filled = str | Mapping[str, int] | None
@@ -18,7 +18,7 @@ Open = str | Iterable[str] | None
 
 
 def scorecard(
-    card: Card, filled: Filled, still_open: Open, upper: int | None, further: int
+    card: CompiledCard, filled: Filled, still_open: Open, upper: int | None, further: int
 ) -> YahtzeeState:
     """Boxes that are neither filled nor open are taken to hold the least that they can.
 
@@ -44,7 +44,9 @@ def scorecard(
             )
         halves = {subtotal: halves[subtotal]}
     yahtzee = card.jokers.box.bit_length() - 1
-    scored = [{yahtzee: card.possible[yahtzee][-1]}] * bool(card.jokers.bonus and yahtzee in untold)
+    scored = (
+        [{yahtzee: card.possible[yahtzee][-1]}] if card.jokers.bonus and yahtzee in untold else []
+    )
     least, *others = (
         tuple((half | box).get(place, written) for place, written in enumerate(points))
         for box in ({}, *scored)
@@ -73,7 +75,7 @@ def _pairs(filled: Filled) -> Iterator[tuple[str, object]]:
         yield found[1], int(found[2])
 
 
-def _possible(card: Card, box: int, written: object) -> int:
+def _possible(card: CompiledCard, box: int, written: object) -> int:
     name, possible = card.names[box], card.possible[box]
     points = whole(f"the score in {name}", written, 0, MAX_POINTS)
     if points not in possible:
@@ -84,7 +86,9 @@ def _possible(card: Card, box: int, written: object) -> int:
     return points
 
 
-def _closed(card: Card, points: list[int | None], still_open: str | Iterable[str]) -> list[int]:
+def _closed(
+    card: CompiledCard, points: list[int | None], still_open: str | Iterable[str]
+) -> list[int]:
     names = _items(still_open) if isinstance(still_open, str) else map(str, still_open)
     free = {find_box(name, card.names) for name in names}
     for box in free:
@@ -94,7 +98,7 @@ def _closed(card: Card, points: list[int | None], still_open: str | Iterable[str
 
 
 def _upper_halves(
-    card: Card, points: list[int | None], untold: list[int]
+    card: CompiledCard, points: list[int | None], untold: list[int]
 ) -> dict[int, dict[int, int]]:
     """For each subtotal, points that make it in the upper boxes that were not told."""
     upper = [box for box in range(len(points)) if card.rules.boxes[box].face]
@@ -104,7 +108,9 @@ def _upper_halves(
     return ways
 
 
-def _check_further(card: Card, state: YahtzeeState, untold: list[int], further: int) -> None:
+def _check_further(
+    card: CompiledCard, state: YahtzeeState, untold: list[int], further: int
+) -> None:
     if further and not card.jokers.bonus:
         raise InputError("these rules have no bonus for a further Yahtzee")
     if further and not state._earning:

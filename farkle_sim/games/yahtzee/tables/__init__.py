@@ -1,0 +1,1 @@
+"""A scorecard compiled into arrays."""

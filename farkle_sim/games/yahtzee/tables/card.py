@@ -15,8 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle_sim.core.jit.alias_tables import Urns, urns
-from farkle_sim.core.jit.arrays import Bools, Floats, Ints, starts
+from farkle_sim.core.arithmetic import ceil_div
+from farkle_sim.core.jit.alias_tables import AliasTables, build_alias_tables
+from farkle_sim.core.jit.arrays import Bools, Floats, Ints, offsets_of
 from farkle_sim.core.jit.lanes import LANES
 from farkle_sim.core.limits import require_room
 from farkle_sim.core.stats.distribution import Distribution
@@ -29,13 +30,13 @@ from .scoring import Jokers, jokers, scores
 SECONDS_A_STEP = 1.5e-8  # for one block of lanes, hold and roll
 
 
-class Table(NamedTuple):
+class CardTables(NamedTuple):
     """An entry is a box, with points to write in it."""
 
     entry: Ints  # [as a joker, roll, box]
     yahtzee: Bools  # [roll]
     own: Ints  # [roll]
-    first_entry: Ints  # [box]
+    entry_offsets: Ints  # [box]
     lower_bits: Ints  # [entry] what it adds to the lower number
     next_upper: Ints  # [entry, upper]
     gain: Floats  # [entry, upper] its points, and the upper bonus if it earns that
@@ -45,7 +46,7 @@ class Table(NamedTuple):
     jokers: Jokers
 
 
-class Card:
+class CompiledCard:
     """The table, and what Python needs to read it."""
 
     def __init__(self, rules: YahtzeeRules) -> None:
@@ -90,7 +91,9 @@ class Card:
     @property
     def seconds(self) -> float:
         """To solve it, about. Cards with the same boxes fill the lanes."""
-        blocks = sum(-(-n // LANES) for n in Counter(filled for filled, _ in self._uppers).values())
+        blocks = sum(
+            ceil_div(n, LANES) for n in Counter(filled for filled, _ in self._uppers).values()
+        )
         lowers = (1 << len(self._lower)) + self.earning // 2
         return lowers * blocks * self.pool.holds * self.rules.rolls * SECONDS_A_STEP
 
@@ -104,14 +107,14 @@ class Card:
         return chances
 
     @functools.cached_property
-    def throws(self) -> Urns:
-        """An urn for each hold, which draws from those."""
+    def throws(self) -> AliasTables:
+        """An alias table for each hold, which draws from those."""
         holds, rolls = np.nonzero(self.becomes)
-        drawn = urns(self.becomes[holds, rolls], starts(np.bincount(holds)))
+        drawn = build_alias_tables(self.becomes[holds, rolls], offsets_of(np.bincount(holds)))
         return drawn._replace(outcome=rolls.astype(np.int32)[drawn.outcome])
 
     @functools.cached_property
-    def table(self) -> Table:
+    def table(self) -> CardTables:
         lowers = (1 << len(self._lower)) + self.earning
         states, rules = lowers * len(self._uppers), self.rules
         require_room(
@@ -121,20 +124,20 @@ class Card:
             fix="use fewer boxes, dice or rolls",
         )
         entry = np.zeros(self.scores.points.shape, np.int32)
-        first_entry = starts([len(points) for points in self.possible])
+        entry_offsets = offsets_of([len(points) for points in self.possible])
         for box, points in enumerate(self.possible):
-            entry[..., box] = first_entry[box] + np.searchsorted(
+            entry[..., box] = entry_offsets[box] + np.searchsorted(
                 points, self.scores.points[..., box]
             )
         lower_filled = np.zeros(lowers, np.int64)
         for bit, box in enumerate(self._lower):
             lower_filled |= (np.arange(lowers) >> bit & 1) << box
         next_upper, gain = zip(*(self._upper_steps(*each) for each in self.entries), strict=True)
-        return Table(
+        return CardTables(
             entry,
             self.scores.yahtzee,
             self.scores.own,
-            first_entry,
+            entry_offsets,
             np.array([self._lower_bits(*each) for each in self.entries]),
             np.array(next_upper, np.int32),
             np.array(gain, np.float64),
@@ -194,12 +197,12 @@ class Card:
         return {state: number for number, state in enumerate(sorted(found))}
 
 
-card_for = functools.lru_cache(maxsize=16)(Card)
+card_for = functools.lru_cache(maxsize=16)(CompiledCard)
 
 
-class Tally(NamedTuple):
+class YahtzeeTally(NamedTuple):
     scores: Distribution
     entries: Floats | Ints  # [entry] how often it is written
 
-    def merged(self, other: "Tally") -> "Tally":
-        return Tally(self.scores.pooled(other.scores), self.entries + other.entries)
+    def merged(self, other: "YahtzeeTally") -> "YahtzeeTally":
+        return YahtzeeTally(self.scores.pooled(other.scores), self.entries + other.entries)

@@ -50,13 +50,13 @@ def allowed(jokers: Jokers, filled: int, yahtzee: bool, own: int) -> tuple[int, 
     return free, 1
 
 
-class Scores(NamedTuple):
+class BoxScores(NamedTuple):
     points: Ints  # [as a joker, roll, box]
     yahtzee: Bools  # [roll]
     own: Ints  # [roll] the upper box of its commonest face, as a bit
 
 
-def scores(rules: YahtzeeRules, faces: Ints) -> Scores:
+def scores(rules: YahtzeeRules, faces: Ints) -> BoxScores:
     """For each of [roll, die]."""
     counts = (faces[:, :, None] == np.arange(1, SIDES + 1)).sum(axis=1)
     commonest = SIDES - counts[:, ::-1].argmax(axis=1)
@@ -68,7 +68,7 @@ def scores(rules: YahtzeeRules, faces: Ints) -> Scores:
     bits = np.zeros(SIDES + 1, np.int64)
     for place, box in enumerate(rules.boxes):
         bits[box.face or 0] = 1 << place
-    return Scores(np.array([plain, np.maximum(plain, joker)]), yahtzee, bits[commonest])
+    return BoxScores(np.array([plain, np.maximum(plain, joker)]), yahtzee, bits[commonest])
 
 
 def _points(box: Box, faces: Ints, counts: Ints) -> Ints:
