@@ -41,6 +41,26 @@ def test_commands(cli, lines, tmp_path, monkeypatch):
             Path(file.split()[0]).write_text(printed, encoding="utf-8")
 
 
+SHOWN = [
+    pytest.param(command, output, id=command[:40])
+    for block in re.findall(r"(?s)```console\n\$ farkle-sim (.*?)```", TEXT)
+    for command, *output in [block.replace("\\\n", "").splitlines()]
+]
+
+
+@pytest.mark.parametrize(("command", "output"), SHOWN)
+def test_shown_output_is_what_is_printed(cli, command, output):
+    printed = " ".join(cli.text(*shlex.split(command)).split())
+    assert [line for line in output if " ".join(line.split()) not in printed] == []
+
+
+def test_the_files_that_the_architecture_names_exist():
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    files = [*ROOT.glob("farkle_sim/**/*.py"), *ROOT.glob("tests/**/*.py")]
+    for name in re.findall(r"`(\w+/[\w/]+\.py)`", page):
+        assert any(file.as_posix().endswith(name) for file in files), name
+
+
 def test_the_plan_in_the_manual_runs(cli, tmp_path):
     (plan,) = re.findall(r"(?s)```toml\n(game = .*?)```", TEXT)
     (tmp_path / "plan.toml").write_text(plan)

@@ -1,0 +1,54 @@
+"""Each action of an effect, on its own. A new action needs a line in `EXAMPLES`."""
+
+from pathlib import Path
+
+import pytest
+
+import farkle_sim as fs
+from farkle_sim.games.farkle.rules.actions import ACTIONS
+
+MANUAL = (Path(__file__).parents[3] / "docs" / "relics.md").read_text(encoding="utf-8")
+
+
+def banked(game, roll):
+    state = game.state(roll, turn_score=400)
+    return state.step(state.keeps[0].bank()).score
+
+
+def changes(game, roll):
+    return [(each.places, each.to) for each in game.state(roll).actions if hasattr(each, "to")]
+
+
+def rivals_uses(game):
+    match = fs.Match(players=[game.rules, {"relics": ["Second Wind"]}])
+    return match.state(seat=1).turn.uses
+
+
+# By key: an effect with that action, a question about a game that has it, and the answer.
+EXAMPLES = {
+    "head_start": ({"on": "start", "head_start": 300}, lambda g: fs.Match(g.rules).state().me, 300),
+    "banks": ({"on": "start", "banks": 2}, lambda g: fs.ShopGame(g.rules).state().banks, 12),
+    "switch_off": ({"on": "start", "switch_off": True}, rivals_uses, {}),
+    "points": ({"on": "rules", "points": 70, "faces": [2, 3]}, lambda g: g.score("23").points, 70),
+    "wild": ({"on": "rules", "wild": 2}, lambda g: g.score("266").points, 600),
+    "add_dice": ({"on": "rules", "add_dice": 2}, lambda g: g.state().dice, 8),
+    "swap_die": (
+        {"on": "rules", "swap_die": "Lucky die"},
+        lambda g: g.state().dice_names[-1],
+        "Lucky die",
+    ),
+    "reroll": ({"on": "rolled", "reroll": 1}, lambda g: changes(g, "2"), [((0,), None)]),
+    "turn_to": ({"on": "rolled", "turn_to": 5}, lambda g: changes(g, "2"), [((0,), 5)]),
+    "add": ({"on": "bank", "add": 30}, lambda g: banked(g, "12"), 530),
+    "times": ({"on": "bank", "times": 1.5}, lambda g: banked(g, "12"), 750),
+    "rescue": ({"on": "farkle", "rescue": True}, lambda g: g.state("23").rescued, True),
+    "keep_share": ({"on": "farkle", "keep_share": 0.25}, lambda g: g.state("23", 400).score, 100),
+}
+
+
+@pytest.mark.parametrize("key", [action.key() for action in ACTIONS])
+def test_an_action_does_what_the_manual_says(key):
+    effect, question, answer = EXAMPLES[key]
+    assert question(fs.Farkle({"relics": [{"name": "Mine", "effects": [effect]}]})) == answer
+    assert question(fs.Farkle()) != answer
+    assert f"`{key} = " in MANUAL
