@@ -80,18 +80,25 @@ def backward_induction(mdp: MDP, payoffs: Payoffs) -> Floats:
     """
     _, n_scores, *lanes = payoffs.ending.shape
     assert lanes in ([], [LANES])
-    roll_value, value = aligned(n_scores, len(mdp.can_bank), *lanes), move_workspace(mdp, *lanes)
+    roll_value = aligned(n_scores, len(mdp.can_bank), *lanes)
+    solve_below(mdp, payoffs, roll_value, n_scores)
+    return roll_value
+
+
+def solve_below(mdp: MDP, payoffs: Payoffs, roll_value: Floats, known_from: int) -> None:
+    """Fill the low scores of `roll_value`, whose values from some score index up are known."""
+    n_scores, _, *lanes = roll_value.shape
+    value = move_workspace(mdp, *lanes)
     run = (
         _solve_one if not lanes else _solve_lanes if mdp.chance.ndim == 1 else _solve_lanes_of_dice
     )
     # Short calls keep the progress bar moving and let Ctrl-C through.
     block = max(1, int(0.05 / backward_seconds(mdp, 1)))
-    with progress("Solving", n_scores) as advance:
-        for top in range(n_scores, 0, -block):
+    with progress("Solving", known_from) as advance:
+        for top in range(known_from, 0, -block):
             region = Region(n_scores, max(top - block, 0), top, 0, len(mdp.can_bank))
             run(mdp, payoffs, region, roll_value, value)
             advance(block)
-    return roll_value
 
 
 # Three kernels, each with one signature: numba's cache can mix up two that are saved at once.

@@ -27,6 +27,7 @@ from farkle_sim.core.runtime.progress import progress
 
 from ..tables.shared_turns import HoldingGroups
 from ..tables.values import UNLIMITED_MONEY, Continuation, TotalAxis, continuation_from, offers
+from .solo_turn import SoloTurnSolver
 from .turn import SharedTurnSolver
 
 
@@ -53,12 +54,16 @@ class Solved(NamedTuple):
 def solve_game(
     holding_groups: HoldingGroups,
     solvers: list[SharedTurnSolver],
+    solos: list[SoloTurnSolver | None],
     turns: int,
     axis: TotalAxis,
     tie: float,
     workers: int,
 ) -> Solved:
-    """A total is enough once its value is within `tie` of unlimited money's."""
+    """A total is enough once its value is within `tie` of unlimited money's.
+
+    A holding group that has one of the `solos` takes its high turn scores from that.
+    """
     economy = holding_groups.economy
     all_banks = economy.most_banks + 1
     value: list[Floats] = [np.zeros((all_banks, len(economy.holdings), 1))]
@@ -67,14 +72,14 @@ def solve_game(
     with progress("Solving the game", sum(useful)) as advance, parallel(workers) as each:
         for left, banks in enumerate(useful, 1):
             later = continuation_from(value[-1], offers(economy, left - 1), axis, tie)
-            climbs = [_Climb(solver, later, banks, tie) for solver in solvers]
+            climbs = [_Climb(*pair, later, banks, tie) for pair in zip(solvers, solos, strict=True)]
             while jobs := [job for climb in reversed(climbs) if (job := climb.next_job())]:
                 each(jobs)
                 advance(0)
             value.append(_gather(holding_groups, climbs, all_banks))
             found = np.array([climb.widths() for climb in climbs])
             width.append(np.pad(found, ((0, 0), (1, all_banks - 1 - banks)), "edge"))
-            error.append(error[-1] + 2 * tie + max(solver.error(later) for solver in solvers))
+            error.append(error[-1] + 2 * tie + max(climb.error() for climb in climbs))
             advance(banks)
     return Solved(value, width, np.array(error))
 
@@ -86,14 +91,20 @@ class _Climb:
     """
 
     def __init__(
-        self, solver: SharedTurnSolver, later: Continuation, banks: int, tie: float
+        self,
+        solver: SharedTurnSolver,
+        solo: SoloTurnSolver | None,
+        later: Continuation,
+        banks: int,
+        tie: float,
     ) -> None:
-        self.solver, self._later, self._tie = solver, later, tie
+        self.solver, self._later, self._tie, self._solo_error = solver, later, tie, 0.0
+        self._solo = solo if later.value.shape[3] > LANES else None  # fewer totals gain nothing
         group = solver.group
         self._nodes = [group.turn.start(holding.charges) for holding in group.members]
-        # For each number of banks, [member] values: with unlimited money, at column 0, at column 1,
-        # ...
+        # For each number of banks, [member] values: with unlimited money, and then by column.
         self.found: dict[int, list[Floats]] = {n: [] for n in range(1, banks + 1)}
+        self._climbing = list(self.found)
 
     def _reached(self, found: list[Floats]) -> bool:
         if len(found) >= self._later.value.shape[3]:
@@ -101,20 +112,37 @@ class _Climb:
         return len(found) > 1 and (found[0] - found[-1]).max() <= self._tie
 
     def _wanted(self) -> Iterator[tuple[int, int]]:
-        climbing = {n: len(found) for n, found in self.found.items() if not self._reached(found)}
         for further in range(LANES):
-            yield from ((banks, done + further) for banks, done in climbing.items())
+            yield from ((banks, len(self.found[banks]) + further) for banks in self._climbing)
 
     def next_job(self) -> Callable[[], None] | None:
         states = list(itertools.islice(self._wanted(), LANES))
+        if self._solo and states:
+            # Unlimited money is solved in full, so that rich states have no error of interpolation.
+            first = [(banks, 0) for banks, found in self.found.items() if not found][:LANES]
+            if not first:
+                return functools.partial(self._solve_totals, self._solo, states[0][0])
+            states = first
         return functools.partial(self._solve, *np.array(states).T) if states else None
+
+    def _solve_totals(self, solo: SoloTurnSolver, banks: int) -> None:
+        shortfalls, error = solo.shortfalls(self._later, banks)
+        self.found[banks] += list(self.found[banks][0] - shortfalls)
+        self._solo_error = max(self._solo_error, error)
+        self._climbing.remove(banks)
+
+    def error(self) -> float:
+        """The most that this turn adds to the error of any state. A shortfall has two horizons."""
+        return self.solver.error(self._later) * (3 if self._solo else 1) + self._solo_error
 
     def _solve(self, banks: Ints, places: Ints) -> None:
         totals = np.where(places == 0, UNLIMITED_MONEY, (places - 1) * self._later.axis.grain)
         value = self.solver.policy(self._later, banks, totals).roll_value[0, self._nodes]
         for lane, left in enumerate(banks.tolist()):
-            if not self._reached(self.found[left]):
+            if left in self._climbing:
                 self.found[left].append(value[:, lane])
+                if self._reached(self.found[left]):
+                    self._climbing.remove(left)
 
     def widths(self) -> list[int]:
         """A climb that ran to the last column ends with unlimited money itself."""

@@ -29,6 +29,7 @@ from ..tables.planner import PlanBatch, Planner
 from ..tables.shared_turns import HoldingGroups, dice_mdp
 from ..tables.values import TotalAxis
 from .backward import Solved, solve_game
+from .solo_turn import SoloTurnSolver, can_share, likely_to_share
 from .turn import SharedTurnSolver
 
 NO_LIMIT = (
@@ -39,6 +40,7 @@ TIE = 4e-6  # values closer than this share of a plain turn's are equal
 ROUGH_TIE = 2e-3
 ROUNDING_SAVES_SECONDS = 120
 WORTH_STORING_SECONDS = 0.5
+WORTH_SHARING_SECONDS = 0.2  # a quicker game has too few states to share much
 
 
 def why_unbounded(economy: Economy) -> str | None:
@@ -100,10 +102,12 @@ def solve_seconds(economy: Economy) -> float:
             if ware.price < 50 * gain
         )
         columns = 1 + (2.5 if economy.shop.dice_expire else 0.6) * spend / mdp.step
-        a_pass = (
-            1.3 * charge_states * backward_seconds(mdp, 100 + 13 * gain / step) * _weight(fullest)
-        )
-        seconds += a_pass * (turns + states * columns / LANES)
+        n_scores = 100 + 13 * gain / step
+        a_pass = charge_states * backward_seconds(mdp, n_scores) * _weight(fullest)
+        own_share = 1.0  # of a turn's scores, which each state solves for itself
+        if likely_to_share(economy):
+            own_share = min(columns / 2 / n_scores + 0.02, 1)
+        seconds += a_pass * (1.3 * turns + own_share * states * columns / LANES)
         if seconds > MAX_SECONDS:
             fix = f"lower shop.max_extra_dice to {extra - 1}, or " if extra else ""
             raise TooLargeError(
@@ -135,14 +139,18 @@ class OptimalPlanner(Planner):
         tie = (ROUGH_TIE if rough else TIE) * max(most_gain(plain), 1)
         super().__init__(holding_groups, TotalAxis(grain), tie, None)
         self._seconds *= plain.step / grain
+        shares = self._seconds > WORTH_SHARING_SECONDS
+        self._solos = [
+            SoloTurnSolver(solver, tie) if shares and can_share(solver.group) else None
+            for solver in self.solvers
+        ]
         self._turns, self._workers = economy.turns or 0, workers
         self.solved = self._solve(self.axis)
 
     def _solve(self, axis: TotalAxis) -> Solved:
         def solve() -> Solved:
-            return solve_game(
-                self.holding_groups, self.solvers, self._turns, axis, self.tie, self._workers
-            )
+            turns = self.holding_groups, self.solvers, self._solos, self._turns
+            return solve_game(*turns, axis, self.tie, self._workers)
 
         if self._seconds < WORTH_STORING_SECONDS:
             return solve()
@@ -173,8 +181,9 @@ class OptimalPlanner(Planner):
         holding_groups, banks, columns = np.unravel_index(plans, (*width.shape, width.max()))
         for group, places in itertools.groupby(range(len(plans)), holding_groups.__getitem__):
             solver, run = self.solvers[group], list(places)
+            either = self._solos[group] or solver
             for start in range(0, len(run), LANES):
                 some = run[start : start + LANES]
                 totals = columns[some] * self.axis.grain
-                policy = functools.partial(solver.policy, later, banks[some], totals)
+                policy = functools.partial(either.policy, later, banks[some], totals)
                 yield PlanBatch(solver.group, np.arange(len(some)), policy)

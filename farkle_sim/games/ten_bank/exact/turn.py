@@ -36,10 +36,10 @@ def require_bounded(group: HoldingGroup) -> TruncatedSolution | None:
 
 
 class SharedTurnSolver:
-    """Solves a holding group up to a score index that no strategy passes with more than the chance
-    `rare`.
+    """Solves the turn of a holding group, for any number of banks and any total.
 
-    Past it, the player rolls what cannot farkle and banks the rest.
+    It goes up to a horizon: a score that no strategy passes with more than the chance `rare`. Past
+    that, the player rolls what cannot farkle and banks the rest.
     """
 
     def __init__(self, group: HoldingGroup, rare: float) -> None:
@@ -91,17 +91,24 @@ class SharedTurnSolver:
         self._check(n_scores)
         lanes = np.resize(banks, LANES), np.resize(totals, LANES)
         ending = end_values(group.endings, continuation, np.arange(n_scores), *lanes)
-        slope = np.repeat(group.endings.slopes[mdp.bank_ending, None], LANES, axis=1)
-        last = ending[mdp.bank_ending, -1]
-        offset = last + slope * (self._gain[:, None] - (n_scores - 1) * mdp.step)
-        least = ceil_div(group.economy.rules.turn.minimum, mdp.step)
-        forbid_banks_below(group.economy.rules.turn.minimum, ending, mdp.step)
-        if least > n_scores:  # the minimum is out of reach, so the last score index is no guide
-            slope, offset = 0 * slope, ending[mdp.farkle_ending, -1]
-        payoffs = Payoffs(ending, slope * mdp.step, offset)
-        bank_index = np.where(group.safe, NEVER, least)
+        payoffs, minimum = self.payoffs(ending), group.economy.rules.turn.minimum
+        forbid_banks_below(minimum, ending, mdp.step)
+        if minimum > n_scores * mdp.step:  # it is out of reach, so the last score is no guide
+            payoffs = Payoffs(ending, 0 * payoffs.slope, ending[mdp.farkle_ending, -1])
+        return self.policy_of(payoffs, backward_induction(mdp, payoffs))
+
+    def policy_of(self, payoffs: Payoffs, roll_value: Floats) -> Policy:
+        least = ceil_div(self.group.economy.rules.turn.minimum, self.group.mdp.step)
         lines = one_line(payoffs.slope, payoffs.offset)
-        return unlisted_policy(bank_index, backward_induction(mdp, payoffs), lines, ending)
+        bank_index = np.where(self.group.safe, NEVER, least)
+        return unlisted_policy(bank_index, roll_value, lines, payoffs.ending)
+
+    def payoffs(self, ending: Floats) -> Payoffs:
+        """These [ending, score index, lane] values, with the lines that go on past the horizon."""
+        mdp = self.group.mdp
+        slope = np.repeat(self.group.endings.slopes[mdp.bank_ending, None], LANES, axis=1)
+        last, last_score = ending[mdp.bank_ending, -1], (ending.shape[1] - 1) * mdp.step
+        return Payoffs(ending, slope * mdp.step, last + slope * (self._gain[:, None] - last_score))
 
     def error(self, continuation: Continuation) -> float:
         """The most that the horizon can move any state's value.

@@ -1,0 +1,277 @@
+"""Sharing the high turn scores of many states, which is most of the work of solving the game.
+
+The total matters only while it limits what can be bought. From the turn score at which any bank
+leaves enough money, a bank of `t` points pays `k * t + C` and a farkle pays `F`. The rest of the
+turn is then the *solo turn*, which is played for its points alone, entered at a shifted score:
+
+    roll_value(t, node) = F + solo(t + (C - F) / k, node)
+
+So the solo turn is solved once, at sixteen fractions of each step of score, and interpolated. Only
+the low scores of a state need their own backward induction. There is one solo turn for each value
+of the charges that a bank leaves unspent, and few of those differ. Its value is convex in the
+score, so its second differences bound the error of interpolating.
+"""
+
+import functools
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uintp
+
+from farkle_sim.core.arithmetic import ceil_div
+from farkle_sim.core.jit.arrays import Floats, Ints, groups, segment_ids
+from farkle_sim.core.jit.kernel import lean_kernel, outlined, shared
+from farkle_sim.core.jit.lanes import LANES, aligned
+from farkle_sim.engines.push_your_luck.backward import (
+    Payoffs,
+    Region,
+    backward_induction,
+    move_workspace,
+    solve_below,
+    solve_region,
+)
+from farkle_sim.engines.push_your_luck.endings import Endings
+from farkle_sim.engines.push_your_luck.mdp import BANK, FARKLE, MDP
+from farkle_sim.engines.push_your_luck.policy import Policy
+from farkle_sim.games.farkle.rules.effects import Effect
+
+from ..rules import Economy
+from ..tables.shared_turns import HoldingGroup
+from ..tables.values import UNLIMITED_MONEY, Continuation, best_end, end_values
+from .turn import SharedTurnSolver
+
+KEPT_BYTES = 2**25  # of one holding group's solo turns, or else the last two
+
+
+class SoloTurn(NamedTuple):
+    lowest: float  # the score of its first value
+    values: Floats  # [sixteenth of a step, node] of rolling
+    error: Floats  # [score index] the most that interpolating can be off, up to there
+
+
+class _Turn(NamedTuple):
+    """What the kernel needs of one turn, with some number of banks left."""
+
+    banks: int
+    slope: float  # k
+    bank_values: Floats  # [ending] C, which is `bank_values[BANK]`, and its like for other charges
+    farkle_ending: int
+    enough: int  # the total from which money is no object after a bank
+    least_index: int  # to bank
+    longest_move: int
+    starts: Ints  # [member] the node that begins its turn
+
+
+def can_share(group: HoldingGroup) -> bool:
+    """Whether a higher turn score changes nothing but what a bank pays, in a straight line."""
+    ends = group.endings
+    if group.mdp.has_special_moves or ends.after.shape[1:] != (1, 1):
+        return False
+    times, over, add = (field[BANK::2, 0, 0] for field in (ends.times, ends.over, ends.add))
+    rounds = (ends.step * times % over).any() or (add * times % over).any()
+    one_slope = np.ptp(ends.slopes[BANK::2]) == 0 and ends.slopes[BANK] > 0
+    return bool(one_slope and not (rounds or ends.slopes[FARKLE::2].any())) and (
+        len(_farkle_endings(group.mdp)) == 1
+    )
+
+
+def likely_to_share(economy: Economy) -> bool:
+    """A guess at `can_share` for every holding, from the effects alone."""
+
+    def allows(effect: Effect) -> bool:
+        if effect.on == "bank" or effect.meaning.rescue:
+            return bool(effect.forced or not effect.uses)
+        return not (effect.uses_per_game or effect.share or effect.meaning.times != 1)
+
+    effects = [effect for effect in economy.effect_set.effects if effect.in_turn]
+    return all(allows(effect) and not effect.min_turn_score for effect in effects)
+
+
+def _farkle_endings(mdp: MDP) -> Ints:
+    """Those that play can reach."""
+    farkles = np.diff(mdp.choice_offsets) == 0
+    return np.unique(mdp.farkle_ending[segment_ids(mdp.class_offsets)[farkles]])
+
+
+class SoloTurnSolver:
+    """Solves the turn of a holding group that `can_share`."""
+
+    def __init__(self, solver: SharedTurnSolver, tie: float) -> None:
+        self._solver, self._tie, group = solver, tie, solver.group
+        self._mdp, self._ends, self._horizon = group.mdp, group.endings, solver.horizon[0]
+        self._turn = _Turn(
+            banks=0,
+            slope=float(self._ends.slopes[BANK]),
+            bank_values=np.zeros(0),
+            farkle_ending=int(_farkle_endings(self._mdp)[0]),
+            enough=0,
+            least_index=ceil_div(group.economy.rules.turn.minimum, self._mdp.step),
+            longest_move=int(self._mdp.move_steps.max()),
+            starts=np.array([group.turn.start(holding.charges) for holding in group.members]),
+        )
+        kept = KEPT_BYTES // (2 * self._horizon * len(self._mdp.can_bank) * LANES * 8)
+        self._solo_turn = functools.lru_cache(maxsize=max(kept, 2))(self._solve_solo_turn)
+
+    def shortfalls(self, later: Continuation, banks: int) -> tuple[Floats, float]:
+        """[column, member] how far each total falls short of unlimited money; and their error.
+
+        They go from a total of 0 up to the first that is within a tie.
+        """
+        mdp, turn = self._mdp, self._turn_before(later, banks)
+        solo, error = self._solo_turn_for(later, turn)
+        n_scores = _own_scores(turn, mdp.step, 0) + turn.longest_move + 1
+        found = np.empty((later.value.shape[3] - 1, len(turn.starts)))
+        no_lines = np.zeros((0, LANES))
+        payoffs = Payoffs(aligned(len(self._ends.after), n_scores, LANES), no_lines, no_lines)
+        values = aligned(n_scores, len(mdp.can_bank), LANES), move_workspace(mdp, LANES)
+        count = _climb(mdp, self._ends, later, turn, solo, self._tie, payoffs, *values, found)
+        return found[:count], error
+
+    def policy(self, later: Continuation, banks: Ints, totals: Ints) -> Policy:
+        """As that of `SharedTurnSolver`, for the simulator."""
+        mdp, n_scores = self._mdp, self._horizon
+        banks, totals = np.resize(banks, LANES), np.resize(totals, LANES)
+        turns = [(self._turn_before(later, left), lanes) for left, lanes in groups(banks)]
+        own = max(_own_scores(turn, mdp.step, totals[lanes].min()) for turn, lanes in turns)
+        if own > n_scores // 2:
+            return self._solver.policy(later, banks, totals)
+        ending = aligned(len(self._ends.after), n_scores, LANES)
+        roll_value = aligned(n_scores, len(mdp.can_bank), LANES)
+        for turn, lanes in turns:
+            solo, _ = self._solo_turn_for(later, turn)
+            _fill_lanes(self._ends, later, turn, solo, lanes, totals, own, ending, roll_value)
+        payoffs = self._solver.payoffs(ending)
+        solve_below(mdp, payoffs, roll_value, own)
+        return self._solver.policy_of(payoffs, roll_value)
+
+    def _solo_turn_for(self, later: Continuation, turn: _Turn) -> tuple[SoloTurn, float]:
+        """One that covers every total, and the error that it brings."""
+        farkles = later.value[FARKLE, turn.banks - later.banks_spent[FARKLE]]
+        farkle = farkles[self._ends.after[turn.farkle_ending, 0, 0]]
+        shifts = (turn.bank_values[BANK] - farkle) / turn.slope / self._mdp.step
+        landings = _own_scores(turn, self._mdp.step, 0) + turn.longest_move + 1
+        # Ranges are rounded outward, and values to well within a tie, so that states share them.
+        width, unit = self._horizon // 4 + 1, self._tie / 8
+        low = math.floor(shifts.min() / width) * width
+        high = math.ceil(shifts.max() / width) * width + max(self._horizon, landings) + 2
+        extras = np.rint((turn.bank_values[BANK::2] - turn.bank_values[BANK]) / unit) * unit
+        solo = self._solo_turn(low, high, tuple(extras.tolist()))
+        return solo, float(solo.error[math.floor(shifts.max()) - low + landings - 1]) + unit
+
+    def _turn_before(self, later: Continuation, banks: int) -> _Turn:
+        at_zero = np.zeros(1, np.int64)
+        values = end_values(self._ends, later, at_zero, at_zero + banks, at_zero + UNLIMITED_MONEY)
+        after_bank = later.value[BANK, banks - later.banks_spent[BANK]]
+        by_total = after_bank[self._ends.after[BANK::2, 0, 0]]
+        limited = np.flatnonzero((by_total != by_total[:, -1:]).any(axis=0))
+        enough = (int(limited.max(initial=-1)) + 1) * later.axis.grain
+        return self._turn._replace(banks=banks, bank_values=values.ravel(), enough=enough)
+
+    def _solve_solo_turn(self, low: int, high: int, extras: tuple[float, ...]) -> SoloTurn:
+        """From one score index up to another. `extras` are added to each ending of a bank."""
+        scores = (low + np.arange((high - low) * LANES).reshape(-1, LANES) / LANES) * self._mdp.step
+        ending = np.zeros((len(self._ends.after), *scores.shape))
+        ending[BANK::2] = self._turn.slope * scores + np.array(extras)[:, None, None]
+        by_lane = backward_induction(self._mdp, self._solver.payoffs(ending))
+        values = np.nan_to_num(by_lane.swapaxes(1, 2).reshape(scores.size, -1), False, neginf=0)
+        bends = np.abs(np.diff(values, 2, axis=0)).max(axis=1)
+        error = np.maximum.accumulate(bends)[LANES - 1 :: LANES] / 2
+        return SoloTurn(float(scores[0, 0]), values, error)
+
+
+@shared
+def _own_scores(turn: _Turn, step: int, total: int) -> int:
+    """How many of the lowest scores a state with this total must solve for itself."""
+    return max(math.ceil((turn.enough - total) / (turn.slope * step)), turn.least_index, 1)
+
+
+@lean_kernel
+def _climb(
+    mdp: MDP,
+    ends: Endings,
+    later: Continuation,
+    turn: _Turn,
+    solo: SoloTurn,
+    tie: float,
+    payoffs: Payoffs,
+    roll_value: Floats,
+    move_values: Floats,
+    shortfalls: Floats,
+) -> int:
+    """Fill `shortfalls`, and return how many there are.
+
+    The last lane always has unlimited money. It takes the same way through the solo turn as the
+    others, so that a total which is as good has no shortfall at all.
+    """
+    for first in range(0, len(shortfalls), LANES - 1):
+        own = _own_scores(turn, mdp.step, first * later.axis.grain)
+        n_scores = own + turn.longest_move + 1
+        for lane in range(LANES):
+            total = (first + lane) * later.axis.grain if lane < LANES - 1 else UNLIMITED_MONEY
+            _fill(ends, later, turn, solo, lane, total, own, n_scores, payoffs.ending, roll_value)
+        region = Region(n_scores, 0, own, 0, len(mdp.can_bank))
+        solve_region(mdp, payoffs, region, roll_value, move_values)
+        for column in range(first, min(first + LANES - 1, len(shortfalls))):
+            most = 0.0
+            for member, node in enumerate(turn.starts):
+                gap = roll_value[0, node, LANES - 1] - roll_value[0, node, column - first]
+                shortfalls[column, member], most = max(gap, 0.0), max(most, gap)
+            if most <= tie:
+                return column + 1
+    return len(shortfalls)
+
+
+@lean_kernel
+def _fill_lanes(
+    ends: Endings,
+    later: Continuation,
+    turn: _Turn,
+    solo: SoloTurn,
+    lanes: Ints,
+    totals: Ints,
+    own: int,
+    ending_values: Floats,
+    roll_value: Floats,
+) -> None:
+    n_scores = len(roll_value)
+    for lane in lanes:
+        _fill(ends, later, turn, solo, lane, totals[lane], own, n_scores, ending_values, roll_value)
+
+
+@outlined
+def _fill(
+    ends: Endings,
+    later: Continuation,
+    turn: _Turn,
+    solo: SoloTurn,
+    lane: int,
+    total: int,
+    own: int,
+    n_scores: int,
+    ending_values: Floats,
+    roll_value: Floats,
+) -> None:
+    """One lane's payoffs, and from the solo turn its values above its `own` scores."""
+    farkle = best_end(ends, later, turn.farkle_ending, 0, turn.banks, total)[0]
+    for ending in range(len(ends.after)):
+        for score_index in range(n_scores):
+            score = score_index * ends.step
+            if ending & 1 == FARKLE:
+                value = farkle
+            elif score_index >= own:
+                value = turn.bank_values[ending] + turn.slope * score
+            elif score_index >= turn.least_index:
+                value = best_end(ends, later, ending, score, turn.banks, total)[0]
+            else:
+                value = -np.inf
+            ending_values[uintp(ending), uintp(score_index), uintp(lane)] = value
+
+    place = ((turn.bank_values[BANK] - farkle) / turn.slope - solo.lowest) * LANES / ends.step
+    below, share = int(place), place - int(place)
+    for score_index in range(own, n_scores):
+        at = uintp(below + score_index * LANES)
+        for node in range(roll_value.shape[1]):
+            low, high = solo.values[at, uintp(node)], solo.values[at + uintp(1), uintp(node)]
+            value = farkle + low + share * (high - low)
+            roll_value[uintp(score_index), uintp(node), uintp(lane)] = value
