@@ -11,6 +11,8 @@ import typing
 from pathlib import Path
 
 import farkle_sim as fs
+from farkle_sim.core.config.model import Model
+from farkle_sim.core.game import Game
 from farkle_sim.core.output.result import Result
 
 PAGE = Path(__file__).with_name("api.md")
@@ -25,6 +27,8 @@ the tests run its examples. They all begin with:
 
 ```
 """
+# What many classes share is listed once.
+BASES = Game, Model, Result
 # The engines call these. They are not for users, and may change.
 INTERNAL = {
     "Model": {"read", "respelled"},
@@ -36,10 +40,10 @@ INTERNAL = {
 
 
 def members(kind):
-    """The public methods and properties of a class, by name. Those of `Result` are listed there."""
+    """The public methods and properties of a class, less those of the bases that stand apart."""
     found = {}
     for owner in reversed(kind.__mro__):
-        if owner.__module__.startswith("farkle_sim") and (owner is not Result or kind is Result):
+        if owner.__module__.startswith("farkle_sim") and (owner is kind or owner not in BASES):
             hidden = INTERNAL.get(owner.__name__, ())
             for name, member in list(vars(owner).items()):
                 member = getattr(member, "__func__", member)
@@ -58,8 +62,8 @@ def public():
 
 
 def results():
-    """The classes that public functions return and that have no public name, `Result` first."""
-    found, waiting = {"Result": Result}, list(public().values())
+    """The classes that public functions return and that have no public name, after the bases."""
+    found, waiting = {base.__name__: base for base in BASES}, list(public().values())
     while waiting:
         thing = waiting.pop(0)
         functions = members(thing).values() if inspect.isclass(thing) else [thing]
@@ -108,6 +112,8 @@ def entry(name, thing):
     if not inspect.isclass(thing):
         return [f"### {name}", f"`{call(f'fs.{name}', thing)}`", *markdown(thing.__doc__)]
     parts, own = [f"### {name}", *markdown(thing.__doc__)], members(thing)
+    shared = [base.__name__ for base in BASES if base in thing.__mro__[1:] and base is not Result]
+    parts += [f"It also has the methods of [{base}](#{base.lower()})." for base in shared]
     described = {key: each.__doc__ for key, each in own.items() if is_property(each)}
     lines = [f"- `{key}`: {' '.join(text.split())}" for key, text in described.items() if text]
     parts += ["Properties:", "\n".join(lines)] if lines else []
@@ -118,9 +124,14 @@ def entry(name, thing):
 
 
 def page():
-    parts = [INTRODUCTION.rstrip()]
-    for title, things in (("Games, rules and tools", public()), ("Results", results())):
-        parts += [f"## {title}", ", ".join(f"[{name}](#{name.lower()})" for name in things)]
+    parts, seen = [INTRODUCTION.rstrip()], set()
+    for title, things in (("Games, rules and tools", public()), ("Bases and results", results())):
+        # A second heading with the same letters, as `Audit` after `audit`, gets a number.
+        links = [
+            f"[{name}](#{name.lower()}{'-1' if name.lower() in seen else ''})" for name in things
+        ]
+        seen |= set(map(str.lower, things))
+        parts += [f"## {title}", ", ".join(links)]
         parts += [part for name, thing in things.items() for part in entry(name, thing)]
     return "\n\n".join(parts) + "\n"
 

@@ -115,7 +115,8 @@ def test_a_docstring_has_an_example_and_every_argument(thing):
 
 def _anchors(page):
     headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+    plain = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+    return {*plain, *(f"{anchor}-1" for anchor in plain if plain.count(anchor) > 1)}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=str)

@@ -8,7 +8,10 @@ from .config.rulefile import M, RuleBook
 
 
 class Game(Generic[M]):
-    """A game never changes. It remembers what it has solved, so keep it to ask more."""
+    """What every game can do with its rules.
+
+    A game never changes. It remembers what it has solved, so keep it to ask more.
+    """
 
     _book: ClassVar[RuleBook[Any]]
 

@@ -195,3 +195,17 @@ def test_answers_name_what_they_had_to_assume(cli):
     assert "count as fair" not in cli.text(*match, 3)
     assert "lux fit" in cli.text("lux", "analyse", "--depth", 1, "--set", "light=0.9")
     assert "no third-farkle penalty" in cli.text("loadout", "value", "pie:6", "--rules", "zilch")
+
+
+@pytest.mark.parametrize("name", ["seat", "payoffs", "me", "rival", "totals", "opened", "wins"])
+def test_a_function_that_reads_the_match_is_asked_at_every_choice(name):
+    seen = set()
+
+    def reader(state):
+        seen.add((getattr(state, name), type(state)))
+        return state.keeps[0].bank()
+
+    match = fs.Match("kcd").set({"match.target": 500})
+    asked, run = (match.simulate(reader, 50, seed=1, pure=pure) for pure in (False, True))
+    assert {kind for _, kind in seen} == {fs.MatchState}
+    assert run.wins == asked.wins

@@ -44,7 +44,7 @@ class Simulation(Result):
 
     @property
     def method(self) -> Method:
-        """`simulated`; or `unbounded` where there is no best play to simulate."""
+        """`simulated`, unless the score is unbounded."""
         return "unbounded" if self._why_unbounded else "simulated"
 
     @property

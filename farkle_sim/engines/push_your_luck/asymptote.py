@@ -104,7 +104,7 @@ def safe_gain(mdp: MDP, rolls_on: Bools) -> Floats:
 
 def _gain(mdp: MDP, rolls_on: Bools, kept: Floats, loss: float) -> Floats:
     """gain = E[max over moves of kept * points + gain of the next node], by policy iteration."""
-    n_nodes, mover = len(rolls_on), segment_ids(mdp.move_offsets)
+    n_nodes, from_node = len(rolls_on), segment_ids(mdp.move_offsets)
     reward = kept[mdp.move_node] * mdp.move_steps * mdp.step
     goes_on, lost = rolls_on[mdp.move_node], farkle_chance(mdp) * loss
     if n_nodes > MOST_NODES_AT_ONCE:
@@ -114,10 +114,10 @@ def _gain(mdp: MDP, rolls_on: Bools, kept: Floats, loss: float) -> Floats:
     while True:
         chance = move_chances(mdp, value)
         flow = np.zeros((n_nodes, n_nodes))
-        np.add.at(flow, (mover, mdp.move_node), chance * goes_on)
+        np.add.at(flow, (from_node, mdp.move_node), chance * goes_on)
         try:
             better = np.linalg.solve(
-                np.eye(n_nodes) - flow, np.bincount(mover, chance * reward, n_nodes) - lost
+                np.eye(n_nodes) - flow, np.bincount(from_node, chance * reward, n_nodes) - lost
             )
         except np.linalg.LinAlgError:  # a farkle is rarer than rounding error
             return np.full(n_nodes, np.inf)

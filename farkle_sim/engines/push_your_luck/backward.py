@@ -139,7 +139,7 @@ def solve_region(
                 farkle = load(payoffs.ending, (mdp.farkle_ending[node], score_index))
                 first = uintp(mdp.move_offsets[node])
                 for move in range(first, uintp(mdp.move_offsets[node + 1])):
-                    # Every node reuses the start of `value`, which so stays in the nearest cache.
+                    # Every node reuses the start of `value`, so that it stays in the nearest cache.
                     landed = _move_value(
                         mdp, payoffs, region.n_scores, roll_value, score_index, move, farkle
                     )
@@ -162,16 +162,18 @@ def _move_value(
     move: int,
     like: float,
 ) -> float:
-    to, left = landing(mdp, score_index, move), uintp(mdp.move_node[move])
+    to, next_node = landing(mdp, score_index, move), uintp(mdp.move_node[move])
     if to < 0:
         return filled(like, -np.inf)
     if to >= n_scores:
         if len(payoffs.slope):
-            return add_times(load(payoffs.offset, (left,)), to, load(payoffs.slope, (left,)))
+            return add_times(
+                load(payoffs.offset, (next_node,)), to, load(payoffs.slope, (next_node,))
+            )
         to = n_scores - 1
-    value = load(roll_value, (to, left))
+    value = load(roll_value, (to, next_node))
     if mdp.move_banks[move]:
-        return larger(value, load(payoffs.ending, (mdp.bank_ending[left], to)))
+        return larger(value, load(payoffs.ending, (mdp.bank_ending[next_node], to)))
     return value
 
 

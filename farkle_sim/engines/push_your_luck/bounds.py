@@ -81,7 +81,7 @@ def _solve_knot(
     mdp: MDP, knots: Knots, rolls: Bools, knot: int, must_roll: Bools, farkle: Floats, loss: float
 ) -> None:
     """Policy iteration at one knot, since a small move may land on this knot again."""
-    n_nodes, mover, left = len(farkle), segment_ids(mdp.move_offsets), mdp.move_node
+    n_nodes, from_node, next_node = len(farkle), segment_ids(mdp.move_offsets), mdp.move_node
     points = mdp.move_steps * float(mdp.step)
     landing = knots.score[knot] + points
     below = np.searchsorted(knots.score, landing, side="right") - 1
@@ -92,16 +92,16 @@ def _solve_knot(
 
     def landed(at_knots: Floats, falling: Bools | bool = False) -> Floats:
         """[move] a figure of the node left, averaged over the two knots. Banking adds nothing."""
-        total = np.zeros(len(left))
+        total = np.zeros(len(next_node))
         for near, share in ((below, 1 - up), (above, up)):
-            fall = falling * knots.risk[near, left] * (landing - knots.score[near])
-            total += share * rolls[near, left] * (at_knots[near, left] - fall)
+            fall = falling * knots.risk[near, next_node] * (landing - knots.score[near])
+            total += share * rolls[near, next_node] * (at_knots[near, next_node] - fall)
         return total
 
     def settle(at_knots: Floats, earned: Floats, extra: Floats, falling: Bools | bool) -> None:
         """Solve this knot's row of `at_knots`, under the choices in `chance` and `rolls`."""
         at_knots[knot] = 0
-        known = np.bincount(mover, chance * (earned + landed(at_knots, falling)), n_nodes)
+        known = np.bincount(from_node, chance * (earned + landed(at_knots, falling)), n_nodes)
         at_knots[knot] = np.linalg.solve(np.eye(n_nodes) - flow, known + extra)
 
     in_asymptote = gap == 0
@@ -111,10 +111,14 @@ def _solve_knot(
         rolls[knot] = must_roll | (knots.upper[knot] > 0)
         chance = move_chances(mdp, points + landed(knots.upper, in_asymptote))
         flow = np.zeros((n_nodes, n_nodes))
-        np.add.at(flow, (mover, left), chance * (below == knot) * (1 - up) * rolls[knot, left])
+        np.add.at(
+            flow,
+            (from_node, next_node),
+            chance * (below == knot) * (1 - up) * rolls[knot, next_node],
+        )
         settle(knots.upper, points, -lost, in_asymptote)
         if (knots.upper[knot] <= reached + 1e-11 * np.abs(knots.upper[knot]).max()).all():
             break
         reached = np.maximum(reached, knots.upper[knot])
-    settle(knots.risk, np.zeros(len(left)), farkle, False)
+    settle(knots.risk, np.zeros(len(next_node)), farkle, False)
     settle(knots.lower, points, -lost, True)

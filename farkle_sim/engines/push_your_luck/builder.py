@@ -100,7 +100,11 @@ class MDPBuilder:
         self._nodes.append(_Nodes(number, infos, counts, chance.astype(np.float64), *whole))
 
     def build(self, step: int, roots: Ints) -> tuple[MDP, Ints, Ints]:
-        """What the roots can reach. Also each node's node there, or -1, and each node's mark."""
+        """The MDP that the roots can reach.
+
+        It also returns each node's number in that MDP, or -1; and the `NodeInfo` of each that is
+        there.
+        """
         defined_nodes = _Nodes(*map(np.concatenate, zip(*self._nodes, strict=True)))
         steps = self.moves(np.arange(self._node_count))
         moves = np.concatenate(self._moves)
@@ -122,16 +126,16 @@ class MDPBuilder:
 
         # Classes with equally many choices go together, so that the backward pass's branches
         # repeat.
-        classes, class_hand = (
+        classes, class_node = (
             segment_items(class_offsets, kept),
             segment_ids(offsets_of(defined_nodes.classes[kept])),
         )
-        classes = classes[np.lexsort((defined_nodes.choices[classes], class_hand))]
-        offered = np.repeat(class_hand, defined_nodes.choices[classes]) * len(moves)
+        classes = classes[np.lexsort((defined_nodes.choices[classes], class_node))]
+        offered = np.repeat(class_node, defined_nodes.choices[classes]) * len(moves)
         own, choice = np.unique(
             offered + choice[segment_items(choice_offsets, classes)], return_inverse=True
         )
-        mover, move = np.divmod(own, len(moves))
+        from_node, move = np.divmod(own, len(moves))
         to, points, banks, times, over, low, high = moves[move].T.copy()
         to, infos = node_numbers[to], defined_nodes.info[kept]
         scores = (points > 0) | (times > 1)
@@ -142,7 +146,7 @@ class MDPBuilder:
             defined_nodes.chance[classes],
             offsets_of(defined_nodes.choices[classes]),
             choice.astype(np.int32),
-            offsets_of(np.bincount(mover, minlength=len(kept))),
+            offsets_of(np.bincount(from_node, minlength=len(kept))),
             to,
             points // step,
             banks > 0,
@@ -153,7 +157,7 @@ class MDPBuilder:
             infos[:, NodeInfo._fields.index("bank_ending")].copy(),
             infos[:, NodeInfo._fields.index("farkle_ending")].copy(),
             has_special_moves=bool((times > 1).any() or low.any() or (high < NEVER).any()),
-            loops=bool(((points == 0) & (to >= mover)).any()),
+            loops=bool(((points == 0) & (to >= from_node)).any()),
         )
         return mdp, node_numbers, infos
 

@@ -111,7 +111,7 @@ def digest(mdp: MDP) -> str:
 
 
 def forbid_banks_below(minimum: int, ending: Floats, step: int) -> None:
-    """In payoffs by [ending, score index of turn score]."""
+    """In [ending, score index] payoffs, make those of a bank below the minimum minus infinity."""
     ending[BANK::2, : ceil_div(minimum, step)] = -np.inf
 
 

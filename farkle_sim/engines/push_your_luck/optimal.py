@@ -31,7 +31,7 @@ class OptimalValues:
 
     mdp: MDP
     minimum: int
-    roll_value: Floats  # [score index, node] solved score indices; none where the answer is bounded
+    roll_value: Floats  # [score index, node] empty where only bounds are known
     knots: Knots  # from where those end; only the asymptote where the answer is exact
 
     @property
@@ -112,9 +112,7 @@ class OptimalValues:
         return low, high
 
     def _crossing(self, node: int) -> tuple[float, float]:
-        """The turn scores at which the lower bound and the upper bound of rolling fall to nothing
-        gained.
-        """
+        """The turn scores at which each bound on the gain from rolling reaches 0."""
         allowed = self.knots.score >= self.minimum
         score = self.knots.score[allowed]
         lower, risk, upper = (figure[allowed, node] for figure in self.knots[1:])
@@ -140,8 +138,8 @@ class OptimalValues:
 
     def policy(self, bank_index: Ints | None = None) -> Policy:
         """Best play, or the best keeps for a player who banks from these score indices instead."""
-        score_indices = self.bank_index if bank_index is None else bank_index
-        return value_policy(self.mdp, score_indices, self.roll_value, self.lines)
+        thresholds = self.bank_index if bank_index is None else bank_index
+        return value_policy(self.mdp, thresholds, self.roll_value, self.lines)
 
 
 def solve_for_points(
@@ -164,13 +162,13 @@ def solve_for_points(
         else:
             roll_value = np.zeros((0, len(mdp.can_bank)))
             knots = solve_knots(mdp, lines, minimum, loss)
-        return {"rolled": roll_value, **knots._asdict()}
+        return {"roll_value": roll_value, **knots._asdict()}
 
     if exact and seconds < 2:
         arrays = solve()
     else:
         arrays = stored(__name__, f"{digest(mdp)} {minimum} {loss!r} {exact}", solve)
-    return OptimalValues(mdp, minimum, arrays.pop("rolled"), Knots(**arrays))
+    return OptimalValues(mdp, minimum, arrays.pop("roll_value"), Knots(**arrays))
 
 
 def _solve_below_asymptote(

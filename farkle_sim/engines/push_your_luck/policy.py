@@ -121,9 +121,9 @@ def steady_index(mdp: MDP, policy: Policy) -> int:
     """A score index from which the policy decides every roll the same way for ever."""
     if len(policy.lines.first_index) == 0 or policy.ending.size or (mdp.move_times > 1).any():
         return NEVER
-    roll_value = (policy.bank_index == NEVER) & (np.diff(mdp.class_offsets) > 0)
-    slopes = np.unique(np.append(policy.lines.slope[-1, roll_value], mdp.step))
-    offsets = np.append(policy.lines.offset[-1, roll_value], 0)
+    never_banks = (policy.bank_index == NEVER) & (np.diff(mdp.class_offsets) > 0)
+    slopes = np.unique(np.append(policy.lines.slope[-1, never_banks], mdp.step))
+    offsets = np.append(policy.lines.offset[-1, never_banks], 0)
     spread = np.ptp(offsets) + float(np.max(mdp.move_steps, initial=0)) * mdp.step
     lines_cross = spread / np.diff(slopes).min(initial=np.inf)
     turning = np.concatenate((policy.bank_index, mdp.move_from, mdp.move_until))
@@ -158,9 +158,11 @@ def aimed(mdp: MDP, score_index: int, roll: int, decision: int, goal: int) -> in
     """The decision for a class of roll, unless there is a way to bank the score index `goal` or
     more.
     """
-    to, left = score_index + score_index_of(decision), node_of(decision)
-    if to >= goal and (status_of(decision) == BANKED or (to > score_index and mdp.can_bank[left])):
-        return pack(to - score_index, left, BANKED)
+    to, next_node = score_index + score_index_of(decision), node_of(decision)
+    if to >= goal and (
+        status_of(decision) == BANKED or (to > score_index and mdp.can_bank[next_node])
+    ):
+        return pack(to - score_index, next_node, BANKED)
     for choice in range(uintp(mdp.choice_offsets[roll]), uintp(mdp.choice_offsets[roll + 1])):
         move = uintp(mdp.choice[choice])
         to = landing(mdp, score_index, move)
@@ -178,17 +180,19 @@ def _best_move(mdp: MDP, policy: Policy, score_index: int, node: int, roll: int,
     decision, most = pack(0, node, FARKLED), -np.inf
     for choice in range(uintp(mdp.choice_offsets[roll]), uintp(mdp.choice_offsets[roll + 1])):
         move = uintp(mdp.choice[choice])
-        to, left = landing(mdp, score_index, move), mdp.move_node[move]
+        to, next_node = landing(mdp, score_index, move), mdp.move_node[move]
         if to > MAX_SCORE_INDEX // 2:
             return pack(0, node, UNDECIDED)
         if to >= 0:
-            value, banks = value_at(mdp, policy, line, to, left, lane, mdp.move_banks[move])
+            value, banks = value_at(mdp, policy, line, to, next_node, lane, mdp.move_banks[move])
             # To win, a move must clear the best by `edge`; to bank is worth two edges more.
             edge = TIE * abs(value)
             value += 2 * edge * banks
             wins = value - edge > most
             decision = (
-                pack(to - score_index, left, BANKED if banks else PLAYING) if wins else decision
+                pack(to - score_index, next_node, BANKED if banks else PLAYING)
+                if wins
+                else decision
             )
             most = value if wins else most
     return decision
@@ -203,20 +207,20 @@ def value_at(
     `line` is one at or below the score index.
     """
     score_index = min(score_index, policy.top)
-    at, left, k = uintp(score_index), uintp(node), uintp(lane)
+    at, next_node, k = uintp(score_index), uintp(node), uintp(lane)
     if score_index < policy.ending.shape[1]:
-        roll_value = policy.roll_value[at, left, k]
-        banked = policy.ending[uintp(mdp.bank_ending[left]), at, k]
+        roll_value = policy.roll_value[at, next_node, k]
+        banked = policy.ending[uintp(mdp.bank_ending[next_node]), at, k]
         banks = may_bank & (banked + TIE * abs(banked) >= roll_value)
         return banked if banks else roll_value, banks
-    banks = may_bank & (score_index >= policy.bank_index[left])
+    banks = may_bank & (score_index >= policy.bank_index[next_node])
     if banks and policy.ending.size == 0:
         return float(score_index * mdp.step), True
     if score_index < len(policy.roll_value):
-        return policy.roll_value[at, left, k], banks
+        return policy.roll_value[at, next_node, k], banks
     line = _line_at(policy.lines, score_index, line)
-    return policy.lines.slope[line, left, k] * score_index + policy.lines.offset[
-        line, left, k
+    return policy.lines.slope[line, next_node, k] * score_index + policy.lines.offset[
+        line, next_node, k
     ], banks
 
 

@@ -26,7 +26,7 @@ class RollCounts(NamedTuple):
 
 
 class Goals(NamedTuple):
-    score_index: Ints  # [turn] it banks as soon as it can bank this one
+    score_index: Ints  # [turn] it banks as soon as it can bank this score index
     richest: Ints  # [class] the most steps of score that it can add
 
 
@@ -177,8 +177,8 @@ def _count_rolls(playing: Array, steps: Ints, turns: Ints, roll_counts: RollCoun
 
 
 @kernel
-def banked_indices(turns: Ints) -> Ints:
-    """The score indices that each finished turn banked, 0 for a farkle.
+def final_score_indices(turns: Ints) -> Ints:
+    """The score index that each finished turn banked, 0 for a farkle.
 
     They are written over `turns`.
     """

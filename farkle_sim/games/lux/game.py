@@ -94,7 +94,7 @@ class Lux(Game[LuxRules]):
 
         Args:
             position: A FEN or a `Position`; by default the start.
-            within: In so many turns, with both sides' counted.
+            within: In so many turns, counting those of both players.
 
         Example:
             >>> fs.Lux().odds("7k/7p/8/8/8/8/8/KN6 w", within=3).win

@@ -18,7 +18,7 @@ from farkle_sim.games.farkle.rules.schema import MAX_PLAYERS, RULE_BOOK, Rules
 from farkle_sim.games.farkle.scoring.effect_set import Charges, EffectSet
 from farkle_sim.games.farkle.scoring.turn_config import TurnConfig
 
-BEHIND, LEVEL, AHEAD = -1, 0, 1
+BEHIND, TIED, AHEAD = -1, 0, 1
 SEATS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 
 Source = str | PathLike[str] | Rules | Mapping[str, object]
@@ -38,7 +38,7 @@ class MatchPlayer:
 
     @functools.cached_property
     def game_uses(self) -> Charges:
-        """Of the effects that have uses a game, which come first in a charge state."""
+        """Of the effects that have per-game uses, which come first in a charge state."""
         return tuple(
             effect.uses_per_game for effect in self.effect_set.effects if effect.uses_per_game
         )
@@ -59,12 +59,12 @@ class MatchPlayer:
         return TurnConfig.of(self.turn_rules(unopened), standing=standing)
 
     def effective_standing(self, standing: int) -> int:
-        """That standing, or `LEVEL` if no effect of theirs tells them apart."""
+        """That standing, or `TIED` if no effect of theirs tells them apart."""
         return standing * any(effect.standing == standing for effect in self.effect_set.effects)
 
     @property
     def standings(self) -> list[int]:
-        return sorted(set(map(self.effective_standing, (BEHIND, LEVEL, AHEAD))))
+        return sorted(set(map(self.effective_standing, (BEHIND, TIED, AHEAD))))
 
     def _data(self) -> dict[str, Any]:
         own = self.rules.to_dict()

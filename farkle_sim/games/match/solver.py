@@ -46,9 +46,9 @@ class MatchSolver:
         return MatchSolver, (self.lineup, self._seconds)
 
     def space(self, totals: tuple[int, ...]) -> StateSpace:
-        """One on which these totals lie."""
+        """A state space that has these totals."""
         for space in self._spaces:
-            if all(space.points(p, space.number(p, t)) == t for p, t in enumerate(totals)):
+            if all(space.points(p, space.total_index(p, t)) == t for p, t in enumerate(totals)):
                 return space
         self._spaces = [*self._spaces[:1], StateSpace(self.lineup, totals)]
         return self._spaces[-1]
@@ -65,7 +65,7 @@ class MatchSolver:
         return slow if seconds > self._seconds else None
 
     def equilibrium(self, position: MatchPosition, workers: int | None = None) -> Equilibrium:
-        """One that covers all play from this position. Only for a match that is exact."""
+        """A solution that covers all play from this position. Only for a match that is exact."""
         space = self.space(position.totals)
         unopened = (
             0 if opened else t for t, opened in zip(position.totals, position.opened, strict=True)
@@ -169,7 +169,7 @@ class MatchSolver:
             return True
         return False
 
-    def player(
+    def simulator(
         self,
         strategies: Sequence[Strategy],
         start: MatchPosition,

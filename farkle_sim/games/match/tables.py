@@ -1,4 +1,4 @@
-"""A compiled turn, as a match needs it: by the uses a game that a player has left."""
+"""A compiled turn, as a match needs it: by the per-game uses that a player has left."""
 
 import math
 
@@ -12,7 +12,7 @@ from farkle_sim.games.farkle.tables.turn import CompiledTurn
 
 
 def level_of(uses: Charges, charges: Charges) -> int:
-    """A number for the uses a game that are left, out of these."""
+    """A number for the per-game uses that are left, out of these."""
     return int(np.ravel_multi_index(charges[: len(uses)], np.add(uses, 1))) if uses else 0
 
 
@@ -22,9 +22,10 @@ def level_endings(turn: CompiledTurn, uses: Charges) -> Endings:
 
 def level_starts(turn: CompiledTurn, uses: Charges) -> Ints:
     """[level] the node that begins a turn."""
-    charge_states = len(turn.charge_states) // math.prod(np.add(uses, 1).tolist())
-    starts: Ints = turn.ready[charge_states - 1 :: charge_states, turn.config.full].copy()
+    states_per_level = len(turn.charge_states) // math.prod(np.add(uses, 1).tolist())
+    starts: Ints = turn.ready[states_per_level - 1 :: states_per_level, turn.config.full].copy()
     return starts
 
 
+# As the values of the options at an ending: take the one with the most points.
 BY_POINTS = np.zeros((0, 0, 0, 0))

@@ -135,7 +135,7 @@ class Economy:
         return {holding: n for n, holding in enumerate(self.holdings)}
 
     def fullest(self, holding: Holding) -> Holding:
-        """With as many as can be held of each use a game that can be spent mid-turn."""
+        """With as many as can be held of each per-game use that can be spent mid-turn."""
         charges = zip(
             self.effect_set.effects, holding.charges, self.holdings[-1].charges, strict=True
         )
@@ -259,7 +259,7 @@ class Economy:
         return charges
 
     def after_turn(self, began: Holding, left: Charges, banked: bool) -> Holding:
-        """Uses a turn come back, and extra dice wear out."""
+        """Per-turn uses come back, and extra dice wear out."""
         charges = self.effect_set.refilled(left, began.charges)
         lost = banked * (1 + (began.extra_dice > DICE_LOST_IN_PAIRS_ABOVE))
         return Holding(0 if self.shop.dice_expire else max(began.extra_dice - lost, 0), charges)

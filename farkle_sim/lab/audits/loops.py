@@ -72,7 +72,7 @@ def _wares_of(economy: Economy, holding: Holding) -> list[Ware] | None:
     made: Holding | None = economy.empty
     for ware in wares:
         made = made and economy.bought(made, ware)
-    # A relic's uses a game cannot be bought again.
+    # A relic's per-game uses cannot be bought again.
     relics = economy.effect_set.effects[
         : sum(owner not in economy.shop.perks for owner in economy.owners)
     ]

@@ -52,3 +52,24 @@ def test_an_action_does_what_the_manual_says(key):
     assert question(fs.Farkle({"relics": [{"name": "Mine", "effects": [effect]}]})) == answer
     assert question(fs.Farkle()) != answer
     assert f"`{key} = " in MANUAL
+
+
+@pytest.mark.parametrize("key", [action.key() for action in ACTIONS])
+def test_the_solvers_and_the_simulators_agree_on_an_action(key):
+    effect = EXAMPLES[key][0] | ({"uses_per_game": 1} if key == "rescue" else {})
+    rules = {"dice": 2, "match": {"target": 400}}
+    own = {"relics": [{"name": "Mine", "effects": [effect]}]}
+    turn, match = fs.Farkle(rules | own), fs.Match(rules, [own, {}])
+
+    run = turn.simulate(turns=20_000, seed=1)
+    assert run.mean == pytest.approx(turn.solve().expected, abs=4 * run.stderr)
+    reached = turn.simulate("reach-300", 20_000, seed=1).distribution.at_least(300)
+    assert reached == pytest.approx(turn.reach(300).chance, abs=0.015)
+    won = match.simulate(games=20_000, seed=1).first_player
+    assert won == pytest.approx(match.solve().first_player, abs=0.015)
+
+
+@pytest.mark.parametrize("key", [key for key in EXAMPLES if EXAMPLES[key][0]["on"] == "rolled"])
+def test_a_changed_die_shows_a_face(key):
+    effect = fs.Effect(**EXAMPLES[key][0])
+    assert {effect.turns_to(face) for face in range(1, 8)} <= {None, *range(1, 8)}

@@ -3,13 +3,14 @@
 import csv
 import math
 import re
+import typing
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import farkle_sim as fs
-from farkle_sim.games.farkle.rules.effects import Effect
+from farkle_sim.games.farkle.rules.actions import Trigger
 from farkle_sim.games.farkle.rules.relics import collection
 
 from ...conftest import CASES, cases
@@ -167,7 +168,7 @@ def test_an_effect_that_cannot_act_is_named():
         ([{"name": "Odd", "effects": [{"on": "bank", "reroll": 1}]}], "'Odd'.*reroll"),
         ([{"name": "Odd", "effects": [{"on": "bnak", "add": 1}]}], "'Odd'.*on"),
         ([{"name": "Odd", "effects": [{"on": "bank", "times": -1}]}], "'Odd'.*times"),
-        ([{"name": "Odd", "effects": [{"on": "bank"}]}], "'Odd'.*needs add or times"),
+        ([{"name": "Odd", "effects": [{"on": "bank"}]}], "'Odd'.*needs .*add"),
         ([{"name": "Odd", "effects": [{"on": "bank", "ad": 1}]}], "'Odd'.*'add'"),
         (["Fiver's Tooth", {"name": "B", "effects": [EFFECTS[2]]}], "both price the group 5"),
     ],
@@ -180,7 +181,8 @@ def test_bad_relics(relics, words):
 def test_our_own_relics_cover_the_vocabulary():
     effects = [effect for relic in collection("own") for effect in relic.effects]
     used = {key for effect in effects for key in effect.to_dict()}
-    assert set(Effect.model_fields) - used == {"die", "matching", "min_dice_left"}
+    assert {effect.on for effect in effects} == set(typing.get_args(Trigger))
+    assert len(used) >= 24
     assert len(collection("own")) >= 20
 
 

@@ -40,6 +40,7 @@ class Runs(Simulation, CombatResult):
     """From `Combat.run`.
 
     Attributes:
+        seed: It gives the same result again.
         win: The share of runs that the first strategy won.
         strategies: The same for each.
         best_face: The face that is worth most as a reward.

@@ -54,6 +54,7 @@ class FightSimulation(Simulation, CombatResult):
     """From `Combat.simulate`, and from `Combat.solve` for a fight too large to solve.
 
     Attributes:
+        seed: It gives the same result again.
         win: The share of the `games` that the hero won, and the main figure.
         exact: The same from the solver, where that is known.
         unfinished: How many were cut off.

@@ -72,14 +72,14 @@ class FightSolution(Solution, CombatResult):
 
     @property
     def health(self) -> Distribution:
-        """The hero's at the end; 0 is a loss."""
+        """The `Distribution` of the hero's at the end; 0 is a loss."""
         healths, won = self._solver.tables.healths, self._occupancy.survivals
         lost = 1 - won.sum() if self._solver.can_lose else 0
         return Distribution.of(np.append(healths, 0), np.append(won, lost))
 
     @property
     def damage(self) -> Distribution:
-        """Of an attack, over the whole fight: after armour, with overkill, without poison."""
+        """The `Distribution` of an attack's: after armour, with overkill, without poison."""
         return Distribution.of(self._solver.tables.strikes[:, DAMAGE], self._occupancy.outcomes)
 
     @functools.cached_property

@@ -32,12 +32,12 @@ def scores_to_decide(turn: CompiledTurn, ends: Endings, minimum: int, goals: Int
 
 
 def goal_payoffs(
-    turn: CompiledTurn, ends: Endings, minimum: int, goals: Ints, level: float = 1
+    turn: CompiledTurn, ends: Endings, minimum: int, goals: Ints, tie_value: float = 1
 ) -> Floats:
-    """[ending, score index, goal] 1 where the turn brings more than that, and `level` for just so
-    much.
+    """[ending, score index, goal] 1 where the turn brings more than that, and `tie_value` for just
+    so much.
     """
-    n_scores = int(scores_to_decide(turn, ends, minimum, goals + (level < 1)).max())
+    n_scores = int(scores_to_decide(turn, ends, minimum, goals + (tie_value < 1)).max())
     require_room(
         f"a table of {n_scores:,} turn scores",
         size=n_scores * (len(turn.dice) + 3 * len(ends.after)) * len(goals) * 8,
@@ -45,17 +45,17 @@ def goal_payoffs(
         fix="aim for fewer points, or use rounder points or fewer dice",
     )
     points = ends.by_score(n_scores)[0].max(axis=-1)[..., None]
-    ending: Floats = np.where(points == goals, float(level), points > goals)
+    ending: Floats = np.where(points == goals, float(tie_value), points > goals)
     forbid_banks_below(minimum, ending, turn.mdp.step)
     return ending
 
 
 def goal_policy(
-    turn: CompiledTurn, ends: Endings, minimum: int, goals: Ints, level: float = 1
+    turn: CompiledTurn, ends: Endings, minimum: int, goals: Ints, tie_value: float = 1
 ) -> Policy:
     """With a lane for each of up to `LANES` goals."""
     lanes = np.resize(goals, LANES if len(goals) > 1 else 1)
-    ending = goal_payoffs(turn, ends, minimum, lanes, level)
+    ending = goal_payoffs(turn, ends, minimum, lanes, tie_value)
     payoffs = capped(ending if len(goals) > 1 else ending[..., 0])
     return capped_policy(backward_induction(turn.mdp, payoffs), ending)
 

@@ -27,6 +27,7 @@ class TurnAdvice(RankedAdvice[TurnChoice], TurnResult):
         action: `roll`, `bank`, `farkle`, or `reroll` where a relic changes dice first.
         value: The expected score of the turn; or with a `goal`, the chance of banking that.
         state: The moment that was asked about.
+        choices: Each has a `keep`, `action`, `points`, `dice_left`, `value` and `cost`.
     """
 
     state: State

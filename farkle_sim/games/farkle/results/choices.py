@@ -17,7 +17,7 @@ Then = Literal["roll", "bank", "reroll", "farkle"]
 
 class Dice(NamedTuple):
     faces: tuple[int, ...]
-    names: tuple[str, ...] | None  # where the dice are unlike
+    names: tuple[str, ...] | None  # where the dice are mixed
 
     def __str__(self) -> str:
         if self.names is None:
@@ -40,7 +40,15 @@ class Changed(NamedTuple):
 
 @dataclass(frozen=True)
 class TurnChoice:
-    """One way to play a roll. An unbounded `value` is infinite."""
+    """One way to play a roll: the `best` or one of the `alternatives` of some advice.
+
+    Attributes:
+        keep, points: The faces to set aside, and what they score.
+        action, dice_left: What to do then, and with how many dice.
+        value, cost: What it is worth, and how far that falls short of the best choice.
+        dice_names: Those of the kept faces, with mixed dice.
+        use, changes: The relics to spend, and what they do to the dice before the keep.
+    """
 
     keep: tuple[int, ...]
     action: Then
@@ -48,7 +56,7 @@ class TurnChoice:
     dice_left: int
     value: float
     cost: float  # how far `value` falls short of the best choice's
-    dice_names: tuple[str, ...] | None  # of the kept faces, where the dice are unlike
+    dice_names: tuple[str, ...] | None  # of the kept faces, where the dice are mixed
     use: tuple[str, ...] | None  # relics spent by choice, where the player has any
     changes: tuple[Changed, ...]  # made before the keep
 

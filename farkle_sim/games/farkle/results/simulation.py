@@ -97,6 +97,7 @@ class TurnSimulation(ScoreSimulation, TurnResult):
     """From `Farkle.simulate`.
 
     Attributes:
+        seed: It gives the same result again.
         turns: How many were played.
         unfinished: How many were cut off.
         distribution: Of the points of a turn.

@@ -1,8 +1,9 @@
 """The actions that an effect can take, with one class for each.
 
 A class declares its keys in a rule file, the triggers that it goes with, its own checks, and its
-`Meaning`. `Effect` takes its keys from these classes, and the solvers read only the meaning. So a
-new action is a new class here, unless it means something that no solver can yet play.
+`Meaning`. `Effect` takes its keys from these classes, and the solvers read only the meaning, or the
+methods of a `RollChange`. So a new action is a new class here, unless it means something that no
+solver can yet play.
 """
 
 from abc import abstractmethod
@@ -28,7 +29,7 @@ class Meaning(NamedTuple):
     """What an effect does, in the terms that the solvers and simulators play."""
 
     # To points, which become (points + add) * times:
-    add: int = 0
+    add: int = 0  # never below 0: the solvers rely on scores that only rise
     times: Fraction = Fraction(1)
     # On a farkle:
     rescue: bool = False
@@ -60,8 +61,9 @@ class EffectAction(Model):
     excludes: ClassVar[tuple[str, ...]] = ()  # keys that an effect cannot have beside it
     games: ClassVar[tuple[str, ...]] = ("turn", "match", "shop")  # in which it can act
     for_perks: ClassVar[bool] = True
-    more_is_stronger: ClassVar[bool] = True
-    priority: ClassVar[int] = 0  # higher for those whose uses tend to be worth more
+    more_is_stronger: ClassVar[bool] = True  # an audit then lets a larger amount beat a smaller
+    # Where strong play in a match has no room for every use, it brings the highest first.
+    priority: ClassVar[int] = 0
 
     @classmethod
     def key(cls) -> str:
@@ -75,7 +77,10 @@ class EffectAction(Model):
 
 
 class RollChange(EffectAction):
-    """An action that changes some dice of a roll, before anything is kept."""
+    """An action that changes some dice of a roll, before anything is kept.
+
+    The faces that its methods are given may include `JOKER`, which is 7.
+    """
 
     triggers = ("rolled",)
 

@@ -122,6 +122,7 @@ class Effect(_WithActionKeys):
             raise ValueError("no number of dice left meets its conditions")
         for action in self.actions:
             action.check(self.on, self.face)
+        assert self.meaning.add >= 0, "no solver can play an action that takes points away"
         return self
 
     def given(self) -> dict[str, Any]:

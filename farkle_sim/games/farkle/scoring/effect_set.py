@@ -53,7 +53,7 @@ class EffectSet:
 
     @classmethod
     def of(cls, relics: Iterable[Relic]) -> "EffectSet":
-        """Sorted, so that the order of a file's relics never matters. Uses a game come first."""
+        """Sorted, so that the order of a file's relics never matters. Per-game uses come first."""
         owned = [(e, relic.name) for relic in relics for e in relic.effects if e.in_turn]
         owned.sort(key=lambda pair: (not pair[0].uses_per_game, repr(pair[0]), pair[1]))
         return cls(tuple(effect for effect, _ in owned), tuple(name for _, name in owned))
@@ -143,7 +143,7 @@ class EffectSet:
         return Firing(fired, self.spend(charges, fired), add, times)
 
     def refilled(self, charges: Charges, began: Charges) -> Charges:
-        """The charge state for the next turn: uses a turn come back."""
+        """The charge state for the next turn: per-turn uses come back."""
         fresh = zip(self.effects, began, charges, strict=True)
         return tuple(whole if effect.uses_per_turn else left for effect, whole, left in fresh)
 

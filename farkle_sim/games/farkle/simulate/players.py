@@ -35,7 +35,7 @@ from farkle_sim.engines.push_your_luck.rollout import (
     NO_GOALS,
     NO_LANES,
     RollCounts,
-    banked_indices,
+    final_score_indices,
     play_turns,
 )
 
@@ -119,7 +119,7 @@ class KernelPlayer:
         turns = self._played(rng, count)
         if not self._pays_face_value:
             return _tally(turns, self._points(turns))
-        points = Distribution.tally(banked_indices(turns), self.step)
+        points = Distribution.tally(final_score_indices(turns), self.step)
         return points, int(points.weights[points.values == 0].sum())
 
     def log(self, rng: Words, count: int, in_streaks: bool) -> Ints:

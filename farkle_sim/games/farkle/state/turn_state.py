@@ -62,7 +62,7 @@ class State:
 
     @property
     def phase(self) -> Phase:
-        """`use` arises only with relics, where there is a choice and it is not one of keeps."""
+        """`roll`, `keep` or `over`; or `use`, where a relic offers a choice that is no keep."""
         if self.banked or self._gain is not None:
             return "over"
         if self._asking:
@@ -153,7 +153,7 @@ class State:
 
     @property
     def actions(self) -> tuple[TurnAction, ...]:
-        """Among uses, the first spends least."""
+        """Every legal choice: `Action`s, and with relics `Use`s or `Change`s."""
         if self._asking:
             owners = self._legal_moves.effect_set.owners
             return tuple(

@@ -33,6 +33,7 @@ class SelfPlay(Simulation, LuxResult):
     """From `Lux.selfplay`.
 
     Attributes:
+        seed: It gives the same result again.
         white_wins, black_wins, unfinished: The share of the `games` that ended each way.
         endings: How the games were won.
         records: The first games.
@@ -80,7 +81,7 @@ class SelfPlay(Simulation, LuxResult):
 
     @property
     def lengths(self) -> Distribution:
-        """Of finished games, in both sides' turns. A last roll with no move is one."""
+        """The `Distribution` of finished games, in turns. A last roll with no move is one."""
         return self._tally.lengths
 
     @property

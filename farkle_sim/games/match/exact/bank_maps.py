@@ -58,7 +58,7 @@ def banking(
         hands_of = [np.flatnonzero(dice == count + 1) for count in range(len(place))]
         seen = dict[bytes, int]()
         for some in np.split(alike, range(LANES, len(alike), LANES)):
-            numbers = space.number(p, own[some]), space.number(1 - p, rival[some])
+            numbers = space.total_index(p, own[some]), space.total_index(1 - p, rival[some])
             policy = equilibrium.policy(p, standing, Block(*numbers, unopened, rival_mode))
             banked = policy.ending[turn.mdp.bank_ending[nodes]]
             roll_value = policy.roll_value[:, nodes].swapaxes(0, 1)

@@ -60,7 +60,7 @@ class Equilibrium:
         self.space, seconds = space, space.seconds()
         self.unopened_up_to = (max(unopened_up_to),) * 2 if space.mirrored else unopened_up_to
         solve = functools.partial(self._solve, workers if seconds > WORTH_THREADS_SECONDS else 1)
-        if seconds < WORTH_STORING_SECONDS or space.shape_bytes > MOST_STORED_BYTES:
+        if seconds < WORTH_STORING_SECONDS or space.table_bytes > MOST_STORED_BYTES:
             arrays = solve()
         else:
             turns = [(p.rules.to_dict(), p.opening) for p in space.players]
@@ -79,7 +79,7 @@ class Equilibrium:
         space = self.space
         wins = [np.zeros(space.shape(0))]
         wins.append(wins[0] if space.mirrored else np.zeros(space.shape(1)))
-        falls = np.full(space.count[0], 0.9)
+        steepnesses = np.full(space.count[0], 0.9)
 
         @functools.cache
         def own_workspace(worker: int, p: int, standing: int) -> BlockWorkspace:
@@ -97,15 +97,15 @@ class Equilibrium:
                 )
                 for p in (0, 1)
             )
-            return functools.partial(solve_states, one, two, falls)
+            return functools.partial(solve_states, one, two, steepnesses)
 
         sums = sum(space.count) - 1
         size = sum(own_workspace(0, p, 0).roll_value.nbytes for p in (0, 1))
         workers = max(min(workers, MAX_BYTES // 2 // size), 1)
         a_block = space.seconds() * LANES / (space.count[0] * space.count[1])
         with progress("Solving the match", sums) as advance, parallel(workers) as each:
-            for total in range(sums - 1, -1, -1):
-                for diagonal in space.diagonals(total, self.unopened_up_to, space.mirrored):
+            for total_sum in range(sums - 1, -1, -1):
+                for diagonal in space.diagonals(total_sum, self.unopened_up_to, space.mirrored):
                     blocks = ceil_div(len(diagonal.totals[0]), LANES)
                     width = LANES * max(
                         min(ceil_div(blocks, workers), int(SECONDS_A_JOB / a_block)), 1
@@ -123,16 +123,16 @@ class Equilibrium:
         """Of the player about to begin a turn, while nobody has reached the target."""
         space, seats = self.space, (position.mover, 1 - position.mover)
         modes = [space.mode(p, position.charges_by_seat[p], position.opened[p]) for p in seats]
-        totals = [space.number(p, position.totals[p]) for p in seats]
+        totals = [space.total_index(p, position.totals[p]) for p in seats]
         return float(self.wins[position.mover][*modes, *totals])
 
     def policy(self, p: int, standing: int, block: Block) -> Policy:
         """With a lane for each of the block's states, which may be fewer than `LANES`."""
         tables = self.space.tables(p, self.space.players[p].effective_standing(standing))
         block = block._replace(own=_full(block.own), rival=_full(block.rival))
-        solved = block_workspace(tables, n_scores=int(tables.n_scores[block.own].max()))
-        solve_every_level(tables, self.wins[1 - p], block, solved)
-        return capped_policy(solved.roll_value[0], solved.ending[0])
+        backward_workspace = block_workspace(tables, n_scores=int(tables.n_scores[block.own].max()))
+        solve_every_level(tables, self.wins[1 - p], block, backward_workspace)
+        return capped_policy(backward_workspace.roll_value[0], backward_workspace.ending[0])
 
     def option_values(self, p: int, standing: int, block: Block) -> Floats:
         """[ending, score index, option, lane]; empty where no ending has a choice of options."""
@@ -145,7 +145,7 @@ class Equilibrium:
         )
 
     def after_turn(self, p: int, own: int, rival: int, mode: int, rival_mode: int) -> float:
-        """The chance of player `p`, whose turn has just left them with that total number."""
+        """The chance of player `p`, whose turn has just left them with that total index."""
         if own < self.space.count[p]:
             return 1 - float(self.wins[1 - p][rival_mode, mode, rival, own])
         holds = self.space.tables(p, 0).holds

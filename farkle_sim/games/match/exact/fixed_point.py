@@ -1,9 +1,9 @@
 """The kernels of the two-player solver: the fixed point of a state and its mirror image.
 
-A state is both totals and both modes. A total counts in steps of the greatest common divisor of
-all gains, its *grain*. A player's *level* numbers the uses a game that they have left. Their *mode*
-is that level, plus the number of levels while they have yet to make their opening bank.
-`wins[mode, rival's mode, total, rival's total]` is the chance of the player about to begin a turn.
+A state is both totals and both modes. A total counts in steps of the greatest common divisor of all
+gains, its *grain*. A player's *level* numbers the per-game uses that they have left. Their *mode*
+is that level, plus the number of levels while they have yet to make their opening bank. `wins[mode,
+rival's mode, total, rival's total]` is the chance of the player about to begin a turn.
 
 A turn raises a total, spends a use, or hands the same state to the rival. So states are solved
 from the highest totals and the fewest uses on, and only two unknowns are left at a time: `x`, the
@@ -35,8 +35,8 @@ class SeatTables(NamedTuple):
     """One player's turn, for one standing: ahead, level or behind."""
 
     mdp: MDP
-    level_offsets: Ints  # [level] the table's hands at that level are a run
-    start: Ints  # [level] the hand that begins a turn
+    level_offsets: Ints  # [level] where the nodes of that level begin
+    start: Ints  # [level] the node that begins a turn
     gain: Ints  # [ending, score index, option] in grains; -1 past the last option
     after: Ints  # [ending, score index, option] the level that is left
     level_of: Ints  # [ending]
@@ -64,11 +64,11 @@ class Block(NamedTuple):
     rival_mode: int
 
 
-def block_workspace(tables: SeatTables, passes: int = 1, n_scores: int = 0) -> BlockWorkspace:
+def block_workspace(tables: SeatTables, slots: int = 1, n_scores: int = 0) -> BlockWorkspace:
     n_scores, n_nodes = n_scores or int(tables.n_scores.max()), len(tables.mdp.can_bank)
     ending, roll_value = (
-        aligned(passes, len(tables.gain), n_scores, LANES),
-        aligned(passes, n_scores, n_nodes, LANES),
+        aligned(slots, len(tables.gain), n_scores, LANES),
+        aligned(slots, n_scores, n_nodes, LANES),
     )
     return BlockWorkspace(
         ending, roll_value, move_workspace(tables.mdp, LANES), np.zeros((0, LANES))
@@ -195,14 +195,17 @@ class _Secant(NamedTuple):
     high: Floats
     last_x: Floats
     last_y: Floats
-    last_gap: Floats
-    fall: Floats  # of the gap, for each unit of x
-    turn: Floats  # how y moves, for each unit of x
+    last_residual: Floats
+    steepness: Floats  # of the residual, for each unit of x
+    y_slope: Floats  # how y moves, for each unit of x
 
 
 @kernel
-def solve_states(one: SeatProblem, two: SeatProblem, falls: Floats) -> None:
-    """States whose totals have the same sum. `falls[total]` carries a guess on to the next sum."""
+def solve_states(one: SeatProblem, two: SeatProblem, steepnesses: Floats) -> None:
+    """States whose totals have the same sum.
+
+    `steepnesses[total]` carries a guess on to the next sum.
+    """
     levels_one, levels_two = len(one.tables.start), len(two.tables.start)
     lanes = np.empty((8, LANES))
     search = _Secant(lanes[0], lanes[1], lanes[2], lanes[3], lanes[4], lanes[5], lanes[6], lanes[7])
@@ -214,7 +217,7 @@ def solve_states(one: SeatProblem, two: SeatProblem, falls: Floats) -> None:
                 block_one = Block(own, rival, one.unopened, level_two + two.unopened * levels_two)
                 block_two = Block(rival, own, two.unopened, level_one + one.unopened * levels_one)
                 _find_fixed_point(
-                    one, two, block_one, block_two, level_one, level_two, search, falls
+                    one, two, block_one, block_two, level_one, level_two, search, steepnesses
                 )
 
 
@@ -227,14 +230,18 @@ def _find_fixed_point(
     level_one: int,
     level_two: int,
     search: _Secant,
-    falls: Floats,
+    steepnesses: Floats,
 ) -> None:
     own, rival = block_one.own, block_one.rival
     wins_one = one.wins[block_two.rival_mode, block_one.rival_mode]
     wins_two = two.wins[block_one.rival_mode, block_two.rival_mode]
     for lane in range(LANES):
         search.x[lane] = _guess(wins_one, own[lane], rival[lane])
-        search.low[lane], search.high[lane], search.fall[lane] = 0.0, 1.0, falls[own[lane]]
+        search.low[lane], search.high[lane], search.steepness[lane] = (
+            0.0,
+            1.0,
+            steepnesses[own[lane]],
+        )
     for attempt in range(MOST_TRIES):
         for lane in range(LANES):
             wins_one[own[lane], rival[lane]] = search.x[lane]
@@ -255,13 +262,16 @@ def _find_fixed_point(
             break
     for lane in range(LANES):  # the last step is too small to need solving
         step = search.x[lane] - search.last_x[lane]
-        wins_two[rival[lane], own[lane]] = search.last_y[lane] + step * search.turn[lane]
-        wins_one[own[lane], rival[lane]], falls[own[lane]] = search.x[lane], search.fall[lane]
+        wins_two[rival[lane], own[lane]] = search.last_y[lane] + step * search.y_slope[lane]
+        wins_one[own[lane], rival[lane]], steepnesses[own[lane]] = (
+            search.x[lane],
+            search.steepness[lane],
+        )
 
 
 @inlined
 def _guess(wins: Floats, own: int, rival: int) -> float:
-    """As if a step in one's own total bent the chance as it does a little further on."""
+    """A first guess, extrapolated from the neighbouring totals that are solved."""
     more, guess = min(own + 1, wins.shape[0] - 1), 0.0
     for step, weight in enumerate((1, -2, 1)):
         further = min(rival + step, wins.shape[1] - 1)
@@ -273,19 +283,21 @@ def _guess(wins: Floats, own: int, rival: int) -> float:
 def _secant_step(search: _Secant, lane: int, found: float, y: float, has_last: bool) -> bool:
     """A step of the secant method, kept within bounds. Returns whether it was within tolerance."""
     x = search.x[lane]
-    gap, moved = found - x, x - search.last_x[lane]
+    residual, moved = found - x, x - search.last_x[lane]
     if not has_last:
-        search.turn[lane] = 0
+        search.y_slope[lane] = 0
     elif abs(moved) > TOLERANCE / 1000:
-        search.fall[lane] = min(max((search.last_gap[lane] - gap) / moved, 1e-9), 1.0)
-        search.turn[lane] = min(max((y - search.last_y[lane]) / moved, -1.0), 0.0)
+        search.steepness[lane] = min(
+            max((search.last_residual[lane] - residual) / moved, 1e-9), 1.0
+        )
+        search.y_slope[lane] = min(max((y - search.last_y[lane]) / moved, -1.0), 0.0)
     # The root lies on the side of `found`, and at least as far out.
-    if gap >= 0:
+    if residual >= 0:
         search.low[lane] = max(search.low[lane], min(found, search.high[lane]))
-    if gap <= 0:
+    if residual <= 0:
         search.high[lane] = min(search.high[lane], max(found, search.low[lane]))
-    low, high, further = search.low[lane], search.high[lane], x + gap / search.fall[lane]
-    search.last_x[lane], search.last_y[lane], search.last_gap[lane] = x, y, gap
-    overshoots = further > high if gap > 0 else further < low
+    low, high, further = search.low[lane], search.high[lane], x + residual / search.steepness[lane]
+    search.last_x[lane], search.last_y[lane], search.last_residual[lane] = x, y, residual
+    overshoots = further > high if residual > 0 else further < low
     search.x[lane] = (low + high) / 2 if overshoots else further
     return bool(abs(search.x[lane] - x) <= TOLERANCE and abs(further - x) <= TOLERANCE)

@@ -22,7 +22,7 @@ from farkle_sim.games.farkle.scoring.effect_set import Charges
 from farkle_sim.games.farkle.tables.effect_turn import cached_turn, require_fit
 from farkle_sim.games.farkle.tables.turn import CompiledTurn
 
-from ..rules import BEHIND, LEVEL, Lineup, MatchPlayer, standings
+from ..rules import BEHIND, TIED, Lineup, MatchPlayer, standings
 from ..tables import level_endings, level_of, level_starts
 from .fixed_point import SeatTables
 
@@ -50,7 +50,7 @@ def why_not_exact(lineup: Lineup) -> str | None:
 
 
 class StateSpace:
-    """Player `p`'s total number `i` stands for `base[p] + i * grain[p]` points.
+    """Player `p`'s total index `i` stands for `base[p] + i * grain[p]` points.
 
     `totals` are those of the state to be asked about, by default the start.
     """
@@ -63,7 +63,10 @@ class StateSpace:
         self._every_keep = self._standings or lineup.final_round
         self.turn, self.ends = functools.cache(self._turn), functools.cache(self._ends)
         self.tables = functools.cache(self._own_tables)
-        self._holds, self._extra = functools.cache(self._lead_holds), functools.cache(self._past)
+        self._holds, self._overshoot = (
+            functools.cache(self._lead_holds),
+            functools.cache(self._find_overshoot),
+        )
         grains = [
             math.gcd(*(self.ends(p, standing).grain for standing in player.standings))
             for p, player in enumerate(self.players)
@@ -77,7 +80,7 @@ class StateSpace:
         self.modes = [n * (1 + p.must_open) for n, p in zip(self.levels, self.players, strict=True)]
         require_room(
             f"a match of {math.prod(self.count) * math.prod(self.modes):,} states",
-            size=self.shape_bytes * 2,
+            size=self.table_bytes * 2,
             fix="lower the target, or use rounder points or fewer uses",
         )
         self._check_it_ends()
@@ -87,7 +90,7 @@ class StateSpace:
             require_fit(player.config(BEHIND), whole_game=True)
 
     @property
-    def shape_bytes(self) -> int:
+    def table_bytes(self) -> int:
         return 16 * math.prod(self.count) * math.prod(self.modes)
 
     def shape(self, p: int) -> tuple[int, ...]:
@@ -98,7 +101,7 @@ class StateSpace:
         points: Ints = self.base[p] + self.grain[p] * np.asarray(total)
         return points
 
-    def number(self, p: int, points: N) -> N:
+    def total_index(self, p: int, points: N) -> N:
         return (points - self.base[p]) // self.grain[p]
 
     def mode(self, p: int, charges: Charges, opened: bool) -> int:
@@ -132,7 +135,7 @@ class StateSpace:
                 raise InputError(f"{player.name}'s turn can never end: no farkle, and no bank")
         return not min(chances)
 
-    def _past(self, p: int) -> int:
+    def _find_overshoot(self, p: int) -> int:
         """The points past the target that can still matter, in a final round.
 
         To get there is rare, and so is the rival's beating it.
@@ -184,7 +187,7 @@ class StateSpace:
         return np.ascontiguousarray(np.hstack(found))
 
     def _n_scores(self, p: int, standing: int) -> Ints:
-        needs = self.lineup.target - self.points(p, np.arange(self.count[p])) + self._extra(p)
+        needs = self.lineup.target - self.points(p, np.arange(self.count[p])) + self._overshoot(p)
         turn, ends = self.turn(p, standing), self.ends(p, standing)
         return scores_to_decide(turn, ends, self.players[p].opening, needs)
 
@@ -193,7 +196,7 @@ class StateSpace:
         return self.tables_of(p, standing, turn.mdp, turn)
 
     def tables_of(self, p: int, standing: int, mdp: MDP, turn: CompiledTurn) -> SeatTables:
-        """For any compiled turn of the player's, and a table of its choices."""
+        """For any compiled turn of the player's, and an MDP of its choices."""
         player, own = self.players[p], self.turn(p, standing)
         uses = player.game_uses
         ends, starts = level_endings(turn, uses), level_starts(turn, uses)
@@ -245,7 +248,7 @@ class StateSpace:
         ].effective_standing(-diagonal.standing)
 
     def diagonals(
-        self, total: int, unopened_up_to: tuple[int, ...], halved: bool
+        self, total_sum: int, unopened_up_to: tuple[int, ...], halved: bool
     ) -> Iterator[Diagonal]:
         """The states whose numbers have this sum, those in which both have opened first.
 
@@ -253,7 +256,7 @@ class StateSpace:
         state stands for its mirror image too.
         """
         for diagonal in self._diagonals(
-            total, (max(unopened_up_to),) * 2 if halved else unopened_up_to
+            total_sum, (max(unopened_up_to),) * 2 if halved else unopened_up_to
         ):
             own, rival = diagonal.totals
             if not halved or diagonal.unopened[0] < diagonal.unopened[1]:
@@ -261,7 +264,7 @@ class StateSpace:
             elif diagonal.unopened[0] == diagonal.unopened[1]:
                 yield diagonal._replace(totals=(own[own <= rival], rival[own <= rival]))
 
-    def _diagonals(self, total: int, unopened_up_to: tuple[int, ...]) -> Iterator[Diagonal]:
+    def _diagonals(self, total_sum: int, unopened_up_to: tuple[int, ...]) -> Iterator[Diagonal]:
         for unopened in ((0, 0), (0, 1), (1, 0), (1, 1)):
             if any(
                 shut and not player.must_open
@@ -271,14 +274,14 @@ class StateSpace:
             first, second = (
                 unopened_up_to[p] if unopened[p] else self.count[p] - 1 for p in (0, 1)
             )
-            own = np.arange(max(total - second, 0), min(first, total) + 1)
+            own = np.arange(max(total_sum - second, 0), min(first, total_sum) + 1)
             if not self._standings:
-                yield Diagonal(unopened, LEVEL, (own, total - own))
+                yield Diagonal(unopened, TIED, (own, total_sum - own))
                 continue
-            standing = standings(self.points(0, own), self.points(1, total - own))
+            standing = standings(self.points(0, own), self.points(1, total_sum - own))
             for each in np.unique(standing).tolist():
                 yield Diagonal(
-                    unopened, each, (own[standing == each], total - own[standing == each])
+                    unopened, each, (own[standing == each], total_sum - own[standing == each])
                 )
 
     def unopened_up_to(self, totals: tuple[int, ...]) -> tuple[int, ...]:
@@ -286,6 +289,6 @@ class StateSpace:
         return tuple(
             self.count[p] - 1
             if any(effect.share for effect in self.players[p].effect_set.effects)
-            else min(max(self.number(p, points), 0), self.count[p] - 1)
+            else min(max(self.total_index(p, points), 0), self.count[p] - 1)
             for p, points in enumerate(totals)
         )

@@ -111,7 +111,7 @@ def advise(
             found.append(
                 advice(turn, tuple(map(min, charges, budget)), *play(solver, position, turn))
             )
-        except InputError as error:  # the roll may hold a die that only another arming adds
+        except InputError as error:  # the roll may hold a die that only another charge budget adds
             refusal = error
     if refusal and not found:
         raise refusal
@@ -123,7 +123,7 @@ def _exactly(
 ) -> tuple[CompiledTurn, Policy, Ended]:
     equilibrium, p, q = solver.equilibrium(position, workers), position.mover, 1 - position.mover
     space, player = equilibrium.space, solver.lineup.players[p]
-    own, rival = (space.number(n, position.totals[n]) for n in (p, q))
+    own, rival = (space.total_index(n, position.totals[n]) for n in (p, q))
     rival_mode = space.mode(q, position.charges_by_seat[q], position.opened[q])
     unopened = player.must_open and not position.opened[p]
 
@@ -176,7 +176,7 @@ def _by_estimate(
         kind, state = BANK if after.banked else FARKLE, outlook.one(0)
         return float(strong.value(budget, state, np.array([after.score]), level, kind)[0])
 
-    if len(position.totals) > 2:  # who then take risks that the model of a race does not know
+    if len(position.totals) > 2:  # those behind then take risks that the race model ignores
         points = np.linspace(0, outlook.need[0] - 1, TRIALS).astype(np.int64)
         levels = np.full(
             TRIALS, level_of(uses, tuple(map(min, position.charges_by_seat[seat], budget)))
@@ -196,6 +196,6 @@ def _tried(solver: MatchSolver, position: MatchPosition, points: int) -> float:
     totals = tuple(total + points * (n == seat) for n, total in enumerate(position.totals))
     opened = tuple(was or (n == seat and points > 0) for n, was in enumerate(position.opened))
     after = position._replace(mover=(seat + 1) % seats, totals=totals, opened=opened)
-    play = solver.player(["strong"] * seats, after, GAMES_A_TRIAL, True, 1)[0]
+    play = solver.simulator(["strong"] * seats, after, GAMES_A_TRIAL, True, 1)[0]
     tally = play(stream(0, points), GAMES_A_TRIAL)
     return float(tally.wins[seat]) / tally.games

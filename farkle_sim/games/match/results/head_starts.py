@@ -29,7 +29,7 @@ def head_starts(solver: MatchSolver) -> HeadStarts:
     even = solver.start._replace(totals=totals)
     equilibrium = solver.equilibrium(even)
     space = equilibrium.space
-    numbers = [space.number(p, totals[p]) for p in (0, 1)]
+    numbers = [space.total_index(p, totals[p]) for p in (0, 1)]
     modes = [space.mode(p, even.charges_by_seat[p], False) for p in (0, 1)]
     while True:
         ends = [

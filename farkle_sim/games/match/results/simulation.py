@@ -35,6 +35,7 @@ class MatchSimulation(Simulation, MatchResult):
     """From `Match.simulate`.
 
     Attributes:
+        seed: It gives the same result again.
         strategies: Their names.
         wins: Each seat's share.
         first_player: The first of those, and the main figure.
@@ -149,7 +150,7 @@ def simulate(
     actual = solver.actual(asked)
     start = start or solver.start
     how = actual, start, count or 0, pure, workers
-    play, chunk, by_state = solver.player(*how)
+    play, chunk, by_state = solver.simulator(*how)
     tally = run_batch(
         Rebuilt(_player, solver, *how).made(play),
         MatchTally.merged,
@@ -165,7 +166,7 @@ def simulate(
 
 
 def _player(solver: MatchSolver, *how: Any) -> Play:
-    return solver.player(*how)[0]
+    return solver.simulator(*how)[0]
 
 
 def _usual(solver: MatchSolver, games: int) -> int:

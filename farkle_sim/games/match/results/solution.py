@@ -130,7 +130,7 @@ class MatchSolution(Solution, MatchResult):
             own, rival = np.meshgrid(self._totals(p), self._totals(1 - p), indexing="ij")
             wins = self._equilibrium.wins[p][space.levels[p] - 1, space.levels[1 - p] - 1]
             banks = banking(self._equilibrium, p, own.ravel(), rival.ravel())
-            chances = wins[space.number(p, own), space.number(1 - p, rival)]
+            chances = wins[space.total_index(p, own), space.total_index(1 - p, rival)]
             maps.append((chances, banks))
         return maps
 

@@ -25,7 +25,7 @@ def seats_shown(equilibrium: Equilibrium) -> range:
 
 
 def thinning(equilibrium: Equilibrium) -> int:
-    """1, or else the tables take only each so-manieth total, since all would be too many."""
+    """The stride between the totals of the tables: 1, unless all would be too many."""
     space = equilibrium.space
     rows = math.prod(space.count) * math.prod(space.modes) * len(seats_shown(equilibrium))
     return math.ceil(math.sqrt(rows / MOST_ROWS))

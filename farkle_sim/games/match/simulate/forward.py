@@ -41,7 +41,7 @@ from .tally import MatchTally
 
 MOST_LISTED = 2**14  # decisions; so few that blanking them for each state costs little
 FOLLOWING = 8  # the time to follow best play, against that to solve it
-NO_DICE = np.zeros(0, np.uint64)
+NO_RNG = np.zeros(0, np.uint64)
 
 
 class ForwardPass:
@@ -74,7 +74,7 @@ class ForwardPass:
         """Of one match."""
         seconds = FOLLOWING * self.space.seconds() * (self._equilibrium is not None)
         require_room("following best play exactly", seconds=seconds, fix="simulate it instead")
-        return self.play(NO_DICE, 1)
+        return self.play(NO_RNG, 1)
 
     def play(self, rng: Words, count: int) -> MatchTally:
         space, start = self.space, self._start
@@ -91,7 +91,7 @@ class ForwardPass:
         ]
         p = start.mover
         modes = [space.mode(q, start.charges_by_seat[q], start.opened[q]) for q in (p, 1 - p)]
-        totals = [space.number(q, start.totals[q]) for q in (p, 1 - p)]
+        totals = [space.total_index(q, start.totals[q]) for q in (p, 1 - p)]
         own[p].waiting[*modes, *totals] = count
 
         @functools.cache
@@ -101,8 +101,10 @@ class ForwardPass:
         sums = range(sum(totals), sum(space.count) - 1)
         unopened_up_to = space.unopened_up_to(start.totals)
         with progress("Playing", len(sums)) as advance:
-            for total in sums:
-                for diagonal in reversed(list(space.diagonals(total, unopened_up_to, mirrored))):
+            for total_sum in sums:
+                for diagonal in reversed(
+                    list(space.diagonals(total_sum, unopened_up_to, mirrored))
+                ):
                     one, two = (
                         mover(p, effective, diagonal.unopened[p])._replace(
                             totals=diagonal.totals[p]
@@ -153,15 +155,15 @@ class ForwardPass:
         distribution: StateDistribution,
         exact: bool,
     ) -> ForwardSeat:
-        space, (tables, dice, fixed) = self.space, self._compiled(p, standing, unopened)
-        solved = block_workspace(tables, n_scores=1 if fixed else 0)
+        space, (tables, alias_tables, fixed) = self.space, self._compiled(p, standing, unopened)
+        backward_workspace = block_workspace(tables, n_scores=1 if fixed else 0)
         needs = space.lineup.target - space.points(p, np.arange(space.count[p]))
         return ForwardSeat(
             tables,
-            dice,
-            fixed or _to_be_listed(tables.mdp, solved),
+            alias_tables,
+            fixed or _to_be_listed(tables.mdp, backward_workspace),
             not fixed,
-            solved,
+            backward_workspace,
             self._equilibrium.wins[1 - p] if self._equilibrium else np.zeros((0, 0, 0, 0)),
             np.maximum(ceil_div(needs, tables.mdp.step), tables.least_index[unopened]),
             unopened,
@@ -172,10 +174,10 @@ class ForwardPass:
         )
 
 
-def _to_be_listed(mdp: MDP, solved: BlockWorkspace) -> Policy:
+def _to_be_listed(mdp: MDP, backward_workspace: BlockWorkspace) -> Policy:
     n_nodes, classes = len(mdp.can_bank), len(mdp.chance)
     listed = np.arange(MOST_LISTED // classes) * classes
-    return capped_policy(solved.roll_value[0], solved.ending[0])._replace(
+    return capped_policy(backward_workspace.roll_value[0], backward_workspace.ending[0])._replace(
         listing=np.repeat(listed, n_nodes).reshape(-1, n_nodes),
         decisions=np.zeros(len(listed) * classes, np.int64),
     )

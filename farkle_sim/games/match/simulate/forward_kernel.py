@@ -90,7 +90,7 @@ class ForwardSeat(NamedTuple):
     goal: Ints  # [total] the score index that reaches the target
     unopened: int
     totals: Ints  # [state]
-    seats: Ints  # [casting] of the state distribution, for which this player stands
+    seats: Ints  # [seating] the row of `distribution` that this player uses
     distribution: StateDistribution
     workspace: ForwardWorkspace
 

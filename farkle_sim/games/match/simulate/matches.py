@@ -25,7 +25,7 @@ class Matches(NamedTuple):
     totals: Ints  # [seat, match]
     opened: Bools
     farkles: Ints
-    uses: Ints  # [effect, match] uses a game that are left: the first seat's, the second's, ...
+    uses: Ints  # [effect, match] per-game uses that are left: the first seat's, the second's, ...
     first_to_target: Ints  # [match] or NOBODY
 
     def only(self, places: Ints) -> "Matches":

@@ -146,7 +146,7 @@ class OptimalSeat(TableSeat):
         for standing, unopened, alike in self.situations(matches):
             for mode, some in groups(modes[alike]):
                 for places in np.split(alike[some], range(LANES, len(some), LANES)):
-                    own, rival = (space.number(n, matches.totals[n, places]) for n in (p, q))
+                    own, rival = (space.total_index(n, matches.totals[n, places]) for n in (p, q))
                     block = Block(own, rival, int(unopened), mode)
                     policy = self._equilibrium.policy(p, standing, block)
                     value = self._equilibrium.option_values(p, standing, block)

@@ -38,7 +38,7 @@ from .matches import Played
 
 
 class RolloutTables(NamedTuple):
-    """A table, and how its turns begin and end. A turn takes no more uses than its last level."""
+    """An MDP, and how its turns begin and end. A turn takes no more uses than its last level."""
 
     mdp: MDP
     alias_tables: AliasTables
@@ -52,8 +52,8 @@ class RolloutTables(NamedTuple):
         most = turn.config.charges[:game_effects]
         uses = np.array(list(np.ndindex(*(n + 1 for n in most))), np.int64)
         starts, ends = level_starts(turn, most), level_endings(turn, most)
-        dice = build_alias_tables(mdp.chance, mdp.class_offsets)
-        return cls(mdp, dice, richest_rolls(mdp), uses, starts, ends)
+        alias_tables = build_alias_tables(mdp.chance, mdp.class_offsets)
+        return cls(mdp, alias_tables, richest_rolls(mdp), uses, starts, ends)
 
 
 class MatchBatch(NamedTuple):

@@ -80,7 +80,7 @@ class MatchPosition(NamedTuple):
 class MatchState:
     """A moment in a match, from `Match.state`.
 
-    It reads like a `State`, and knows the totals too.
+    It has the totals, and what a strategy needs of a `State`.
 
     Attributes:
         totals: Each seat's.

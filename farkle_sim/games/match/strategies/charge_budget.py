@@ -13,7 +13,7 @@ MOST_CHOICES = 6e4  # by `TurnConfig.size`
 
 
 def charge_budgets(config: TurnConfig) -> list[Charges]:
-    """Charge states to take in rotation. Between them they hold every effect with uses a game."""
+    """Charge states to take in rotation. Between them they hold every effect with per-game uses."""
     effects = config.effect_set.effects
 
     def size(charges: Charges) -> float:
@@ -51,7 +51,7 @@ def _rank(effect: Effect) -> tuple[int, float]:
 
 
 def left_out(config: TurnConfig) -> list[str]:
-    """The relics with uses a turn that are never brought."""
+    """The relics with per-turn uses that are never brought."""
     brought = [max(counts) for counts in zip(*charge_budgets(config), strict=True)]
     owned = zip(config.effect_set.owners, config.effect_set.effects, brought, strict=True)
     return list(dict.fromkeys(name for name, e, n in owned if n < (e.uses_per_turn or 0)))

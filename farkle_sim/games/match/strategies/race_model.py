@@ -25,7 +25,7 @@ from ..tables import level_endings, level_starts
 from .charge_budget import charge_budgets
 
 CELLS, MOST_TURNS = 256, 2000
-PLANNED_TURNS = 16  # with more to come, a use a game is worth no more than with so many
+PLANNED_TURNS = 16  # with more to come, a per-game use is worth no more than with so many
 LONGEST_TURN = 12  # times the richest keep: a turn that long is rare enough to cut off
 
 
@@ -44,7 +44,7 @@ class BudgetedTurns:
 class RaceModel:
     """Of a player who plays each turn for points."""
 
-    points: Ints  # [outcome] of a turn with no uses a game
+    points: Ints  # [outcome] of a turn with no per-game uses
     chances: Floats
     farkle: float
     longest: int  # points past which a turn need not be followed
@@ -89,7 +89,7 @@ class RaceModel:
         return any(points.any() for points in self.earned.values())
 
     def effective_needs(self, budget: Charges, needs: Array, levels: Ints) -> Floats:
-        """The needs that would take as many turns with no uses a game."""
+        """The needs that would take as many turns with no per-game uses."""
         earned, effective = self.earned[budget], needs.astype(np.float64)
         for level in range(1, len(earned)):
             held = levels == level

@@ -47,7 +47,8 @@ class _TurnOnly:
         self.turn = state
 
     def __getattr__(self, name: str) -> object:
-        if hasattr(MatchState, name) and not hasattr(State, name):
+        # A turn has a seat and payoffs too, but not those of the match.
+        if hasattr(MatchState, name) and (name in ("seat", "payoffs") or not hasattr(State, name)):
             raise ReadsTotals
         return getattr(self.turn, name)
 

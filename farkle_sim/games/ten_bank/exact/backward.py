@@ -40,14 +40,14 @@ class Solved(NamedTuple):
     error: Floats  # a bound on how far `value` is from the truth
 
     def arrays(self) -> dict[str, Array]:
-        tables: dict[str, list[Array]] = {"worth": self.value, "width": self.width}
+        tables: dict[str, list[Array]] = {"value": self.value, "width": self.width}
         flat = {f"{key}{n}": table for key, some in tables.items() for n, table in enumerate(some)}
         return flat | {"error": self.error}
 
     @classmethod
     def of(cls, arrays: dict[str, Array]) -> "Solved":
         turns = range(len(arrays["error"]))
-        value, width = ([arrays[f"{key}{n}"] for n in turns] for key in ("worth", "width"))
+        value, width = ([arrays[f"{key}{n}"] for n in turns] for key in ("value", "width"))
         return cls(value, width, arrays["error"])
 
 

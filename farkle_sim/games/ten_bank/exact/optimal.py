@@ -56,10 +56,10 @@ def why_unbounded(economy: Economy) -> str | None:
 
 def reaches_hot_dice(mdp: MDP) -> bool:
     reached = np.zeros(len(mdp.can_bank), np.bool_)
-    mover, full = segment_ids(mdp.move_offsets), len(reached) - 1
+    from_node, full = segment_ids(mdp.move_offsets), len(reached) - 1
     for node in range(full, 0, -1):
         if node == full or reached[node]:
-            reached[mdp.move_node[mover == node]] = True
+            reached[mdp.move_node[from_node == node]] = True
     return bool(reached[full])
 
 
@@ -73,7 +73,7 @@ def _step(mdp: MDP, economy: Economy) -> int:
 
 
 def _weight(config: TurnConfig) -> float:
-    """How many times a plain turn's choices a charge state has, with uses a turn counted in."""
+    """How many times a plain turn's choices a charge state has, with per-turn uses counted in."""
     bare = TurnConfig(config.rules, EffectSet(), (), config.extra_dice)
     a_game = (
         n + 1
@@ -178,8 +178,8 @@ class OptimalPlanner(Planner):
 
     def batches(self, left: int, plans: Ints) -> Iterator[PlanBatch]:
         width, later = self.solved.width[left], self.continuation(left - 1)
-        holding_groups, banks, columns = np.unravel_index(plans, (*width.shape, width.max()))
-        for group, places in itertools.groupby(range(len(plans)), holding_groups.__getitem__):
+        group_indices, banks, columns = np.unravel_index(plans, (*width.shape, width.max()))
+        for group, places in itertools.groupby(range(len(plans)), group_indices.__getitem__):
             solver, run = self.solvers[group], list(places)
             either = self._solos[group] or solver
             for start in range(0, len(run), LANES):

@@ -42,6 +42,7 @@ class ShopSimulation(ScoreSimulation, ShopResult):
     """From `ShopGame.simulate`.
 
     Attributes:
+        seed: It gives the same result again.
         exact: The mean from the solver, where that is known.
         games, unfinished: How many were played, and how many cut off.
     """

@@ -24,7 +24,7 @@ from ..tables.values import Continuation, TotalAxis
 MOST_WAYS = 64
 
 
-class Ends(NamedTuple):
+class TurnOutcomes(NamedTuple):
     """How a way of playing ends its turn."""
 
     chance: Floats
@@ -57,7 +57,7 @@ class FixedPolicyPlanner(Planner):
         """A policy, and the lane of it to follow."""
 
     @abstractmethod
-    def ends(self, group: HoldingGroup, way: int, node: int) -> Ends: ...
+    def ends(self, group: HoldingGroup, way: int, node: int) -> TurnOutcomes: ...
 
     @functools.cached_property
     def _settled(self) -> list[list[_Settled]]:
@@ -102,7 +102,7 @@ class FixedPolicyPlanner(Planner):
             yield PlanBatch(group, np.array([lane]), functools.partial(Policy._make, policy))
 
 
-def _settle(group: HoldingGroup, ends: Ends) -> _Settled:
+def _settle(group: HoldingGroup, ends: TurnOutcomes) -> _Settled:
     """An eager player has one option at each ending."""
     points, after = group.endings.options(ends.ending, ends.score_index)
     return _Settled(ends.chance, ends.ending % 2, after[:, 0].copy(), points[:, 0].copy())

@@ -20,7 +20,7 @@ from farkle_sim.games.farkle.strategies.named import Thresholds
 from ..rules import Economy, perk_names
 from ..tables.shared_turns import HoldingGroup, HoldingGroups, dice_mdp
 from ..tables.values import Continuation, TotalAxis, continuation_from
-from .fixed_policies import MOST_WAYS, Ends, FixedPolicyPlanner
+from .fixed_policies import MOST_WAYS, FixedPolicyPlanner, TurnOutcomes
 
 CASUAL_THRESHOLDS = (500, 500, 500, 500, 500, None)
 CASUAL_BUDGET_TURNS = 30  # a casual player ignores a perk that costs more good turns than this
@@ -99,12 +99,10 @@ class ShoppingListPlanner(FixedPolicyPlanner):
 
     def _greedy(self, group: HoldingGroup) -> Policy:
         minimum, step = self.economy.rules.turn.minimum, group.mdp.step
-        score_indices = [
-            NEVER if s is None else ceil_div(max(s, minimum), step) for s in self._scores
-        ]
-        by_dice = np.array([0, *score_indices])
+        thresholds = [NEVER if s is None else ceil_div(max(s, minimum), step) for s in self._scores]
+        by_dice = np.array([0, *thresholds])
         return greedy_with_effects(
-            group.turn, by_dice[np.minimum(group.turn.dice, len(score_indices))]
+            group.turn, by_dice[np.minimum(group.turn.dice, len(thresholds))]
         )
 
     def ways(self, group: HoldingGroup) -> int:
@@ -113,10 +111,10 @@ class ShoppingListPlanner(FixedPolicyPlanner):
     def policy(self, group: HoldingGroup, way: int) -> tuple[Policy, int]:
         return self._policy(group), 0
 
-    def ends(self, group: HoldingGroup, way: int, node: int) -> Ends:
+    def ends(self, group: HoldingGroup, way: int, node: int) -> TurnOutcomes:
         ended = outcome(group.mdp, self._policy(group), group.endings, node, 20).ended
         score_indices, endings = np.nonzero(ended)
-        return Ends(ended[score_indices, endings], endings.copy(), score_indices.copy())
+        return TurnOutcomes(ended[score_indices, endings], endings.copy(), score_indices.copy())
 
     def plans(self, left: int) -> Ints:
         return self.holding_groups.group_of[None, :, None] * MOST_WAYS

@@ -1,8 +1,8 @@
 """A strong strategy for games too large to solve.
 
-Each holding group gets a menu of ways to play its turn: best play for a bolder or a more careful
-player, and for one who must reach some score. Each way's outcomes are sampled once. Backward
-induction then picks a way and a basket for every state, as the exact solver does.
+Each holding group gets a few candidate ways to play its turn: best play for a bolder or a more
+careful player, and for one who must reach some score. Each way's outcomes are sampled once.
+Backward induction then picks a way and a basket for every state, as the exact solver does.
 """
 
 import functools
@@ -36,7 +36,7 @@ from ..exact.turn import require_bounded
 from ..rules import Economy
 from ..tables.shared_turns import HoldingGroup, HoldingGroups, dice_mdp
 from ..tables.values import TotalAxis
-from .fixed_policies import Ends, FixedPolicyPlanner
+from .fixed_policies import FixedPolicyPlanner, TurnOutcomes
 
 BACKWARD_SECONDS = 1.0  # a holding group that would take longer is played like a plain turn
 ROLLS_TO_SAMPLE, FEWEST_TURNS = 200_000, 48
@@ -64,14 +64,14 @@ class StrongPlanner(FixedPolicyPlanner):
     def policy(self, group: HoldingGroup, way: int) -> tuple[Policy, int]:
         return self._candidates(group).policies[way // LANES], way % LANES
 
-    def ends(self, group: HoldingGroup, way: int, node: int) -> Ends:
+    def ends(self, group: HoldingGroup, way: int, node: int) -> TurnOutcomes:
         sampled = self._candidates(group).sampled
         if (way, node) not in sampled:
             sampled[way, node] = _sample(group, *self.policy(group, way), node)
         return sampled[way, node]
 
     def _policies(self, group: HoldingGroup) -> "_Candidates":
-        """Holding groups that differ only in how they end share a table, and so a menu."""
+        """Holding groups that differ only in how they end share an MDP, and so their candidates."""
         key = digest(group.mdp), self.economy.rules.turn.minimum
         if key not in _CANDIDATES:
             if len(_CANDIDATES) >= 32:
@@ -85,7 +85,7 @@ class StrongPlanner(FixedPolicyPlanner):
 class _Candidates:
     def __init__(self, policies: list[Policy]) -> None:
         self.policies = policies
-        self.sampled: dict[tuple[int, int], Ends] = {}
+        self.sampled: dict[tuple[int, int], TurnOutcomes] = {}
 
 
 _CANDIDATES: dict[tuple[str, int], _Candidates] = {}
@@ -153,7 +153,7 @@ def _like_a_plain_turn(group: HoldingGroup, plain: MDP, minimum: int) -> Policy:
     return unlisted_policy(bank_index, roll_value, lines, np.zeros((0, 0, 1)))
 
 
-def _sample(group: HoldingGroup, policy: Policy, lane: int, node: int) -> Ends:
+def _sample(group: HoldingGroup, policy: Policy, lane: int, node: int) -> TurnOutcomes:
     """Always from one seed, so that the strategy is the same on every run."""
     mdp = group.mdp
 
@@ -184,4 +184,4 @@ def _sample(group: HoldingGroup, policy: Policy, lane: int, node: int) -> Ends:
         score_index_of(turns) * len(group.endings.slopes) + endings, return_counts=True
     )
     score_indices, endings = np.divmod(ends, len(group.endings.slopes))
-    return Ends(counts / len(turns), endings, score_indices)
+    return TurnOutcomes(counts / len(turns), endings, score_indices)

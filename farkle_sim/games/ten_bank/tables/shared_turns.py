@@ -1,6 +1,4 @@
-"""The turns of the game as tables: one holding group for the holdings that can share a backward
-pass.
-"""
+"""Compiled turns: one for each group of holdings that can be solved in one pass."""
 
 import functools
 import math

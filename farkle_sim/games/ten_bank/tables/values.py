@@ -99,7 +99,7 @@ def continuation_from(
 def _visit(
     leave: Floats, offers: ShopOffers, columns: Ints, tie: float
 ) -> tuple[Floats, Ints, int]:
-    """value = max(leave, value after one more purchase - its price), from the fullest hands down.
+    """value = max(leave, value after one more purchase - its price), from the largest holdings.
 
     Also returns the next purchase, and the most columns that a player with unlimited money spends.
     """
