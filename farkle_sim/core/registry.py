@@ -19,6 +19,7 @@ class GameEntry(NamedTuple):
     audit: str = ""  # judges its items, if it has any
     section: str = ""  # writes its part of the report
     folder: str = ""  # of that section's files, if that is not its name
+    section_seconds: float = 0  # roughly; the slowest sections are started first
 
 
 # In the order of the report.
@@ -30,6 +31,7 @@ _ENTRIES = (
         measures="lab.measures.ten_bank:ShopAdapter",
         audit="lab.audits.shop:audit_shop",
         section="report.sections.ten_bank:section",
+        section_seconds=70,
     ),
     GameEntry(
         "match",
@@ -38,6 +40,7 @@ _ENTRIES = (
         measures="lab.measures.match:MatchAdapter",
         audit="lab.audits.relics:audit_match",
         section="report.sections.match:section",
+        section_seconds=90,
         folder="tavern",
     ),
     GameEntry(
@@ -47,6 +50,7 @@ _ENTRIES = (
         measures="lab.measures.farkle:TurnAdapter",
         audit="lab.audits.relics:audit_turn",
         section="report.sections.farkle:section",
+        section_seconds=15,
     ),
     GameEntry("loadouts", commands={"relics": "cli.relics:app", "loadout": "cli.loadout:app"}),
     GameEntry(
@@ -55,6 +59,7 @@ _ENTRIES = (
         game="games.lux.game:Lux",
         measures="lab.measures.lux:LuxAdapter",
         section="report.sections.lux:section",
+        section_seconds=50,
     ),
     GameEntry(
         "yahtzee",
@@ -63,6 +68,7 @@ _ENTRIES = (
         measures="lab.measures.yahtzee:YahtzeeAdapter",
         audit="lab.audits.boxes:audit_boxes",
         section="report.sections.yahtzee:section",
+        section_seconds=25,
     ),
     GameEntry(
         "combat",
@@ -71,6 +77,7 @@ _ENTRIES = (
         measures="lab.measures.combat:CombatAdapter",
         audit="lab.audits.rewards:audit_rewards",
         section="report.sections.combat:section",
+        section_seconds=20,
     ),
 )
 GAMES = {entry.name: entry for entry in _ENTRIES if entry.game}

@@ -11,9 +11,10 @@ from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.registry import entry_of, load_part
 from farkle_sim.core.runtime.batch import choose_workers
 from farkle_sim.core.stats.estimate import Z95
+from farkle_sim.core.stats.verdicts import LEAST, MOST
 from farkle_sim.core.text import listed, number
 
-from .audits.items import LEAST, MOST, Findings, Item, Loop, Proposal
+from .audits.items import Findings, Item, Loop, Proposal
 from .games import AnyGame, effort_of, game_named
 from .results.base import LabResult, setting_text
 
@@ -140,7 +141,7 @@ class Audit(LabResult):
 
 
 def _table(items: Sequence[Item]) -> dict[str, Any]:
-    return {key: [item.row()[key] for item in items] for key in (*Item._fields, "verdict")}
+    return {key: [item.row()[key] for item in items] for key in Item("", "", 0).row()}
 
 
 def _grid(title: str, items: Sequence[Item], unit: str) -> Grid:

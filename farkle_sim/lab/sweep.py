@@ -17,6 +17,7 @@ from farkle_sim.core.output.folder import OutputFolder
 from farkle_sim.core.parsing.names import name_of
 from farkle_sim.core.runtime.batch import as_they_finish, choose_workers
 from farkle_sim.core.runtime.cluster import current
+from farkle_sim.core.runtime.processes import on_processes
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.text import counted
 
@@ -122,7 +123,8 @@ def sweep(
     estimate = f"{counted(len(todo), 'point')}{done}: about {duration(seconds)} of CPU time"
     if say:
         say(estimate + ("" if current.get() else f", on {counted(workers, 'core')}"))
-    with progress(estimate, len(todo)) as advance:
+    # A user's function stays here, where it can be debugged and need not be pickled.
+    with on_processes(threads, seconds), progress(estimate, len(todo)) as advance:
         for number, figures in as_they_finish(
             functools.partial(_at, measurer, grid), todo, threads
         ):

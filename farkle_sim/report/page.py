@@ -1,6 +1,6 @@
 """Writing the report's page and the files beside it."""
 
-import base64
+import functools
 import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -11,16 +11,21 @@ from pathlib import Path
 from farkle_sim.core.config.model import Labelled
 from farkle_sim.core.errors import ClusterError, InputError
 from farkle_sim.core.output.folder import OutputFolder
-from farkle_sim.core.output.view import card_page, templates
+from farkle_sim.core.output.view import templates
 from farkle_sim.core.parsing.files import is_input, noting_inputs
 from farkle_sim.core.registry import GAMES, load_part
 from farkle_sim.core.runtime.batch import choose_seed, choose_workers
+from farkle_sim.core.runtime.cluster import current
+from farkle_sim.core.runtime.processes import side_by_side
 from farkle_sim.core.runtime.progress import progress
 
+from .rendering import RenderedSection, rendered
 from .section import Section, Settings
 from .sources import Source, chosen
 
 PAGE = "index.html"
+
+Games = dict[str, tuple[str, Labelled | None]]  # by folder: the game, and any rules of the user's
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,7 @@ class Report:
     Attributes:
         page: The path of `index.html`.
         files: Every file that was written.
-        findings: The sentences at the top of the page.
+        findings: Every finding on the page, as a few sentences.
         set_aside: Copies of files that it replaced.
     """
 
@@ -65,30 +70,44 @@ def write_report(
         >>> fs.write_report("report", rules="kcd", only="farkle", quick=True).page.name
         'index.html'
     """
-    how = quick, choose_seed(seed), choose_workers(workers)
-    sections, images = dict[str, Section](), dict[str, str]()
+    seed, cores = choose_seed(seed), choose_workers(workers)
     with noting_inputs(), OutputFolder(out, PAGE) as folder:
         games = _by_folder(chosen(rules, only, changes or {}))
         for place, (_, own) in games.items():
             if own is not None and is_input(folder.folder / place / "rules.toml"):
                 folder.text(f"{place}/rules.toml", own.to_toml())
         folder.check_early()
-        with progress("Reporting", len(games)) as advance:
-            for place, (game, own) in games.items():
-                sections[place] = _section(game, Settings(*how, own))
-                images |= _save(sections[place], place, folder)
-                advance(1)
-        if not any(section.topics for section in sections.values()):
-            raise InputError(f"there is nothing to report. {sections[place].assumptions[-1]}")
+        sections = _write_sections(games, quick, seed, cores)
+        if not any(section.headings for section in sections):
+            raise InputError(f"there is nothing to report. {sections[-1].headlines[0]}")
+        for section in sections:
+            for name, content in section.files.items():
+                folder.content(name, content)
         page = templates(__package__).get_template("report.html")
-        about = {"quick": quick, "seed": how[1], "version": version("farkle-sim")}
-        folder.text(PAGE, page.render(sections=sections, images=images, **about))
-    findings = tuple(finding for section in sections.values() for finding in section.findings)
+        about = {"quick": quick, "seed": seed, "version": version("farkle-sim")}
+        folder.text(PAGE, page.render(sections=sections, **about))
+    findings = tuple(finding for section in sections for finding in section.findings)
     return Report(folder.folder / PAGE, tuple(folder.files), findings, tuple(folder.set_aside))
 
 
-def _by_folder(games: list[tuple[str, Labelled | None]]) -> dict[str, tuple[str, Labelled | None]]:
-    found: dict[str, tuple[str, Labelled | None]] = {}
+def _write_sections(games: Games, quick: bool, seed: int, cores: int) -> list[RenderedSection]:
+    """Side by side, since a section compiles and builds its tables on one core."""
+    at_once = 1 if current.get() else min(len(games), cores, max(cores // 2, 2))
+    seconds = {place: GAMES[game].section_seconds for place, (game, _) in games.items()}
+    jobs = {
+        place: functools.partial(_write, game, place, Settings(quick, seed, cores // at_once, own))
+        for place, (game, own) in games.items()
+    }
+    found, slowest_first = {}, sorted(jobs.items(), key=lambda job: -seconds[job[0]])
+    with progress("Reporting", sum(seconds.values())) as advance:
+        for place, section in side_by_side(slowest_first, at_once):
+            found[place] = section
+            advance(seconds[place])
+    return [found[place] for place in games]
+
+
+def _by_folder(games: list[tuple[str, Labelled | None]]) -> Games:
+    found: Games = {}
     for game, own in games:
         stem = GAMES[game].folder or game
         places = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
@@ -96,31 +115,12 @@ def _by_folder(games: list[tuple[str, Labelled | None]]) -> dict[str, tuple[str,
     return found
 
 
-def _section(game: str, settings: Settings) -> Section:
+def _write(game: str, place: str, settings: Settings) -> RenderedSection:
     try:
-        section: Section = load_part(GAMES[game].section)(settings)
-        return section
+        section = load_part(GAMES[game].section)(settings)
     except InputError as error:
         if settings.rules is None or isinstance(error, ClusterError):
             raise
-        return Section(
-            f"{game}: {settings.rules.label}", settings.rules, [f"Left out: {error}."], {}
-        )
-
-
-def _save(section: Section, place: str, folder: OutputFolder) -> dict[str, str]:
-    """Returns the plots, by file, as the page embeds them."""
-    folder.text(f"{place}/rules.toml", section.rules.to_toml())
-    images = {}
-    for topic in section.topics.values():
-        for name, table in topic.tables.items():
-            folder.table(f"{place}/{name}.csv", table)
-        for name, view in topic.cards.items():
-            folder.text(f"{place}/{name}.html", card_page(view))
-        for name, text in topic.files.items():
-            # As plain text: a sample game here is the report's own, and the next one replaces it.
-            folder.text(f"{place}/{name}", str(text))
-        for name, (_, plot) in topic.plots.items():
-            file = f"{place}/{name}.png"
-            images[file] = base64.b64encode(folder.plot(file, plot)).decode()
-    return images
+        title = f"{game}: {settings.rules.label}"
+        section = Section(title, settings.rules, [f"Left out: {error}."], {})
+    return rendered(section, place)

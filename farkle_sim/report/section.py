@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from farkle_sim.core.config.model import Labelled
 from farkle_sim.core.errors import ClusterError, InputError
@@ -15,7 +15,6 @@ from farkle_sim.core.stats.estimate import Estimate
 from farkle_sim.core.text import counted, listed
 from farkle_sim.lab.compare import compare, differences
 
-HEADLINES = 3
 MOST_CHANGES = 25  # past which a user's rules are not a variant of a preset
 
 T = TypeVar("T")
@@ -40,35 +39,35 @@ class Settings:
         return {"seed": (self.seed + self.seeds - 1) % 2**64, "workers": self.workers}
 
 
+class Finding(NamedTuple):
+    """What is so, how much, and what to do about it. Each is whole sentences."""
+
+    claim: str
+    evidence: str
+    advice: str = ""
+    leads: bool = False  # whether it belongs on the first screen
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.claim, self.evidence, self.advice)))
+
+
 @dataclass(frozen=True)
 class Topic:
-    """Under a heading: findings, then text, facts, tables, plots and notes."""
+    """The answer to the question in a heading. The method and the files are behind a fold."""
 
-    findings: Sequence[str]
-    text: str
+    findings: Sequence[Finding]
     grids: Sequence[Grid] = ()
     plots: Mapping[str, tuple[str, Plot]] = field(default_factory=dict)  # file: (alt text, plot)
+    method: Sequence[str] = ()
     tables: Mapping[str, Any] = field(default_factory=dict)  # file: anything that makes a frame
-    cards: Mapping[str, View] = field(default_factory=dict)  # file: a printable page
+    cards: Mapping[str, tuple[str, View]] = field(default_factory=dict)  # file: (link text, page)
     files: Mapping[str, str] = field(default_factory=dict)  # whole name: text
-    facts: Sequence[tuple[str, str]] = ()
-    notes: Sequence[str] = ()
 
-    @classmethod
-    def of(
-        cls, findings: Sequence[str], stem: str, text: str, result: Result, *plots: str
-    ) -> "Topic":
-        """All that a result shows, with these of its plots. File names begin with `stem`."""
-        view, tables, drawn = result._shown(), result._tables(), result._plots()
 
-        def file(name: str) -> str:
-            return stem if name == next(iter(tables)) else f"{stem}-{name}"
-
-        pictures = {file(n): (f"{view.title}: {n}", drawn[n]) for n in plots if n in drawn}
-        files = {file(name): table for name, table in tables.items()}
-        told = view.facts, view.notes
-        others = {name: content for name, content in result._files().items() if content is not None}
-        return cls(findings, text, view.grids, pictures, files, {}, others, *told)
+def tables_of(result: Result, stem: str) -> dict[str, Any]:
+    """A result's tables, under file names that begin with `stem`."""
+    tables = result._tables().items()
+    return {f"{stem}-{name}" if n else stem: table for n, (name, table) in enumerate(tables)}
 
 
 @dataclass(frozen=True)
@@ -77,14 +76,6 @@ class Section:
     rules: Labelled
     assumptions: Sequence[str]
     topics: Mapping[str, Topic]  # by heading
-
-    @property
-    def findings(self) -> list[str]:
-        return [finding for topic in self.topics.values() for finding in topic.findings]
-
-    @property
-    def headlines(self) -> list[str]:
-        return [topic.findings[0] for topic in self.topics.values() if topic.findings][:HEADLINES]
 
 
 Writers = Mapping[str, Callable[[Any, Settings], Topic | None]]  # by heading; each takes the game
@@ -105,11 +96,8 @@ def written(
             left_out.setdefault(str(error).rstrip("."), []).append(f'"{heading}"')
         topics |= {heading: topic} if topic else {}
         still_working()
-    first, last = settings.seed, (settings.seed + settings.seeds - 1) % 2**64
-    seeds = f"seed {first}" if first == last else f"seeds {first} to {last}"
     told = [
         *assumptions,
-        *([f"Simulations use {seeds}."] if settings.seeds else []),
         *(f"Left out: {listed(headings)}, since {why}." for why, headings in left_out.items()),
     ]
     own = f": {game.rules.label}" if settings.rules else ""
@@ -136,16 +124,30 @@ def against(
         for measure, a, b in zip(found._measures, *found._sides, strict=True)
     ]
     origin = usual.rules.name + (" at the same length" if limits else "")
-    finding = f"With {counted(changed, 'setting')} changed from {origin}, {listed(moves)}."
-    return Topic.of([finding], "changes", "", found)
+    claim = f"These rules differ from {origin} in {counted(changed, 'setting')}."
+    finding = Finding(claim, f"With them, {listed(moves)}.", leads=True)
+    view = found._shown()
+    return Topic([finding], view.grids, method=view.notes, tables=tables_of(found, "changes"))
 
 
-def checks(
-    title: str, rows: Sequence[tuple[str, float, Estimate]], text: Callable[[float], str]
-) -> tuple[Grid, list[dict[str, Any]]]:
-    """Each strategy's exact figure beside a simulation of it: to read, and as a table."""
-    cells = [[n, text(x), text(e.value), f"{text(e.low)} to {text(e.high)}"] for n, x, e in rows]
+def checked(
+    rows: Sequence[tuple[str, float, Estimate]], games: int
+) -> tuple[str, list[dict[str, Any]]]:
+    """Each strategy's exact figure beside a simulation of it: as a sentence, and as a table."""
     table = [
         {"strategy": name, "exact": exact, **run.row("simulated")} for name, exact, run in rows
     ]
-    return Grid(title, ["Strategy", "Exact", "Simulated", "95% interval"], cells), table
+    return agreement(table, games), table
+
+
+def agreement(rows: Sequence[Mapping[str, Any]], games: int) -> str:
+    gaps = (
+        abs(row["simulated"] - row["exact"]) / row["stderr"] for row in rows if row["stderr"] > 0
+    )
+    return (
+        f"Exact. Simulations of {games:,} agree within {max(gaps, default=0):.1f} standard errors."
+    )
+
+
+def simulated(games: int, what: str, seed: int) -> str:
+    return f"From {games:,} simulated {what}, seed {seed}."

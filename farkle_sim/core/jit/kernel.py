@@ -11,12 +11,14 @@ from numba.core.serialize import dumps
 from numba.extending import register_jitable
 
 from .cache import cache_folder
+from .notice import COMPILING_NOTICE
+from .steps import Step, StepCompiler
 
 F = TypeVar("F", bound=Callable[..., object])
 
 # An entry from Python or C unpacks every table, and takes longer to compile than most steps do.
 _KERNEL = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_STEP = _KERNEL | {"no_cpython_wrapper": True, "_nrt": False}
+_STEP = _KERNEL | {"nopython": True, "no_cpython_wrapper": True, "_nrt": False}
 
 
 def kernel(function: F) -> F:
@@ -78,6 +80,7 @@ class _Checked:
             own_key, checksum, packed = self._files.load(key)
             if own_key == key and zlib.crc32(packed) == checksum:
                 return pickle.loads(packed)
+        COMPILING_NOTICE.give()
         return None
 
 
@@ -86,14 +89,19 @@ def inlined(function: F) -> F:
 
     Counting a reference to each array of a table costs more than playing a roll does.
     """
-    return cast(F, numba.njit(forceinline=True, **_STEP)(function))
+    return _step(function, forceinline=True)
 
 
 def outlined(function: F) -> F:
     """Like `inlined`, for a hot loop that runs faster with the registers to itself."""
-    return cast(F, numba.njit(**_STEP)(function))
+    return _step(function)
+
+
+def _step(function: F, **options: object) -> F:
+    return function if numba.config.DISABLE_JIT else cast(F, Step(function, _STEP | options))
 
 
 def shared(function: F) -> F:
     """Let kernels call a small function that stays plain Python for everyone else."""
-    return cast(F, register_jitable(forceinline=True, no_cfunc_wrapper=True)(function))
+    options = {"forceinline": True, "no_cfunc_wrapper": True, "pipeline_class": StepCompiler}
+    return cast(F, register_jitable(**options)(function))

@@ -82,23 +82,16 @@ class OutputFolder:
         if text is not None:
             self._contents[name] = text.encode()
 
+    def content(self, name: str, content: bytes) -> None:
+        self._contents[name] = content
+
     def table(self, name: str, table: Any) -> None:
-        """Write anything that makes a DataFrame as CSV."""
-        import pandas as pd
+        self.content(name, as_csv(table))
 
-        frame = pd.DataFrame(table).rename(columns=_as_text)
-        for column in frame.select_dtypes(exclude=["number", "bool"]):
-            frame[column] = frame[column].map(_as_text)
-        text = frame.to_csv(index=False, lineterminator="\n")
-        # Excel reads UTF-8 only after a byte order mark, which ASCII can do without.
-        self._contents[name] = text.encode("ascii" if text.isascii() else "utf-8-sig")
-
-    def plot(self, name: str, plot: Callable[["Axes"], object]) -> bytes:
-        """Write a plot as PNG, and return the image."""
+    def plot(self, name: str, plot: Callable[["Axes"], object]) -> None:
         from ..plots.style import png
 
-        self._contents[name] = png(plot)
-        return self._contents[name]
+        self.content(name, png(plot))
 
     def check_early(self) -> None:
         """Before long work, refuse a folder in which a file of the last result is in the way."""
@@ -288,6 +281,18 @@ def _is_abandoned_draft(folder: Path) -> bool:
     files = (file for file in folder.rglob("*") if file.is_file())
     named = re.fullmatch(r"\.draft-[a-z0-9_]{8}", folder.name)
     return bool(private and named) and all(file.suffix in WRITTEN_KINDS for file in files)
+
+
+def as_csv(table: Any) -> bytes:
+    """Of anything that makes a DataFrame."""
+    import pandas as pd
+
+    frame = pd.DataFrame(table).rename(columns=_as_text)
+    for column in frame.select_dtypes(exclude=["number", "bool"]):
+        frame[column] = frame[column].map(_as_text)
+    text = frame.to_csv(index=False, lineterminator="\n")
+    # Excel reads UTF-8 only after a byte order mark, which ASCII can do without.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
 def _as_text(cell: object) -> object:

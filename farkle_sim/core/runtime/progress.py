@@ -10,6 +10,12 @@ from contextvars import ContextVar
 PATIENCE_SECONDS = 0.5
 
 _open_bar: ContextVar[Callable[[float], None] | None] = ContextVar("open_bar", default=None)
+_hidden = threading.Event()
+
+
+def hide_progress() -> None:
+    """For a worker process, whose parent shows the bar."""
+    _hidden.set()
 
 
 def still_working(amount: float = 0) -> None:
@@ -23,7 +29,7 @@ def progress(label: str, total: float | None) -> Iterator[Callable[[float], None
     """Yield a function that reports more work done. Of nested bars only the outermost shows."""
     watched = sys.stderr.isatty() or "ipykernel" in sys.modules
     on_main_thread = threading.current_thread() is threading.main_thread()
-    if _open_bar.get() or not (watched and on_main_thread):
+    if _open_bar.get() or _hidden.is_set() or not (watched and on_main_thread):
         yield still_working
         return
 

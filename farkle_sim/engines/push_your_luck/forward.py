@@ -168,7 +168,8 @@ def _push(mdp: MDP, policy: Policy, steady: _Steady, flow: _Flow, low: int, high
                     for roll in range(mdp.class_offsets[node], mdp.class_offsets[node + 1]):
                         step = decide(mdp, policy, score_index, node, roll)
                         _take(mdp, flow, score_index, step, chance * mdp.chance[roll])
-        flow.visits[score_index] = pushed
+        for node in range(len(pushed)):  # a slice would take three seconds to compile
+            flow.visits[score_index, node] = pushed[node]
     return reached
 
 

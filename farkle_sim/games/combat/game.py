@@ -194,14 +194,13 @@ class Combat(Game[CombatRules]):
             trials: Further runs, with random choices, that measure the rewards; by default five
                 times as many.
             seed: The same seed gives the same result. By default a fresh one is drawn and reported.
-            workers: It has no effect, since runs play on one core.
+            workers: How many cores to use; by default all. It never changes the result.
 
         Example:
             >>> fs.Combat().run("outlook", games=5, trials=5, seed=1).games
             5
         """
-        choose_workers(workers)
-        return run(self.rules, strategies, games, trials, seed)
+        return run(self.rules, strategies, games, trials, seed, choose_workers(workers))
 
     @staticmethod
     def contents() -> Contents:

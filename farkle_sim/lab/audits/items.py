@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 from farkle_sim.core.config.model import Labelled
 from farkle_sim.core.output.result import Method
 
-RARELY, NEARLY_ALWAYS = 0.05, 0.9
-
 
 class Item(NamedTuple):
     """NaN where a figure does not exist. What `worth` and `taken` mean depends on the game."""
@@ -22,18 +20,19 @@ class Item(NamedTuple):
     never: bool = False
     always: bool = False
     beaten_by: tuple[str, ...] = ()
+    grade: str = ""  # the verdict on its price, in a game that has its own words for that
 
     @property
     def verdict(self) -> str:
-        found = (["never worth taking"] if self.never else []) + (
-            ["always taken"] if self.always else []
-        )
+        fault = "never worth taking" if self.never else "always taken" if self.always else ""
+        found = [self.grade or fault] if self.grade or fault else []
         if self.beaten_by:
             found.append(f"beaten by {', '.join(self.beaten_by)}")
         return "; ".join(found) or ("unknown" if math.isnan(self.worth) else "no fault")
 
     def row(self) -> dict[str, object]:
-        return self._asdict() | {"beaten_by": ", ".join(self.beaten_by), "verdict": self.verdict}
+        figures = {key: value for key, value in self._asdict().items() if key != "grade"}
+        return figures | {"beaten_by": ", ".join(self.beaten_by), "verdict": self.verdict}
 
 
 class Loop(NamedTuple):
@@ -65,9 +64,6 @@ def smallest(loops: Sequence[Loop]) -> list[Loop]:
 
 def _within(some: tuple[str, ...], more: tuple[str, ...]) -> bool:
     return len(some) < len(more) and all(some.count(item) <= more.count(item) for item in some)
-
-
-LEAST, MOST = 0.25, 0.75  # of its chances, in which a real choice is taken
 
 
 class Proposal(NamedTuple):

@@ -6,17 +6,18 @@ from typing import Any
 import numpy as np
 
 from farkle_sim.core.jit.arrays import Floats
+from farkle_sim.core.stats.verdicts import LEAST, MOST
 from farkle_sim.games.farkle.rules.schema import Rules
 from farkle_sim.games.ten_bank.exact.optimal import solve_seconds
 from farkle_sim.games.ten_bank.rules import Economy
 from farkle_sim.games.ten_bank.tables.shared_turns import dice_mdp
 
 from ..measures.base import Effort
-from .items import LEAST, MOST, Item, Proposal
+from .items import Item, Proposal
 from .perks import Shopping, shopping
 
-ROUNDS = 8
-EXACT_SECONDS, ROUGH = 10, 4  # a slower game is searched with totals rounded to so many steps
+ROUNDS, GAMES = 8, 5000
+EXACT_SECONDS, ROUGH = 2, 4  # a slower game is searched with totals rounded to so many steps
 STRIDE, NUDGE = 0.19, 0.1  # of a log price, for each unit of log odds
 RULE = {"shop.farkle_costs_bank": True}  # which ends the reward for patience
 
@@ -71,7 +72,7 @@ def propose(given: Rules, now: Shopping, effort: Effort, tried: Callable[[], obj
     step = dice_mdp(economy, 0).step
     fine = min(ware.price for ware in economy.wares) < 2 * ROUGH * step
     rough = 0 if fine or solve_seconds(economy) < EXACT_SECONDS else ROUGH
-    grain = step * max(rough, 1)
+    grain, effort = step * max(rough, 1), effort._replace(games=effort.games or GAMES)
     seen: list[Shopping] = []
     changes: list[dict[str, Any]] = []
     while len(seen) < ROUNDS and not (seen and _faults(seen[-1])[0] == 0):

@@ -4,11 +4,12 @@ import numpy as np
 
 from farkle_sim.core.jit.arrays import Floats
 from farkle_sim.core.stats.estimate import Z95
+from farkle_sim.core.stats.verdicts import NEARLY_ALWAYS, RARELY
 from farkle_sim.games.combat.game import Combat
 from farkle_sim.games.combat.runs.rewards import Build, Reward, Rewards
 
 from ..measures.base import Effort
-from .items import NEARLY_ALWAYS, RARELY, Findings, Item, with_betters
+from .items import Findings, Item, with_betters
 
 USUAL_RUNS = 1000
 

@@ -11,8 +11,9 @@ from farkle_sim.core.jit.arrays import Floats
 from farkle_sim.core.plots.bars import grouped_bars, ranking
 from farkle_sim.core.plots.style import COLOURS, INK, MARKS, THOUSANDS, legend, styled
 from farkle_sim.core.stats.estimate import Z95
+from farkle_sim.core.stats.verdicts import LEAST, MOST
 
-from ..audits.items import LEAST, MOST, Item
+from ..audits.items import Item
 from ..measures.base import Figure, Measure
 from ..points.grid import ParameterGrid, Value
 from .base import setting_text

@@ -6,16 +6,17 @@ from farkle_sim.core.dice import MAX_DICE
 from farkle_sim.core.errors import InputError
 from farkle_sim.core.output.view import Grid
 from farkle_sim.core.plots.histogram import histogram
-from farkle_sim.core.stats.estimate import Z95
-from farkle_sim.core.text import counted, listed, number, percent, plus_minus
+from farkle_sim.core.text import counted, number
 from farkle_sim.games.farkle.game import Farkle
-from farkle_sim.games.farkle.results.plots import cost_plot, reach_plot
+from farkle_sim.games.farkle.results.plots import cost_plot
 from farkle_sim.games.farkle.results.solution import TurnSolution, bank_text
 from farkle_sim.games.farkle.strategies.named import Strategy, Thresholds
 
-from ..section import Section, Settings, Topic, Writers, against, written
+from ..section import Finding, Section, Settings, Topic, Writers, against, agreement, written
 
 GOALS = (500, 1000, 2000, 5000)
+USUAL_TURNS = 15  # that a game might be meant to last
+USUAL_HABIT = "Keep everything, bank at 300"
 
 
 def section(settings: Settings) -> Section:
@@ -23,15 +24,17 @@ def section(settings: Settings) -> Section:
     presets = [] if settings.rules else Farkle.presets()[1:]
     games = {lead.rules.label: lead} | {name: Farkle(name) for name in presets}
     writers: Writers = {
-        "What a turn is worth": lambda *_: _presets(games, settings),
-        "What changed": against,
-        "When to bank": lambda *_: _banking(games),
-        "Habits": _habits,
-        "The odds of a roll": _odds,
-        "Playing for a goal": lambda *_: _goals(games),
-        "Cards": lambda *_: _cards(games),
+        "What is a turn worth?": lambda *_: _presets(games, settings),
+        "What did your changes do?": against,
+        "When should a player bank?": lambda *_: _banking(games),
+        "Which habits cost most?": _habits,
+        "How risky is a roll?": _odds,
+        "Can a player catch up?": _goals,
     }
-    assumptions = [f"One player plays a single turn for points, under {listed(list(games))}."]
+    others = ", unless others are named" if presets else ""
+    assumptions = [
+        f"One player plays one turn for points, under the rules {lead.rules.label}{others}."
+    ]
     return written("One turn of Farkle", lead, settings, assumptions, writers)
 
 
@@ -46,118 +49,64 @@ def _turns(settings: Settings) -> int:
     return settings.size(10**6, 2 * 10**7)
 
 
-def _checked(game: Farkle, strategy: Strategy, settings: Settings, **how: Any) -> Any:
+def _checked(game: Farkle, strategy: Strategy, settings: Settings, **how: Any) -> dict[str, Any]:
     run = game.simulate(strategy, _turns(settings), **settings.fresh(), **how)
     figures = {"exact": run.exact, "simulated": run.mean, "stderr": run.stderr}
     interval = dict(zip(("low", "high"), run.interval, strict=True))
-    return run, figures | {"farkle": run.farkle, "turns": run.turns, "seed": run.seed} | interval
-
-
-def _beside(row: dict[str, Any]) -> list[str]:
-    return [number(row["exact"]), plus_minus(row["simulated"], row["high"] - row["simulated"])]
+    return figures | {"farkle": run.farkle, "turns": run.turns, "seed": run.seed} | interval
 
 
 def _presets(games: dict[str, Farkle], settings: Settings) -> Topic:
-    rows, runs, best = [], [], _solved(next(iter(games.values()))).distribution
-    for name, game in games.items():
-        for long_run in (False, True) if game.rules.turn.third_farkle_penalty else (False,):
-            run, figures = _checked(game, "optimal", settings, long_run=long_run)
-            rows.append({"preset": name, "long_run": long_run} | figures)
-            runs.append(run)
-    lead, single = rows[0], [row for row in rows if not row["long_run"]]
-    low, high = (pick(single, key=lambda row: row["exact"]) for pick in (min, max))
-    worst = max(abs(row["simulated"] - row["exact"]) / (row["stderr"] or 1) for row in rows)
-    findings = [
-        f"Best play under {lead['preset']} banks {number(lead['exact'])} points a turn, and "
-        f"{percent(best.chance(0))} of its turns end in a farkle.",
-        f"Across the presets a turn is worth from {number(low['exact'])} ({low['preset']}) to "
-        f"{number(high['exact'])} ({high['preset']}). In {len(rows)} simulations of "
-        f"{_turns(settings):,} turns, the widest gap from the exact figure is "
-        f"{worst:.1f} standard errors.",
+    best = {name: _solved(game).distribution for name, game in games.items()}
+    rows = [
+        {"preset": name, "long_run": long_run}
+        | _checked(game, "optimal", settings, long_run=long_run)
+        for name, game in games.items()
+        for long_run in ((False, True) if game.rules.turn.third_farkle_penalty else (False,))
     ]
+    lead = next(iter(best.values()))
+    target = int(float(f"{USUAL_TURNS * lead.mean:.2g}"))
+    finding = Finding(
+        f"Best play banks {number(lead.mean)} points a turn.",
+        f"{lead.chance(0):.0%} of its turns bring nothing.",
+        f"For a game of about {USUAL_TURNS} turns each, set the target at {target:,}."
+        if target
+        else "",
+        leads=True,
+    )
     grid = Grid(
-        "Points a turn under best play",
-        ["Rules", "Exact", "Simulated", "Farkles (simulated)"],
-        [
-            [
-                row["preset"] + (", long run" if row["long_run"] else ""),
-                *_beside(row),
-                percent(row["farkle"]),
-            ]
-            for row in rows
-        ],
+        "Under each set of rules",
+        ["Rules", "Points a turn", "Turns that bring nothing"],
+        [[name, number(each.mean, 0), f"{each.chance(0):.0%}"] for name, each in best.items()],
     )
-    title = f"Points banked in a turn of best play ({lead['preset']})"
+    title = "Points banked in a turn of best play"
     return Topic(
-        findings[: len(games)],
-        "The solver's figure stands beside a simulation of its strategy. In the long run, turns "
-        "follow one another and the third-farkle penalty is paid.",
-        [grid],
-        {"turn-scores": (title, lambda ax: histogram(ax, best, runs[0].distribution, title=title))},
-        {"presets": rows, "turn-scores": best.to_frame().query("at_least > 1e-6")},
-    )
-
-
-def _odds(game: Farkle, settings: Settings) -> Topic:
-    rows, samples = [], _turns(settings) // 5
-    like = isinstance(game.rules.dice, int)  # else there is no telling which dice are left
-    for dice in range(1, min(game.rules.dice_count + 2, MAX_DICE) + 1) if like else [None]:
-        odds = game.odds(dice, samples=samples, **settings.fresh())
-        keys = "dice farkle sampled_farkle stderr hot_dice mean_score samples seed"
-        data = odds.to_dict()
-        rows.append({key: data[key] for key in keys.split()})
-        rows[-1] |= {"farkle": float(odds.farkle), "hot_dice": float(odds.hot_dice)}
-    grid = Grid(
-        f"One roll ({game.rules.name})",
-        ["Dice", "Farkle, exact", "Farkle, simulated", "Hot dice", "Mean score"],
-        [
-            [
-                str(row["dice"]),
-                f"{row['farkle']:.3%}",
-                f"{row['sampled_farkle']:.3%} ± {Z95 * row['stderr']:.3%}",
-                percent(row["hot_dice"]),
-                number(row["mean_score"]),
-            ]
-            for row in rows
-        ],
-    )
-    full = game.odds()
-    finding = f"A roll of {game.rules.dice_count} dice farkles with chance {full.farkle}"
-    safe = [row["dice"] for row in rows if row["farkle"] == 0]
-    return Topic(
-        [finding + (f"; {safe[0]} dice or more never do." if safe else ".")],
-        f"Each simulated figure comes from {samples:,} rolls, put through the scoring core.",
-        [grid],
-        {"odds": ("Chances of a farkle and of hot dice, by dice rolled", odds.plot)},
-        {"odds": rows, "groups": full._tables()["groups"]},
+        [finding],
+        [grid] if len(games) > 1 else [],
+        {"turn-scores": (title, lambda ax: histogram(ax, lead, None, title=title))},
+        [agreement(rows, _turns(settings))],
+        {"presets": rows, "turn-scores": lead.to_frame().query("at_least > 1e-6")},
     )
 
 
 def _banking(games: dict[str, Farkle]) -> Topic:
     solutions = {name: _solved(game) for name, game in games.items()}
-    name, lead = next(iter(solutions.items()))
-    dice = range(1, len(lead.bank_at) + 1)
+    lead = next(iter(solutions.values()))
     grid = Grid(
-        "Bank from this turn score, with this many dice left to roll",
-        ["Rules", *map(str, dice)],
-        [[preset, *map(bank_text, solved.bank_at)] for preset, solved in solutions.items()],
+        "Best play banks from these turn scores",
+        ["Dice left", *(str(left) for left in range(1, len(lead.bank_at) + 1))],
+        [["Bank from", *map(bank_text, lead.bank_at)]],
     )
     rows = [
         {"preset": preset, "dice": left, "bank_at": "never" if score is None else score}
         for preset, solved in solutions.items()
-        for left, score in zip(dice, solved.bank_at, strict=True)
+        for left, score in enumerate(solved.bank_at, 1)
     ]
-    steps = ", ".join(
-        f"{bank_text(score)} with {counted(left, 'die', 'dice')}"
-        for left, score in zip(dice, lead.bank_at, strict=True)
-    )
-    return Topic(
-        [f"Under {name}, bank from {steps} left to roll."],
-        "Rolling on gains less the more there is to lose. Bank once it gains nothing.",
-        [grid],
-        {"banking": ("What rolling on gains, by turn score and dice left", lead.plot)},
-        {"thresholds": rows},
-    )
+    cards = {
+        f"card-{name}" if len(games) > 1 else "card": (name, game.card()._view())
+        for name, game in games.items()
+    }
+    return Topic([], [grid], method=["Exact."], tables={"thresholds": rows}, cards=cards)
 
 
 def _habits(game: Farkle, settings: Settings) -> Topic:
@@ -166,67 +115,73 @@ def _habits(game: Farkle, settings: Settings) -> Topic:
         "Keep everything, bank perfectly": "keep-everything",
         "Keep well, bank at 300": Thresholds(300, keep="best"),
         "Keep everything, bank at once": Thresholds(0),
-        "Keep everything, bank at 300": Thresholds(300),
+        USUAL_HABIT: Thresholds(300),
         "Keep everything, bank at 500": Thresholds(500),
         "Keep everything, bank at 1,000": Thresholds(1000),
         "Keep everything, bank with 3 dice or fewer": Thresholds(
             [0 if left <= 3 else None for left in range(1, len(best.bank_at) + 1)]
         ),
     }
-    rows = []
-    for habit, strategy in habits.items():
-        _, figures = _checked(game, strategy, settings)
-        cost = game.evaluate(strategy).cost
-        rows.append({"habit": habit, "strategy": str(strategy), "cost": cost} | figures)
+    rows: list[dict[str, Any]] = [
+        {"habit": habit, "strategy": str(strategy), "cost": game.evaluate(strategy).cost}
+        | _checked(game, strategy, settings)
+        for habit, strategy in habits.items()
+    ]
     costs = {row["habit"]: row["cost"] for row in rows}
-    by_strategy = {row["strategy"]: row["cost"] for row in rows}
-    title = f"What a habit costs ({game.rules.name})"
-    grid = Grid(
-        title,
-        ["Habit", "Exact", "Simulated", "Cost a turn"],
-        [[row["habit"], *_beside(row), number(row["cost"])] for row in rows],
+    by_keeps, by_banks = rows[0]["cost"], rows[1]["cost"]
+    finding = Finding(
+        f"Simple habits cost {number(costs[USUAL_HABIT], 0)} points a turn.",
+        f"Keeping every scoring die alone costs {number(by_keeps, 0)}, and always banking at 300 "
+        f"costs {number(by_banks, 0)}.",
+        "Teach players first to "
+        + ("bank by the dice that are left." if by_banks > by_keeps else "keep fewer dice."),
+        leads=True,
     )
-    finding = (
-        f"Always keeping the most points costs {number(by_strategy['keep-everything'])} points a "
-        f"turn. Banking at 300 as well raises the cost to {number(by_strategy['bank-at-300'])}."
-    )
+    title = "What a habit costs"
     return Topic(
-        [finding],
-        "To keep everything is to take the most points from each roll.",
-        [grid],
-        {"habits": (title, lambda ax: cost_plot(ax, costs, title))},
-        {"habits": rows},
+        [finding] if costs[USUAL_HABIT] >= 1 else [],
+        plots={"habits": (title, lambda ax: cost_plot(ax, costs, title))},
+        method=[agreement(rows, _turns(settings))],
+        tables={"habits": rows},
     )
 
 
-def _goals(games: dict[str, Farkle]) -> Topic:
-    name, goal = next(iter(games)), GOALS[2]
-    usual = _solved(games[name]).distribution.at_least(goal)
-    curves = {name: game.reach(max(GOALS)).to_frame() for name, game in games.items()}
-    chances = {name: [game.reach(goal).chance for goal in GOALS] for name, game in games.items()}
+def _odds(game: Farkle, settings: Settings) -> Topic:
+    rows, samples = [], _turns(settings) // 5
+    identical = isinstance(game.rules.dice, int)  # else there is no telling which dice are left
+    for dice in range(1, min(game.rules.dice_count + 2, MAX_DICE) + 1) if identical else [None]:
+        odds = game.odds(dice, samples=samples, **settings.fresh())
+        keys = "dice farkle sampled_farkle stderr hot_dice mean_score samples seed"
+        data = odds.to_dict()
+        rows.append({key: data[key] for key in keys.split()})
+        rows[-1] |= {"farkle": float(odds.farkle), "hot_dice": float(odds.hot_dice)}
+    safe = [row["dice"] for row in rows if row["farkle"] == 0]
+    shown = [row for row in rows if row["dice"] not in safe[1:]]
     grid = Grid(
-        "Best chance of banking at least",
-        ["Rules", *(f"{goal:,}" for goal in GOALS)],
-        [[name, *map(percent, row)] for name, row in chances.items()],
+        "One roll",
+        ["Dice", "Nothing scores (a farkle)", "All score (hot dice)"],
+        [[str(row["dice"]), f"{row['farkle']:.1%}", f"{row['hot_dice']:.1%}"] for row in shown],
     )
-    table = {"points": curves[name]["points"]} | {key: c["chance"] for key, c in curves.items()}
-    finding = (
-        f"A player who needs {goal:,} in one turn of {name} gets there "
-        f"{percent(chances[name][2])} of the time, against {percent(usual)} "
-        "when playing for points."
-    )
-    return Topic(
-        [finding],
-        "A player who needs a certain score, and nothing less, keeps and banks differently.",
-        [grid],
-        {"reach": ("Best chance of each goal", lambda ax: reach_plot(ax, curves))},
-        {"reach": table},
-    )
+    findings = [
+        Finding(
+            f"A roll of {counted(dice, 'die', 'dice')} or more never farkles.",
+            "A player who has that many rolls them with no risk.",
+            "Make extra dice rare or dear." if dice > game.rules.dice_count else "Use fewer dice.",
+            leads=True,
+        )
+        for dice in safe[:1]
+    ]
+    checks = [row | {"exact": row["farkle"], "simulated": row["sampled_farkle"]} for row in rows]
+    tables = {"odds": rows, "groups": game.odds()._tables()["groups"]}
+    return Topic(findings, [grid], {}, [agreement(checks, samples)], tables)
 
 
-def _cards(games: dict[str, Farkle]) -> Topic:
-    cards = {
-        f"card-{name}" if len(games) > 1 else "card": game.card()._view()
-        for name, game in games.items()
-    }
-    return Topic([], "One page for each set of rules, to print and play with.", cards=cards)
+def _goals(game: Farkle, settings: Settings) -> Topic:
+    for_points = _solved(game).distribution
+    chances = {goal: game.reach(goal).chance for goal in GOALS}
+    grid = Grid(
+        "The chance of banking that much in one turn",
+        ["Points needed", "Playing for them", "Playing as usual"],
+        [[f"{g:,}", f"{chances[g]:.1%}", f"{for_points.at_least(g):.1%}"] for g in GOALS],
+    )
+    return Topic([], [grid], method=["Exact."], tables={"reach": game.reach(max(GOALS)).to_frame()})

@@ -5,36 +5,96 @@ import datetime
 from farkle_sim.core.output.view import Grid
 from farkle_sim.core.text import listed, number
 from farkle_sim.games.yahtzee.game import Yahtzee
-from farkle_sim.games.yahtzee.solver import STRATEGIES
 
-from ..section import Section, Settings, Topic, Writers, against, checks, written
+from ..section import (
+    Finding,
+    Section,
+    Settings,
+    Topic,
+    Writers,
+    against,
+    checked,
+    tables_of,
+    written,
+)
 
 FIRST_DATE = datetime.date(2027, 1, 1)
+HABITS = {
+    "optimal": "Best play",
+    "par": "Aims to beat each box's usual score",
+    "greedy": "Takes the most points each turn",
+    "most-alike": "Holds the commonest face",
+    "no-rerolls": "Never rerolls",
+}
 
 
 def section(settings: Settings) -> Section:
     writers: Writers = {
-        "Best play": _best,
-        "What changed": against,
-        "What habits cost": _habits,
-        "The daily game": _daily,
-        "Luck and mistakes in one game": _review,
-        "The presets": _presets,
+        "Are daily games alike?": _daily,
+        "What did your changes do?": against,
+        "What does best play score?": _best,
+        "Which habits cost most?": _habits,
+        "Do the house rules matter?": _presets,
     }
     game = Yahtzee(settings.rules)
-    assumptions = [f"One player plays for the highest mean score, under {game.rules.label}."]
+    assumptions = [
+        f"One player plays for the highest mean score, under the rules {game.rules.label}."
+    ]
     return written("Yahtzee", game, settings, assumptions, writers)
+
+
+def _daily(game: Yahtzee, settings: Settings) -> Topic:
+    calendar = game.rate(FIRST_DATE, FIRST_DATE + datetime.timedelta(13 if settings.quick else 364))
+    days = calendar.days
+    hardest, *_, easiest = sorted(day.best_play for day in days)
+    upsets = sum(day.greedy > day.best_play for day in days) / len(days)
+    finding = Finding(
+        "The day's dice set much of the score.",
+        f"Over {len(days)} daily games, best play scores from {hardest:,} to {easiest:,}, and "
+        f"greedy play beats it on {upsets:.0%} of days.",
+        "Rank players against others on the same day, and over many days.",
+        leads=True,
+    )
+    return Topic(
+        [finding] if easiest > hardest else [],
+        method=[f"Each date from {FIRST_DATE} has its own fixed dice, which are played out."],
+        tables=tables_of(calendar, "dates"),
+    )
 
 
 def _best(game: Yahtzee, settings: Settings) -> Topic:
     best = game.solve(distribution=True, workers=settings.workers)
-    scores, missed = best.distribution, max(best.boxes, key=lambda box: box["zero"])
-    finding = (
-        f"Best play scores {number(best.expected)} on average, with a median of "
-        f"{scores.quantile(0.5)}. A tenth of its games reach {scores.quantile(0.9)}, and it "
-        f"leaves 0 most often in {missed['box']}: {missed['zero']:.1%} of the time."
+    scores = best.distribution
+    finding = Finding(
+        f"Best play scores {number(best.expected)} on average.",
+        f"Half of its games reach {scores.quantile(0.5):,}, and a tenth reach {scores.quantile(0.9):,}.",
+        "Use those two scores for a good and a great game.",
+        leads=True,
     )
-    return Topic.of([finding], "scores", "", best, "final-scores")
+    plots = {"scores": ("Final scores of best play", best._plots()["final-scores"])}
+    return Topic([finding], plots=plots, method=["Exact."], tables=tables_of(best, "scores"))
+
+
+def _habits(game: Yahtzee, settings: Settings) -> Topic:
+    names, games = settings.size((list(HABITS)[:3], 20_000), (list(HABITS), 500_000))
+    scores = {name: game.evaluate(name).expected for name in names}
+    runs = [(n, scores[n], game.simulate(n, games, **settings.fresh())._estimate) for n in names]
+    method, table = checked(runs, games)
+    costs = {name: scores["optimal"] - score for name, score in scores.items()}
+    finding = Finding(
+        f"Greedy play gives up {number(costs['greedy'], 0)} points a game.",
+        f"Aiming to beat each box's usual score gives up {number(costs['par'], 0)}.",
+        "Show each box's usual score as a hint." if costs["par"] < costs["greedy"] else "",
+        leads=True,
+    )
+    grid = Grid(
+        "Mean scores",
+        ["The player", "Score", "Points lost"],
+        [[HABITS[name], number(scores[name], 1), number(costs[name], 1)] for name in names],
+    )
+    return Topic(
+        [finding], [grid], {}, [method, f"The strategies are {listed(names)}."], {"habits": table}
+    )
 
 
 def _presets(game: Yahtzee, settings: Settings) -> Topic | None:
@@ -42,52 +102,11 @@ def _presets(game: Yahtzee, settings: Settings) -> Topic | None:
         return None
     names = ["yahtzee", "yahtzee-plain"] if settings.quick else Yahtzee.presets()
     best = {name: Yahtzee(name).solve(workers=settings.workers).expected for name in names}
-    grid = Grid("Best play", ["Preset", "Expected"], [[n, number(e, 4)] for n, e in best.items()])
+    bonus = best["yahtzee"] - best["yahtzee-plain"]
+    finding = Finding(
+        f"The rules for further Yahtzees add {number(bonus, 1)} points a game.",
+        f"That is {bonus / best['yahtzee']:.0%} of the score, for the bonus and the joker together.",
+        "Keep separate high scores for games with and without them.",
+    )
     table = {"preset": list(best), "expected": list(best.values())}
-    finding = (
-        "The bonus and the joker for further Yahtzees are together worth "
-        f"{number(best['yahtzee'] - best['yahtzee-plain'])} points a game."
-    )
-    return Topic([finding], "Each is solved exactly.", [grid], {}, {"presets": table})
-
-
-def _habits(game: Yahtzee, settings: Settings) -> Topic:
-    names, games = settings.size((STRATEGIES[:2], 20_000), (STRATEGIES, 500_000))
-    rows = [
-        (
-            name,
-            game.evaluate(name).expected,
-            game.simulate(name, games, **settings.fresh())._estimate,
-        )
-        for name in names
-    ]
-    grid, table = checks(f"Mean scores, with {games:,} simulated games", rows, number)
-    text = (
-        "Par plays each turn for the most points above what a box usually brings, and greedy for "
-        "the most points. Most-alike holds the commonest face."
-    )
-    costs = [
-        f"{row['strategy']} {number(table[0]['exact'] - row['exact'], 1)}" for row in table[1:]
-    ]
-    finding = f"Simpler play gives up these points a game: {listed(costs)}."
-    return Topic([finding], text, [grid], {}, {"habits": table})
-
-
-def _daily(game: Yahtzee, settings: Settings) -> Topic:
-    calendar = game.rate(FIRST_DATE, FIRST_DATE + datetime.timedelta(13 if settings.quick else 364))
-    days = calendar.days
-    hardest, *_, easiest = sorted(days, key=lambda day: day.best_play)
-    foresight = sum(day.foresight - day.best_play for day in days) / len(days)
-    upsets = sum(day.greedy > day.best_play for day in days) / len(days)
-    finding = (
-        f"Over {len(days)} daily games from {FIRST_DATE}, best play scores from "
-        f"{hardest.best_play} ({hardest.date}) to {easiest.best_play} ({easiest.date}). Foresight "
-        f"would add {number(foresight, 0)} points on average, and greedy play beats best play "
-        f"on {upsets:.0%} of the dates."
-    )
-    return Topic.of([finding], "dates", "", calendar, "days")
-
-
-def _review(game: Yahtzee, settings: Settings) -> Topic:
-    told = "Greedy play, with each decision priced in expected points."
-    return Topic.of([], "review", told, game.daily(FIRST_DATE, "greedy"), "course")
+    return Topic([finding], method=["Exact, for each preset."], tables={"presets": table})

@@ -56,7 +56,8 @@ def test_an_action_does_what_the_manual_says(key):
 
 @pytest.mark.parametrize("key", [action.key() for action in ACTIONS])
 def test_the_solvers_and_the_simulators_agree_on_an_action(key):
-    effect = EXAMPLES[key][0] | ({"uses_per_game": 1} if key == "rescue" else {})
+    never_farkles = key in ("rescue", "turn_to")
+    effect = EXAMPLES[key][0] | ({"uses_per_game": 1} if never_farkles else {})
     rules = {"dice": 2, "match": {"target": 400}}
     own = {"relics": [{"name": "Mine", "effects": [effect]}]}
     turn, match = fs.Farkle(rules | own), fs.Match(rules, [own, {}])

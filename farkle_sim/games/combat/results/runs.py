@@ -17,6 +17,7 @@ from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.parsing.names import name_of
 from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed, run_batch
+from farkle_sim.core.runtime.processes import on_processes
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.stats.estimate import Estimate, share
 from farkle_sim.core.text import counted, number, percent
@@ -32,6 +33,7 @@ from .base import CombatResult
 Choosing = str | Callable[[Offer], Reward | None]
 
 CHUNK, DEFAULT_RUNS = 500, 1000
+SECONDS_A_RUN = 1e-3  # for estimates only
 TRIALS = 5  # for each of those, so many runs measure the worth of rewards
 
 
@@ -50,6 +52,7 @@ class Runs(Simulation, CombatResult):
     trials: int  # the runs that measure `rewards`; they are played when those are first asked for
     _tallies: dict[str, RunTally]
     _rewards: Rewards
+    _workers: int
 
     @property
     def strategy(self) -> str:
@@ -104,7 +107,8 @@ class Runs(Simulation, CombatResult):
     def rewards(self) -> list[dict[str, Any]]:
         """The win chance gained by taking each, where it is offered, and not nothing."""
         first = self._tallies[self.strategy].offers
-        trials = _play(self._rewards, trial, self.trials, self.seed).offers
+        with on_processes(self._workers, self.trials * SECONDS_A_RUN):
+            trials = _play(self._rewards, trial, self.trials, self.seed).offers
         rows = []
         for place, reward in enumerate(self._rewards.all):
             offers = int(first[:, place].sum())
@@ -206,6 +210,7 @@ def run(
     games: float | None,
     trials: float | None,
     seed: int | None,
+    workers: int,
 ) -> Runs:
     count = DEFAULT_RUNS if games is None else whole("games", games, 1, MAX_SAMPLES)
     tried = TRIALS * count if trials is None else whole("trials", trials, 1, MAX_SAMPLES)
@@ -227,17 +232,18 @@ def run(
     require_time(rewards, [*usual, (trial, min(tried, TRIALS * DEFAULT_RUNS))])
     with prefixed("the first fight"):
         FightSolver(rules.model_copy(update={"enemy": rules.run_played.enemies[0]}))
-    with progress("Running", len(choosers)) as advance:
+    pool = on_processes(1 if functions else workers, len(choosers) * count * SECONDS_A_RUN)
+    with pool, progress("Running", len(choosers)) as advance:
         for name, chooser in choosers.items():
             tallies[name] = _play(rewards, chooser, count, seed, name in functions)
             advance(1)
-    return Runs(rules, seed, tried, tallies, rewards)
+    return Runs(rules, seed, tried, tallies, rewards, workers)
 
 
 def _play(
     rewards: Rewards, chooser: Chooser, runs: int, seed: int, one_by_one: bool = False
 ) -> RunTally:
-    """On one thread: most of the work is Python's.
+    """Most of the work is Python's, so only processes can share it, and not threads.
 
     A user's function may remember its earlier picks, so its runs go `one_by_one`.
     """

@@ -17,6 +17,7 @@ from pydantic import Field
 from farkle_sim.core.config.model import Model, Name, Points, Real, Whole
 from farkle_sim.core.dice import MAX_DICE, Die, Face
 from farkle_sim.core.jit.arrays import Bools, Ints
+from farkle_sim.core.text import counted
 
 from .catalog import NamedDie
 
@@ -72,6 +73,10 @@ class EffectAction(Model):
     def meaning(self) -> Meaning:
         return Meaning()
 
+    def words(self) -> str:
+        """What it does, for a reader. By default it is as in a rule file."""
+        return f"{self.key()} = {getattr(self, self.key())}"
+
     def check(self, on: Trigger, face: int | None) -> None:
         """Raise `ValueError` if it makes no sense on this trigger, or for the effect's `face`."""
 
@@ -106,6 +111,9 @@ class HeadStart(EffectAction):
     def meaning(self) -> Meaning:
         return Meaning(head_start=self.head_start)
 
+    def words(self) -> str:
+        return f"begin with {self.head_start:,} points"
+
 
 class ExtraBanks(EffectAction):
     """Have so many more banks in the ten-bank game."""
@@ -115,6 +123,9 @@ class ExtraBanks(EffectAction):
 
     def meaning(self) -> Meaning:
         return Meaning(banks=self.banks)
+
+    def words(self) -> str:
+        return f"get {counted(self.banks, 'more bank')}"
 
 
 class SwitchOff(EffectAction):
@@ -126,6 +137,11 @@ class SwitchOff(EffectAction):
     def meaning(self) -> Meaning:
         return Meaning(switches_off=self.switch_off)
 
+    def words(self) -> str:
+        return (
+            f"switch off {'every relic' if self.switch_off is True else self.switch_off} of a rival"
+        )
+
 
 class Reprice(EffectAction):
     """Add, reprice or with 0 remove the groups that the effect names."""
@@ -136,6 +152,9 @@ class Reprice(EffectAction):
     def meaning(self) -> Meaning:
         return Meaning(price=self.points)
 
+    def words(self) -> str:
+        return f"score {self.points:,}"
+
 
 class Wild(EffectAction):
     """This face counts as itself or as a joker."""
@@ -145,6 +164,9 @@ class Wild(EffectAction):
 
     def meaning(self) -> Meaning:
         return Meaning(wild=self.wild)
+
+    def words(self) -> str:
+        return f"{self.wild}s are wild"
 
 
 class AddDice(EffectAction):
@@ -162,6 +184,9 @@ class AddDice(EffectAction):
             raise ValueError(f"die does not go with an effect on {on}")
         _require_one(self.die)
 
+    def words(self) -> str:
+        return f"add {counted(self.add_dice, 'die', 'dice')}"
+
 
 class SwapDie(EffectAction):
     """Play with this die in place of the set's last."""
@@ -174,6 +199,9 @@ class SwapDie(EffectAction):
 
     def check(self, on: Trigger, face: int | None) -> None:
         _require_one(self.swap_die)
+
+    def words(self) -> str:
+        return f"swap a die for {self.swap_die.name or 'a weighted one'}"
 
 
 class Reroll(RollChange):
@@ -189,6 +217,10 @@ class Reroll(RollChange):
     def allows(self, faces: Ints) -> Bools:
         alike: Bools = (faces == faces[:, :1]).all(axis=1) | (not self.matching)
         return alike
+
+    def words(self) -> str:
+        sort = "matching " if self.matching else ""
+        return f"reroll {counted(self.reroll, f'{sort}die', f'{sort}dice')}"
 
 
 class TurnTo(RollChange):
@@ -211,6 +243,9 @@ class TurnTo(RollChange):
         if self.turn_to == face:
             raise ValueError("turn_to and face are the same, so it would change nothing")
 
+    def words(self) -> str:
+        return f"turn a die to {self.turn_to}"
+
 
 class Add(EffectAction):
     """Add points to a keep, to the turn score after hot dice, or to a bank."""
@@ -220,6 +255,9 @@ class Add(EffectAction):
 
     def meaning(self) -> Meaning:
         return Meaning(add=self.add)
+
+    def words(self) -> str:
+        return f"add {self.add:,}"
 
 
 class Times(EffectAction):
@@ -236,6 +274,9 @@ class Times(EffectAction):
             raise ValueError("times on hot dice should be at least 1")
         _require_round("times", self.times)
 
+    def words(self) -> str:
+        return f"multiply by {self.times:g}"
+
 
 class Rescue(EffectAction):
     """After a farkle, roll the same dice again with nothing lost."""
@@ -245,6 +286,9 @@ class Rescue(EffectAction):
 
     def meaning(self) -> Meaning:
         return Meaning(rescue=True)
+
+    def words(self) -> str:
+        return "lose nothing and go on"
 
 
 class KeepShare(EffectAction):
@@ -258,6 +302,9 @@ class KeepShare(EffectAction):
 
     def check(self, on: Trigger, face: int | None) -> None:
         _require_round("keep_share", self.keep_share)
+
+    def words(self) -> str:
+        return f"keep {self.keep_share:.0%} of the turn score"
 
 
 def _require_one(die: Die | None) -> None:

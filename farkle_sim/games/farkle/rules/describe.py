@@ -6,7 +6,11 @@ from collections.abc import Iterable
 from farkle_sim.core.dice import JOKER
 from farkle_sim.core.text import counted
 
+from .effects import Effect
+from .groups import kind_of
+from .relics import Relic
 from .schema import Rules
+from .shop import Perk
 
 
 def describe_player(rules: Rules) -> str:
@@ -27,3 +31,46 @@ def describe_relics(rules: Rules) -> str:
     names = [relic.name for relic in rules.relics]
     listed = " and ".join(names) if len(names) < 3 else counted(len(names), "relic")
     return f", with {listed}" if names else ""
+
+
+_TRIGGERS = {
+    "before_roll": "before a roll",
+    "rolled": "after a roll",
+    "keep": "on a keep",
+    "hot_dice": "on hot dice",
+    "farkle": "on a farkle",
+    "bank": "on a bank",
+}
+
+
+def describe_effects(effects: Iterable[Effect]) -> str:
+    """Such as `on a bank, multiply by 2, once a game`."""
+    return "; ".join(map(_in_words, effects))
+
+
+def _in_words(effect: Effect) -> str:
+    does = " and ".join(action.words() for action in effect.actions)
+    names = (effect.group and kind_of(effect.group), effect.face, *(effect.faces or ()))
+    times = "once" if effect.uses == 1 else f"{effect.uses} times"
+    parts = [
+        _TRIGGERS.get(effect.on),
+        f"{does} for {' '.join(str(name) for name in names if name)}" if effect.targeted else does,
+        effect.min_turn_score and f"from a turn score of {effect.min_turn_score:,}",
+        effect.dice_left and f"with {effect.dice_left} dice left",
+        effect.min_dice_left and f"with {effect.min_dice_left} or more dice left",
+        effect.max_dice_left and f"with up to {effect.max_dice_left} dice left",
+        effect.standing and f"while {'ahead' if effect.ahead else 'behind'}",
+        effect.uses and f"{times} a {'turn' if effect.uses_per_turn else 'game'}",
+    ]
+    return ", ".join(str(part) for part in parts if part)
+
+
+def describe_relic(relic: Relic) -> str:
+    """To go inside a sentence."""
+    about = (relic.about or describe_effects(relic.effects)).rstrip(".")
+    return about if about[1:2].isupper() else about[:1].lower() + about[1:]
+
+
+def describe_perk(perk: Perk) -> str:
+    """A perk's uses belong to each copy, and not to the game."""
+    return describe_effects(perk.effects).replace("once a game", "once").replace(" a game", "")

@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from farkle_sim.core.jit.arrays import Ints, Words, offsets_of
 from farkle_sim.core.limits import duration
 from farkle_sim.core.parsing.names import name_of
 from farkle_sim.core.runtime.batch import interruptible, run_batch
+from farkle_sim.core.runtime.cluster import Rebuilt
 from farkle_sim.core.runtime.progress import still_working
 from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.engines.generic.rollout import rollout
@@ -42,6 +43,7 @@ from .rollout import (
 TURNS_A_GAME = 20  # for estimates only
 SECONDS_A_CHUNK, SECONDS_BY_DEFAULT, MOST_SECONDS_A_GAME = 0.15, 20, 600
 MOST_SECONDS_A_RUN = 12 * 3600
+BOOK_SLOTS, NO_BOOK = 2**17, np.zeros((0, 2), np.int64)
 
 Moves = list[tuple[int, int]]  # of a game: each turn's roll and code
 
@@ -101,7 +103,7 @@ def play(
         )
     stop, asked = np.zeros(1, np.int64), any(map(callable, players))
     return run_batch(
-        functools.partial(_chunk, rules, players, kept, stop),
+        Rebuilt(_chunk_player, rules, players, kept, stop),
         lambda tally, more: tally.merged(more, kept),
         samples=games,
         chunk=chunk_for(players),
@@ -111,11 +113,26 @@ def play(
     )
 
 
+def _chunk_player(
+    rules: LuxRules, players: Sequence[Player], kept: int, stop: Ints
+) -> Callable[[Words, int], LuxTally]:
+    """Games between two searches repeat their openings, so its chunks share a book of those."""
+    repeats = all(isinstance(player, Search) for player in players)
+    books = [np.zeros((BOOK_SLOTS, 2), np.int64) if repeats else NO_BOOK for _ in players]
+    return functools.partial(_chunk, rules, players, books, kept, stop)
+
+
 def _chunk(
-    rules: LuxRules, players: Sequence[Player], kept: int, stop: Ints, rng: Words, count: int
+    rules: LuxRules,
+    players: Sequence[Player],
+    books: list[Ints],
+    kept: int,
+    stop: Ints,
+    rng: Words,
+    count: int,
 ) -> LuxTally:
     start, workspace = Position(rules=rules), workspace_for(rules)
-    engines = [engine(player, workspace, stop) for player in players]
+    engines = [engine(p, workspace, stop, book) for p, book in zip(players, books, strict=True)]
     if any(map(callable, players)):
         seats = [
             p if callable(p) else asking(e, rng) for p, e in zip(players, engines, strict=True)
@@ -194,7 +211,7 @@ def _by_position(position: Position, seats: Sequence[Function], rng: Words) -> t
     return UNFINISHED if position._ending is None else position._ending, moves
 
 
-def engine(player: Player, workspace: MoveWorkspace, stop: Ints) -> Engine:
+def engine(player: Player, workspace: MoveWorkspace, stop: Ints, book: Ints = NO_BOOK) -> Engine:
     """For one thread, and any `resolved` player but a function."""
     if isinstance(player, Search):
         searcher = Searcher.of(
@@ -207,9 +224,10 @@ def engine(player: Player, workspace: MoveWorkspace, stop: Ints) -> Engine:
             player.nodes or NO_LIMIT,
             searcher,
             np.zeros(0, np.int64),
+            book,
         )
     idle, turns = (
         Searcher.of(workspace, np.zeros(0, np.int64), 0, 1, stop),
         np.empty(MOST_TURNS, np.int64),
     )
-    return Engine(GREEDY if player == "greedy" else RANDOM, 0, 0, 0, idle, turns)
+    return Engine(GREEDY if player == "greedy" else RANDOM, 0, 0, 0, idle, turns, NO_BOOK)

@@ -11,7 +11,7 @@ from farkle_sim.core.jit.kernel import inlined, kernel, outlined
 from farkle_sim.core.jit.streams import uniform
 
 from ..search.expectiminimax import Searcher, best_turn
-from ..tables.board import NO_MOVE, Board, is_won, kings, passed
+from ..tables.board import NO_MOVE, Board, is_won, key_of, kings, passed
 from ..tables.moves import (
     BARE_KING,
     KING_TAKEN,
@@ -28,6 +28,7 @@ from ..tables.moves import (
     write,
 )
 
+BOOK_TURNS = 10  # later boards are seldom met again
 RANDOM, GREEDY, SEARCH = range(3)
 
 ENDING, TURNS, FIRST_ROLL, FIRST_TURN = range(4)  # of a game
@@ -40,6 +41,7 @@ class Engine(NamedTuple):
     nodes: int
     searcher: Searcher
     turns: Ints  # room to list them
+    book: Ints  # [slot, check or turn] the openings that a search has thought out; or empty
 
 
 class GameTrace(NamedTuple):
@@ -83,10 +85,21 @@ def _greedy_turn(board: Board, roll: int, workspace: MoveWorkspace, turns: Ints,
 
 
 @outlined
-def _thought_out(engine: Engine, board: Board, roll: int, rng: Words) -> int:
+def _thought_out(engine: Engine, board: Board, roll: int, early: bool, rng: Words) -> int:
     if engine.kind == GREEDY:
         return _greedy_turn(board, roll, engine.searcher.workspace, engine.turns, rng)
-    return best_turn(engine.searcher, board, roll, engine.depth, engine.width, engine.nodes)
+    # A search always gives the same answer, so games share their openings. Threads share the book
+    # with no lock: an entry that two of them wrote at once fails its check.
+    key = key_of(board) ^ roll
+    slot, in_book = uintp(key & len(engine.book) - 1), early and len(engine.book) > 0
+    if in_book:
+        known = engine.book[slot, 1]
+        if engine.book[slot, 0] ^ known == key:
+            return int(known)
+    turn = best_turn(engine.searcher, board, roll, engine.depth, engine.width, engine.nodes)
+    if in_book and not engine.searcher.stop[0]:
+        engine.book[slot, 0], engine.book[slot, 1] = key ^ turn, turn
+    return turn
 
 
 @kernel
@@ -106,9 +119,9 @@ def play_games(
             if (second.kind if turns & 1 else first.kind) == RANDOM:
                 turn = random_turn(board, roll, workspace, rng)
             elif turns & 1:
-                turn = _thought_out(second, board, roll, rng)
+                turn = _thought_out(second, board, roll, turns < BOOK_TURNS, rng)
             else:
-                turn = _thought_out(first, board, roll, rng)
+                turn = _thought_out(first, board, roll, turns < BOOK_TURNS, rng)
             if turns == 0:
                 games[game, FIRST_ROLL], games[game, FIRST_TURN] = roll, turn
             if logs:
@@ -128,7 +141,7 @@ def play_games(
 def choose(engine: Engine, board: Board, roll: int, rng: Words) -> int:
     if engine.kind == RANDOM:
         return random_turn(board, roll, engine.searcher.workspace, rng)
-    return _thought_out(engine, board, roll, rng)
+    return _thought_out(engine, board, roll, len(engine.book) > 0, rng)
 
 
 @kernel

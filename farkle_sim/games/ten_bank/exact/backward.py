@@ -116,24 +116,19 @@ class _Climb:
             yield from ((banks, len(self.found[banks]) + further) for banks in self._climbing)
 
     def next_job(self) -> Callable[[], None] | None:
+        if self._solo and self._climbing:
+            return functools.partial(self._solve_by_solo_turn, self._solo)
         states = list(itertools.islice(self._wanted(), LANES))
-        if self._solo and states:
-            # Unlimited money is solved in full, so that rich states have no error of interpolation.
-            first = [(banks, 0) for banks, found in self.found.items() if not found][:LANES]
-            if not first:
-                return functools.partial(self._solve_totals, self._solo, states[0][0])
-            states = first
         return functools.partial(self._solve, *np.array(states).T) if states else None
 
-    def _solve_totals(self, solo: SoloTurnSolver, banks: int) -> None:
-        shortfalls, error = solo.shortfalls(self._later, banks)
-        self.found[banks] += list(self.found[banks][0] - shortfalls)
-        self._solo_error = max(self._solo_error, error)
-        self._climbing.remove(banks)
+    def _solve_by_solo_turn(self, solo: SoloTurnSolver) -> None:
+        banks = self._climbing.pop(0)
+        values, error = solo.values(self._later, banks)
+        self.found[banks], self._solo_error = list(values), max(self._solo_error, error)
 
     def error(self) -> float:
-        """The most that this turn adds to the error of any state. A shortfall has two horizons."""
-        return self.solver.error(self._later) * (3 if self._solo else 1) + self._solo_error
+        """The most that this turn adds to the error of any state."""
+        return self.solver.error(self._later) + self._solo_error
 
     def _solve(self, banks: Ints, places: Ints) -> None:
         totals = np.where(places == 0, UNLIMITED_MONEY, (places - 1) * self._later.axis.grain)

@@ -35,7 +35,7 @@ from .turn import SharedTurnSolver
 NO_LIMIT = (
     "with no turn limit a farkle costs nothing, so a patient player banks only ever larger turns"
 )
-RARE = 1e-4  # over a whole game, the most chance of passing the horizon of a turn
+RARE = 8e-5  # over a whole game, the most chance of passing the horizon of a turn
 TIE = 4e-6  # values closer than this share of a plain turn's are equal
 ROUGH_TIE = 2e-3
 ROUNDING_SAVES_SECONDS = 120
@@ -101,7 +101,10 @@ def solve_seconds(economy: Economy) -> float:
             for ware in economy.wares
             if ware.price < 50 * gain
         )
-        columns = 1 + (2.5 if economy.shop.dice_expire else 0.6) * spend / mdp.step
+        spend += sum(
+            w.price * turns // 3 for w in economy.wares if w.banks and not economy.can_wait(w)
+        )
+        columns = 1 + (3.2 if economy.shop.dice_expire else 0.6) * spend / mdp.step
         n_scores = 100 + 13 * gain / step
         a_pass = charge_states * backward_seconds(mdp, n_scores) * _weight(fullest)
         own_share = 1.0  # of a turn's scores, which each state solves for itself

@@ -9,7 +9,8 @@ turn is then the *solo turn*, which is played for its points alone, entered at a
 So the solo turn is solved once, at sixteen fractions of each step of score, and interpolated. Only
 the low scores of a state need their own backward induction. There is one solo turn for each value
 of the charges that a bank leaves unspent, and few of those differ. Its value is convex in the
-score, so its second differences bound the error of interpolating.
+score, so its second differences bound the error of interpolating. They are large only where a
+choice changes, which is mostly at low scores, so a state solves those for itself too.
 """
 
 import functools
@@ -21,7 +22,7 @@ from numpy import uintp
 
 from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.jit.arrays import Floats, Ints, groups, segment_ids
-from farkle_sim.core.jit.kernel import lean_kernel, outlined, shared
+from farkle_sim.core.jit.kernel import inlined, lean_kernel, outlined, shared
 from farkle_sim.core.jit.lanes import LANES, aligned
 from farkle_sim.engines.push_your_luck.backward import (
     Payoffs,
@@ -42,12 +43,13 @@ from ..tables.values import UNLIMITED_MONEY, Continuation, best_end, end_values
 from .turn import SharedTurnSolver
 
 KEPT_BYTES = 2**25  # of one holding group's solo turns, or else the last two
+ALLOWED_TIES = 4  # the error of interpolating that a turn aims for
 
 
 class SoloTurn(NamedTuple):
     lowest: float  # the score of its first value
     values: Floats  # [sixteenth of a step, node] of rolling
-    error: Floats  # [score index] the most that interpolating can be off, up to there
+    error: Floats  # [score index] the most that interpolating can be off
 
 
 class _Turn(NamedTuple):
@@ -59,8 +61,10 @@ class _Turn(NamedTuple):
     farkle_ending: int
     enough: int  # the total from which money is no object after a bank
     least_index: int  # to bank
+    least_own: int  # scores that every state solves for itself
     longest_move: int
     starts: Ints  # [member] the node that begins its turn
+    reach: Floats  # [score index] the best chance of getting that far
 
 
 def can_share(group: HoldingGroup) -> bool:
@@ -107,59 +111,69 @@ class SoloTurnSolver:
             farkle_ending=int(_farkle_endings(self._mdp)[0]),
             enough=0,
             least_index=ceil_div(group.economy.rules.turn.minimum, self._mdp.step),
+            least_own=1,
             longest_move=int(self._mdp.move_steps.max()),
             starts=np.array([group.turn.start(holding.charges) for holding in group.members]),
+            reach=np.ascontiguousarray(solver.reach),
         )
         kept = KEPT_BYTES // (2 * self._horizon * len(self._mdp.can_bank) * LANES * 8)
         self._solo_turn = functools.lru_cache(maxsize=max(kept, 2))(self._solve_solo_turn)
 
-    def shortfalls(self, later: Continuation, banks: int) -> tuple[Floats, float]:
-        """[column, member] how far each total falls short of unlimited money; and their error.
+    def values(self, later: Continuation, banks: int) -> tuple[Floats, float]:
+        """[total, member] the values of starting the turn; and their error of interpolation.
 
-        They go from a total of 0 up to the first that is within a tie.
+        Unlimited money is first. Then come totals from 0, up to the first that is within a tie.
         """
-        mdp, turn = self._mdp, self._turn_before(later, banks)
-        solo, error = self._solo_turn_for(later, turn)
+        mdp, (turn, solo) = self._mdp, self._turn_before(later, banks)
         n_scores = _own_scores(turn, mdp.step, 0) + turn.longest_move + 1
-        found = np.empty((later.value.shape[3] - 1, len(turn.starts)))
+        found = np.empty((later.value.shape[3], len(turn.starts)))
         no_lines = np.zeros((0, LANES))
         payoffs = Payoffs(aligned(len(self._ends.after), n_scores, LANES), no_lines, no_lines)
         values = aligned(n_scores, len(mdp.can_bank), LANES), move_workspace(mdp, LANES)
-        count = _climb(mdp, self._ends, later, turn, solo, self._tie, payoffs, *values, found)
-        return found[:count], error
+        count, error = _climb(
+            mdp, self._ends, later, turn, solo, self._tie, payoffs, *values, found
+        )
+        # A shortfall is the difference of two values, and `extras` are rounded.
+        return found[:count], 2 * error + self._tie / 2
 
     def policy(self, later: Continuation, banks: Ints, totals: Ints) -> Policy:
         """As that of `SharedTurnSolver`, for the simulator."""
         mdp, n_scores = self._mdp, self._horizon
         banks, totals = np.resize(banks, LANES), np.resize(totals, LANES)
-        turns = [(self._turn_before(later, left), lanes) for left, lanes in groups(banks)]
-        own = max(_own_scores(turn, mdp.step, totals[lanes].min()) for turn, lanes in turns)
+        turns = [(*self._turn_before(later, left), lanes) for left, lanes in groups(banks)]
+        own = max(_own_scores(turn, mdp.step, totals[lanes].min()) for turn, _, lanes in turns)
         if own > n_scores // 2:
             return self._solver.policy(later, banks, totals)
         ending = aligned(len(self._ends.after), n_scores, LANES)
         roll_value = aligned(n_scores, len(mdp.can_bank), LANES)
-        for turn, lanes in turns:
-            solo, _ = self._solo_turn_for(later, turn)
+        for turn, solo, lanes in turns:
             _fill_lanes(self._ends, later, turn, solo, lanes, totals, own, ending, roll_value)
         payoffs = self._solver.payoffs(ending)
         solve_below(mdp, payoffs, roll_value, own)
         return self._solver.policy_of(payoffs, roll_value)
 
-    def _solo_turn_for(self, later: Continuation, turn: _Turn) -> tuple[SoloTurn, float]:
-        """One that covers every total, and the error that it brings."""
-        farkles = later.value[FARKLE, turn.banks - later.banks_spent[FARKLE]]
+    def _turn_before(self, later: Continuation, banks: int) -> tuple[_Turn, SoloTurn]:
+        """With a solo turn that covers every total."""
+        turn = self._with_payoffs(later, banks)
+        farkles = later.value[FARKLE, banks - later.banks_spent[FARKLE]]
         farkle = farkles[self._ends.after[turn.farkle_ending, 0, 0]]
         shifts = (turn.bank_values[BANK] - farkle) / turn.slope / self._mdp.step
+        least, most = math.floor(shifts.min()), math.ceil(shifts.max())
         landings = _own_scores(turn, self._mdp.step, 0) + turn.longest_move + 1
+        half = self._horizon // 2
+        n_scores = max(self._horizon, landings, half + turn.longest_move + 1)
         # Ranges are rounded outward, and values to well within a tie, so that states share them.
-        width, unit = self._horizon // 4 + 1, self._tie / 8
-        low = math.floor(shifts.min() / width) * width
-        high = math.ceil(shifts.max() / width) * width + max(self._horizon, landings) + 2
+        width, unit = self._horizon // 4 + 1, self._tie / 2
+        low, high = least // width * width, ceil_div(most, width) * width + n_scores + 2
         extras = np.rint((turn.bank_values[BANK::2] - turn.bank_values[BANK]) / unit) * unit
         solo = self._solo_turn(low, high, tuple(extras.tolist()))
-        return solo, float(solo.error[math.floor(shifts.max()) - low + landings - 1]) + unit
 
-    def _turn_before(self, later: Continuation, banks: int) -> _Turn:
+        # An error counts only as often as a turn gets that far.
+        errors = solo.error[least - low :][:half] * turn.reach[:half]
+        too_large = np.flatnonzero(errors > ALLOWED_TIES * self._tie)
+        return turn._replace(least_own=int(too_large.max(initial=0)) + 1), solo
+
+    def _with_payoffs(self, later: Continuation, banks: int) -> _Turn:
         at_zero = np.zeros(1, np.int64)
         values = end_values(self._ends, later, at_zero, at_zero + banks, at_zero + UNLIMITED_MONEY)
         after_bank = later.value[BANK, banks - later.banks_spent[BANK]]
@@ -175,15 +189,17 @@ class SoloTurnSolver:
         ending[BANK::2] = self._turn.slope * scores + np.array(extras)[:, None, None]
         by_lane = backward_induction(self._mdp, self._solver.payoffs(ending))
         values = np.nan_to_num(by_lane.swapaxes(1, 2).reshape(scores.size, -1), False, neginf=0)
-        bends = np.abs(np.diff(values, 2, axis=0)).max(axis=1)
-        error = np.maximum.accumulate(bends)[LANES - 1 :: LANES] / 2
+        bends = np.pad(np.abs(np.diff(values, 2, axis=0)).max(axis=1), (1, 2), "edge")
+        error = np.maximum(bends[:-1], bends[1:]).reshape(-1, LANES).max(axis=1) / 2
         return SoloTurn(float(scores[0, 0]), values, error)
 
 
 @shared
 def _own_scores(turn: _Turn, step: int, total: int) -> int:
     """How many of the lowest scores a state with this total must solve for itself."""
-    return max(math.ceil((turn.enough - total) / (turn.slope * step)), turn.least_index, 1)
+    return max(
+        math.ceil((turn.enough - total) / (turn.slope * step)), turn.least_index, turn.least_own
+    )
 
 
 @lean_kernel
@@ -197,29 +213,46 @@ def _climb(
     payoffs: Payoffs,
     roll_value: Floats,
     move_values: Floats,
-    shortfalls: Floats,
-) -> int:
-    """Fill `shortfalls`, and return how many there are.
+    found: Floats,
+) -> tuple[int, float]:
+    """Fill `found` for `SoloTurnSolver.values`. Returns how many totals it has, and their error.
 
-    The last lane always has unlimited money. It takes the same way through the solo turn as the
-    others, so that a total which is as good has no shortfall at all.
+    The last lane always has unlimited money. Each total is measured by how far it falls short of
+    that lane, so that one which is as good has just the same value.
     """
-    for first in range(0, len(shortfalls), LANES - 1):
+    error = 0.0
+    for first in range(0, len(found) - 1, LANES - 1):
         own = _own_scores(turn, mdp.step, first * later.axis.grain)
         n_scores = own + turn.longest_move + 1
         for lane in range(LANES):
             total = (first + lane) * later.axis.grain if lane < LANES - 1 else UNLIMITED_MONEY
-            _fill(ends, later, turn, solo, lane, total, own, n_scores, payoffs.ending, roll_value)
+            place = _fill(
+                ends, later, turn, solo, lane, total, own, n_scores, payoffs.ending, roll_value
+            )
+            error = max(error, _mean_error(turn, solo.error[place // LANES :], own, n_scores))
         region = Region(n_scores, 0, own, 0, len(mdp.can_bank))
         solve_region(mdp, payoffs, region, roll_value, move_values)
-        for column in range(first, min(first + LANES - 1, len(shortfalls))):
+        for member in range(len(turn.starts) if first == 0 else 0):
+            found[0, member] = roll_value[0, turn.starts[member], LANES - 1]
+        for column in range(first, min(first + LANES - 1, len(found) - 1)):
             most = 0.0
             for member, node in enumerate(turn.starts):
                 gap = roll_value[0, node, LANES - 1] - roll_value[0, node, column - first]
-                shortfalls[column, member], most = max(gap, 0.0), max(most, gap)
+                found[1 + column, member], most = found[0, member] - max(gap, 0.0), max(most, gap)
             if most <= tie:
-                return column + 1
-    return len(shortfalls)
+                return column + 2, error
+    return len(found), error
+
+
+@inlined
+def _mean_error(turn: _Turn, errors: Floats, own: int, n_scores: int) -> float:
+    """A bound, for any strategy: an error counts only as often as a turn gets as far as it."""
+    mean = worst = 0.0
+    for score_index in range(own, n_scores):
+        if errors[score_index] > worst:
+            chance = turn.reach[min(score_index, len(turn.reach) - 1)]
+            mean, worst = mean + chance * (errors[score_index] - worst), errors[score_index]
+    return mean
 
 
 @lean_kernel
@@ -251,8 +284,11 @@ def _fill(
     n_scores: int,
     ending_values: Floats,
     roll_value: Floats,
-) -> None:
-    """One lane's payoffs, and from the solo turn its values above its `own` scores."""
+) -> int:
+    """One lane's payoffs, and from the solo turn its values above its `own` scores.
+
+    Returns the place among the solo turn's values at which the lane's score is 0.
+    """
     farkle = best_end(ends, later, turn.farkle_ending, 0, turn.banks, total)[0]
     for ending in range(len(ends.after)):
         for score_index in range(n_scores):
@@ -275,3 +311,4 @@ def _fill(
             low, high = solo.values[at, uintp(node)], solo.values[at + uintp(1), uintp(node)]
             value = farkle + low + share * (high - low)
             roll_value[uintp(score_index), uintp(node), uintp(lane)] = value
+    return below

@@ -46,9 +46,14 @@ class SharedTurnSolver:
         self.group, self._rare = group, rare
         self._compounding = require_bounded(group)
 
-    @functools.cached_property
+    @property
     def horizon(self) -> tuple[int, float]:
         """That number of score indices, and the best chance of passing them."""
+        return len(self.reach) - 1, float(self.reach[-1])
+
+    @functools.cached_property
+    def reach(self) -> Floats:
+        """[score index] the best chance of gaining that much from any node, up to the horizon."""
         mdp = self.group.mdp
         n_nodes = len(mdp.can_bank)
         n_scores = 32
@@ -59,12 +64,12 @@ class SharedTurnSolver:
                 np.zeros(n_nodes),
                 np.ones(n_nodes),
             )
-            chance = float(backward_induction(mdp, passed)[0].max())
-            if chance <= self._rare:
-                return n_scores, chance
+            chances = backward_induction(mdp, passed).max(axis=1)
+            if chances[0] <= self._rare:
+                return np.append(chances, 1)[::-1]
             # The chance falls off about geometrically.
             n_scores = math.ceil(
-                n_scores * min(math.log(self._rare) / math.log(min(chance, 0.9)), 4) + 2
+                n_scores * min(math.log(self._rare) / math.log(min(chances[0], 0.9)), 4) + 2
             )
 
     def _check(self, n_scores: int) -> None:

@@ -10,8 +10,6 @@ import numpy as np
 
 from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.errors import InputError
-from farkle_sim.core.jit.arrays import Floats, Ints
-from farkle_sim.core.jit.streams import stream
 from farkle_sim.core.limits import whole
 from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
@@ -21,22 +19,13 @@ from farkle_sim.core.text import counted, number
 from farkle_sim.engines.push_your_luck.asymptote import EndlessError
 
 from ..exact.optimal import OptimalPlanner
-from ..simulate.break_even import break_even, with_unlimited_money
-from ..simulate.games import play_games
+from ..simulate.break_even import with_unlimited_money
+from ..simulate.perk_choices import MEANING, PerkChoice, perk_choices
 from ..solver import ShopSolver
-from ..tables.planner import Planner
 from .base import ShopResult
 
 STRATEGIES = ("optimal", "casual")
 MOST_GAMES = 10**6
-
-MATTERS = 0.01  # a perk matters if the score falls by this share without it
-BARGAIN = 1.5  # times the price, as a mean break-even price
-VERDICTS = (
-    f"A perk matters if its loss is {MATTERS:.0%} of the score or more. One that is worth its "
-    "price in under half of all visits is situational if it matters, and a trap if not. A bargain "
-    f"matters, is mostly worth its price, and breaks even at {BARGAIN} times that or more."
-)
 
 
 @dataclass(frozen=True)
@@ -51,17 +40,11 @@ class PerkValue:
     score: float  # with the full shop
     loss_without: float  # from taking it out of the full shop
     gain_alone: float  # from stocking it in an empty one
-    break_even: float  # the mean over visits to the shop in which a copy can be held
-    worth_its_price: float  # the share of those visits
+    break_even: float  # its worth; see `perk_choices`
+    worth_its_price: float  # how often it is taken
     bought: float  # copies a game
     buyers: float  # the share of games
     mean_turn: float  # after which it is bought
-
-
-def _verdict(score: float, loss: float, worth: float, share: float, price: int) -> str:
-    if not (loss >= MATTERS * score and loss > 0):
-        return "fair" if share >= 0.5 and loss >= 0 else "trap"
-    return "situational" if share < 0.5 else "bargain" if worth >= BARGAIN * price else "fair"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -142,25 +125,32 @@ class PerkValues(ShopResult):
 
     def _grid(self, strategy: str, limit: int) -> Grid:
         rows, turns = self._of(strategy, limit), counted(limit, "turn")
+        judged = (strategy, limit) == (
+            "optimal",
+            self.rows[0].turn_limit,
+        )  # one verdict for a perk: that of best play
         return Grid(
             f"{strategy.capitalize()} play, {turns}: score {number(rows[0].score, 0)}",
             [
-                *("Perk", "Verdict", "Price", "Loss without", "Break-even"),
-                *("Worth price", "Bought", "Mean turn", "Gain alone"),
+                *(("Perk", "Verdict") if judged else ("Perk",)),
+                *("Price", "Loss without", "Break-even"),
+                *("Taken", "Bought", "Mean turn", "Gain alone"),
             ],
             [
                 [
-                    *(self.rules.shop.title(row.perk), row.verdict, f"{row.price:,}"),
+                    self.rules.shop.title(row.perk),
+                    *([row.verdict] if judged else []),
+                    f"{row.price:,}",
                     number(row.loss_without, 0),
                     "-" if math.isnan(row.break_even) else number(row.break_even, 0),
-                    "-" if math.isnan(row.break_even) else f"{row.worth_its_price:.0%}",
+                    "-" if math.isnan(row.worth_its_price) else f"{row.worth_its_price:.0%}",
                     number(row.bought),
                     number(row.mean_turn, 1) if row.bought else "-",
                     number(row.gain_alone, 0),
                 ]
                 for row in rows
             ],
-            labels=2,
+            labels=2 if judged else 1,
         )
 
     def _view(self) -> View:
@@ -170,11 +160,9 @@ class PerkValues(ShopResult):
         cases = dict.fromkeys((row.strategy, row.turn_limit) for row in self.rows)
         method = "exact" if self._exact else "from totals rounded down"
         notes = [
+            MEANING,
             "Loss without: the fall in score if the perk leaves the full shop.",
-            "Break-even: the most a player would pay for one copy, as a mean over the shop visits "
-            "that play reaches. Worth price: the share of visits where that beats the price.",
             "Bought: copies a game. Gain alone: the rise in score if it is the only perk sold.",
-            VERDICTS,
         ]
         simulated = f"visits and purchases from {self.games:,} simulated games, seed {self.seed}"
         return View(
@@ -214,10 +202,10 @@ def value_perks(
         for name in STRATEGIES:
             for limit in limits:
                 planner = solver.planner(name, workers)
-                figures = _in_play(planner, limit, count, seed, workers)
+                figures = perk_choices(planner, limit, count, seed, workers)
                 rows += _rows(solver, (name, limit), scores, figures)
                 by_turn = by_turn or {
-                    key: f["by_turn"] for key, f in zip(stocked, figures, strict=True)
+                    key: f.by_turn.tolist() for key, f in zip(stocked, figures, strict=True)
                 }
                 advance(1)
     by_state = {key: _by_state(best, turns, ware) for ware, key in enumerate(stocked)}
@@ -232,45 +220,11 @@ def _by_state(best: OptimalPlanner, turns: int, ware: int) -> dict[tuple[int, in
     }
 
 
-def _in_play(
-    planner: Planner, limit: int, games: int, seed: int, workers: int
-) -> list[dict[str, Any]]:
-    """For each ware, the figures that depend on where play goes."""
-    wares = planner.economy.wares
-    worths: list[list[Floats]] = [[np.zeros(0)] for _ in wares]
-
-    def watch(left: int, visits: Ints) -> None:
-        for ware, found in enumerate(worths if left else ()):
-            prices = break_even(planner, left, ware, visits)
-            found.append(prices[~np.isnan(prices)])
-
-    tally = play_games(planner, workers, stream(seed, 0), games, limit=limit, watch=watch)
-    figures = []
-    for ware, found, bought, buyers in zip(
-        wares, worths, tally.purchases.T, tally.buyers, strict=True
-    ):
-        worth, copies = np.concatenate(found), int(bought.sum())
-        enough = worth >= ware.price + planner.tie
-        figures.append(
-            {
-                "break_even": float(worth.mean()) if len(worth) else math.nan,
-                "worth_its_price": float(enough.mean()) if len(worth) else math.nan,
-                "bought": copies / games,
-                "buyers": int(buyers) / games,
-                "mean_turn": float(bought @ np.arange(1, limit + 1)) / copies
-                if copies
-                else math.nan,
-                "by_turn": (bought / games).tolist(),
-            }
-        )
-    return figures
-
-
 def _rows(
     solver: ShopSolver,
     case: tuple[str, int],
     scores: Callable[[tuple[str, ...]], dict[tuple[str, int], float]],
-    figures: list[dict[str, Any]],
+    figures: list[PerkChoice],
 ) -> list[PerkValue]:
     shop, rows = solver.rules.shop, []
     score = scores(shop.stocked)[case]
@@ -279,10 +233,11 @@ def _rows(
         loss, gain = score - scores(others)[case], scores((key,))[case] - scores(())[case]
         if case[0] == "optimal":  # more choice never hurts; less than nothing is cut-off error
             loss, gain = max(loss, 0), max(gain, 0)
-        worth = found["break_even"], found["worth_its_price"]
-        verdict = _verdict(score, loss, worth[0], worth[1], shop.prices[key])
+        verdict = "trap" if loss < 0 else found.verdict
         if solver.economy.bought(solver.economy.empty, solver.economy.ware(key)) is None:
             verdict = "over the cap"
-        played = {name: figure for name, figure in found.items() if name != "by_turn"}
-        rows.append(PerkValue(key, shop.prices[key], *case, verdict, score, loss, gain, **played))
+        bought, turns = float(found.by_turn.sum()), np.arange(1, len(found.by_turn) + 1)
+        when = float(found.by_turn @ turns) / bought if bought else math.nan
+        played = found.worth, found.taken, bought, found.buyers, when
+        rows.append(PerkValue(key, shop.prices[key], *case, verdict, score, loss, gain, *played))
     return rows
