@@ -1,30 +1,23 @@
-"""What the runner of a sweep costs, how it scales, and the quick report."""
+"""What the runner of a sweep costs, and how it scales."""
 
+import functools
+import operator
 import shutil
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from distributed import Client
 
 import farkle_sim as fs
 
-from .measure import Row, command, no_stored_tables, seconds
+from .measure import Row, command, seconds
 
 GAME = fs.Farkle()
 KEY = "turn.minimum"
-
-
-def quick_report() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as cache:
-        arguments = "report", "--quick", "--out", str(Path(cache, "out"))
-        for state in ("with nothing compiled", "once compiled"):
-            used = command(*arguments, cache=cache)
-            shutil.rmtree(Path(cache, "tables"))
-            figures = f"{used.cpu:.0f} s CPU, {used.wall:.0f} s wall clock"
-            yield Row(f"`report --quick`, {state}", figures)
 
 
 def _in_turns(ours, bare, clock) -> tuple[float, float]:
@@ -94,23 +87,32 @@ def sweep_scaling() -> Iterator[Row]:
     yield Row("peak memory for each further point", f"{(peak(5000) - peak(500)) / 4500:,.0f} bytes")
 
 
-def sweep_threads() -> Iterator[Row]:
-    small = {"shop.turn_limit": 8, "shop.banks": 4, "shop.max_extra_dice": 1}
+def sweep_on_two_cores() -> Iterator[Row]:
+    """One command, beside two at once that each take every other point."""
     cases = {
-        "shop": (fs.ShopGame().set(small), {"shop.prices.multiplier": "600:1150:50"}),
-        "match": (fs.Match("plain"), {"match.target": "4000:4350:50"}),
-        "yahtzee": (fs.Yahtzee(), {"upper.bonus": "20:31"}),
+        "shop": ("shop.prices.multiplier", range(600, 1800, 50)),
+        "match": ("match.target", range(7000, 8200, 50)),
+        "yahtzee": ("upper.bonus", range(20, 80)),
     }
-    for name, (game, vary) in cases.items():
-        fs.sweep(game, dict.fromkeys(vary, int(next(iter(vary.values())).split(":")[0]) - 1))
-        times = []
-        for workers in (2, 1):
-            with no_stored_tables():
-                start = time.perf_counter()
-                fs.sweep(game, vary, workers=workers)
-                times.append(time.perf_counter() - start)
-        yield _row(f"a sweep of `{name}` on two cores, wall clock", times[0], "one", times[1])
+    with tempfile.TemporaryDirectory() as cache, ThreadPoolExecutor(2) as pool:
+
+        def swept(game: str, key: str, workers: int, values: range) -> None:
+            vary = f"{key}={','.join(map(str, values))}"
+            command("sweep", game, "--vary", vary, "--workers", str(workers), cache=cache)
+
+        def took(jobs: list[Callable[[], None]]) -> float:
+            shutil.rmtree(Path(cache, "tables"), ignore_errors=True)
+            return seconds(lambda: list(pool.map(operator.call, jobs)), 1, time.perf_counter)
+
+        for game, (key, values) in cases.items():
+            sweep = functools.partial(swept, game, key)
+            sweep(1, values[:1])  # to compile
+            together = [functools.partial(sweep, 2, values)]
+            apart = [functools.partial(sweep, 1, values[first::2]) for first in (0, 1)]
+            times = [took(jobs) for jobs in (together, apart) * 2]
+            job = f"a sweep of `{game}` on two cores, wall clock"
+            yield _row(job, min(times[::2]), "two processes", min(times[1::2]))
 
 
-COMMANDS = [quick_report]
-IN_PROCESS = [sweep_overhead, sweep_on_dask, sweep_scaling, sweep_threads]
+COMMANDS = [sweep_on_two_cores]
+IN_PROCESS = [sweep_overhead, sweep_on_dask, sweep_scaling]

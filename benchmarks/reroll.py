@@ -65,7 +65,7 @@ def combat() -> Iterator[Row]:
         yield Row(f"the three reference fights together: {job}", f"{1000 * took:.0f} ms")
     took = seconds(lambda: fs.Combat().simulate(games=500_000, seed=1, workers=1), 2)
     yield Row("optimal fights of `delve` a CPU second", f"{500_000 / took:,.0f}")
-    took = seconds(lambda: fs.Combat().run("random", 2000, seed=1), 2)
+    took = seconds(lambda: fs.Combat().run("random", 2000, seed=1, workers=1), 2)
     yield Row("runs of `delve` a CPU second", f"{2000 / took:,.0f}")
 
 

@@ -9,7 +9,7 @@ import farkle_sim as fs
 
 from .measure import Row, command, no_stored_tables, seconds
 
-TINY = "--set", "shop.turn_limit=2"
+TINY = "--set", "shop.turn_limit=6", "--set", "shop.banks=3"
 
 
 def _solve_afresh(label: str, *changes: str) -> Iterator[Row]:
@@ -24,12 +24,12 @@ def shop_commands() -> Iterator[Row]:
     yield from _solve_afresh("the default game")
 
 
-def four_extra_dice() -> Iterator[Row]:
-    yield from _solve_afresh("four extra dice", "--set", "shop.max_extra_dice=4")
+def eight_extra_dice() -> Iterator[Row]:
+    yield from _solve_afresh("eight extra dice", "--set", "shop.max_extra_dice=8")
 
 
 def shop_solver() -> Iterator[Row]:
-    fs.ShopGame().set({"shop.turn_limit": 2}).solve()
+    fs.ShopGame().set({"shop.turn_limit": 6, "shop.banks": 3}).solve()
     game = fs.ShopGame()
     with no_stored_tables():
         ours = seconds(lambda: game.solve(workers=1), 1)
@@ -39,7 +39,7 @@ def shop_solver() -> Iterator[Row]:
 
 
 def _plain_induction_seconds(game: fs.ShopGame) -> float:
-    """One sweep for each state, over every total that matters. Timed on a few, and scaled up."""
+    """One backward induction for each state, over every total that matters. Timed on a few, and scaled up."""
     from farkle_sim.engines.push_your_luck.backward import Payoffs, backward_induction
 
     best, rng, total = game._solver.optimal(), np.random.default_rng(1), 0.0
@@ -63,5 +63,5 @@ def shop_simulation() -> Iterator[Row]:
         yield Row(f"optimal games a CPU second, in a run of {games:,}", f"{games / took:,.0f}")
 
 
-COMMANDS = [shop_commands, four_extra_dice]
+COMMANDS = [shop_commands, eight_extra_dice]
 IN_PROCESS = [shop_solver, shop_simulation]

@@ -11,7 +11,6 @@ from farkle_sim.core.game import Game
 from farkle_sim.core.output.result import Plot, Result
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.runtime.progress import still_working
-from farkle_sim.core.stats.estimate import Estimate
 from farkle_sim.core.text import counted, listed
 from farkle_sim.lab.compare import compare, differences
 
@@ -128,16 +127,6 @@ def against(
     finding = Finding(claim, f"With them, {listed(moves)}.", leads=True)
     view = found._shown()
     return Topic([finding], view.grids, method=view.notes, tables=tables_of(found, "changes"))
-
-
-def checked(
-    rows: Sequence[tuple[str, float, Estimate]], games: int
-) -> tuple[str, list[dict[str, Any]]]:
-    """Each strategy's exact figure beside a simulation of it: as a sentence, and as a table."""
-    table = [
-        {"strategy": name, "exact": exact, **run.row("simulated")} for name, exact, run in rows
-    ]
-    return agreement(table, games), table
 
 
 def agreement(rows: Sequence[Mapping[str, Any]], games: int) -> str:

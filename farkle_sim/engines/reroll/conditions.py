@@ -50,17 +50,21 @@ class Pattern(Model):
 
     def met(self, pips: Ints) -> Bools:
         """For each of [roll, die]."""
+        return self.met_by_rising(rising(pips))
+
+    def met_by_rising(self, pips: Ints) -> Bools:
+        """The same for the result of `rising`, which many patterns can share."""
         met = np.ones(len(pips), np.bool_)
         if self.group_sizes() or self.run:
-            rising = np.sort(pips, axis=1)
-            gaps = np.diff(rising, axis=1)
+            gaps = np.diff(pips, axis=1)
             for sizes in self.group_sizes():
+                alike = _streaks(gaps, 0)
                 for number, size in enumerate(sizes, 1):
-                    met &= (_streaks(gaps, 0) == size).sum(axis=1) >= number
+                    met &= (alike == size).sum(axis=1) >= number
             if self.run:
                 met &= _streaks(gaps, 1).max(axis=1) >= self.run
         if self.full_house is False:
-            met &= ~Pattern(full_house=True).met(pips)
+            met &= ~Pattern(full_house=True).met_by_rising(pips)
         for face in set(self.faces or ()):
             met &= (pips == face).sum(axis=1) >= (self.faces or ()).count(face)
         if self.parity:
@@ -89,12 +93,17 @@ class Pattern(Model):
         return " and ".join(str(part) for part in parts if part)
 
 
+def rising(pips: Ints) -> Ints:
+    """Each roll's pips in order. They are stored die by die, where numpy sums a roll fastest."""
+    return np.asfortranarray(np.sort(pips, axis=1))
+
+
 def _streaks(gaps: Ints, step: int) -> Ints:
     """[roll, die] the length so far of the streak of faces that rise by `step`.
 
     A repeated face neither lengthens nor breaks a streak that rises.
     """
-    lengths = np.ones((len(gaps), gaps.shape[1] + 1), np.int8)
+    lengths = np.ones((len(gaps), gaps.shape[1] + 1), np.int8, order="F")
     for die, gap in enumerate(gaps.T):
         lengths[:, die + 1] = np.where(gap <= step, lengths[:, die] + (gap == step), 1)
     return lengths

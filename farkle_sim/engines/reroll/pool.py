@@ -14,6 +14,7 @@ from farkle_sim.core.jit.arrays import Floats, Ints, offsets_of, sums
 from farkle_sim.core.multisets import multisets
 
 MAX_HOLDS = 2_000_000
+SMALL_HOLDS = 70_000  # the tables of a smaller pool are kept for later
 ABSENT = -1
 
 
@@ -103,7 +104,7 @@ class Pool:
                 "use fewer dice, or make more of them alike"
             )
         shape = tuple((kind.dice, len(kind.weights)) for kind in kinds)
-        self._shape = (_small_shape if self.holds < 50_000 else _Shape)(shape)
+        self._shape = (_small_shape if self.holds < SMALL_HOLDS else _Shape)(shape)
         self.kind_of = [place for place, kind in enumerate(kinds) for _ in range(kind.dice)]
         self.shown: Ints = self._shape.shown  # [hold, die]
         self.first_roll: int = self._shape.first_roll
@@ -158,6 +159,14 @@ class Pool:
             newest = list(dict.fromkeys(smaller))
             found += newest
         return found
+
+
+_small_pool = functools.lru_cache(maxsize=64)(Pool)
+
+
+def pool_for(kinds: tuple[Kind, ...]) -> Pool:
+    """Many sets of dice differ only in what their sides show, and share a pool."""
+    return (_small_pool if count_holds(kinds) < SMALL_HOLDS else Pool)(kinds)
 
 
 def _opening(kind: Kind, chance: Floats) -> Floats:

@@ -14,17 +14,7 @@ from farkle_sim.games.combat.results.solution import FightSolution
 from farkle_sim.games.combat.rules.parts import Face
 from farkle_sim.games.combat.runs.rewards import pool_of
 
-from ..section import (
-    Finding,
-    Section,
-    Settings,
-    Topic,
-    Writers,
-    against,
-    checked,
-    simulated,
-    written,
-)
+from ..section import Finding, Section, Settings, Topic, Writers, against, simulated, written
 
 HARMLESS = 0.01  # of runs, that a fight ends
 NOTICED = 0.02  # of a chance of winning
@@ -146,22 +136,19 @@ def _fight(game: Combat, settings: Settings) -> Topic:
     if not isinstance(best, FightSolution):
         claim = f"The hero wins {share(best._estimate)} of simulated fights against {foe}."
         return Topic([Finding(claim, "The fight is too large to solve for the best holds.")])
-    games, matters = settings.size(10_000, 500_000), best.win - best.win_for_damage > NOTICED
-    runs = [
-        (name, game.evaluate(name).win, game.simulate(name, games, **settings.fresh())._estimate)
-        for name in ("optimal", "steady", "damage")
-    ]
-    method, table = checked(runs, games)
+    matters = best.win - best.win_for_damage > NOTICED
     finding = Finding(
-        f"Holding for the most damage is {'not' if matters else 'about as good as'} best play.",
+        "Holding for the most damage loses fights."
+        if matters
+        else "Holding for the most damage is enough.",
         f"Against {foe}, playing to win wins {best.win:.1%} of fights, and playing for damage "
         f"{best.win_for_damage:.1%}.",
         "Show both healths beside the dice, since the best hold depends on them."
         if matters
         else "For harder choices, add faces that block or heal.",
     )
-    tables = {"holds": table, "fight-differences": best._tables()["differences"]}
-    return Topic([finding], method=[method], tables=tables)
+    tables = {"fight-differences": best._tables()["differences"]}
+    return Topic([finding], method=["Exact."], tables=tables)
 
 
 def _craft(game: Combat, settings: Settings) -> Topic:

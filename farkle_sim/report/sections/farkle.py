@@ -31,7 +31,7 @@ def section(settings: Settings) -> Section:
         "How risky is a roll?": _odds,
         "Can a player catch up?": _goals,
     }
-    others = ", unless others are named" if presets else ""
+    others = ", which are those of the ten-bank game" if presets else ""
     assumptions = [
         f"One player plays one turn for points, under the rules {lead.rules.label}{others}."
     ]
@@ -49,8 +49,8 @@ def _turns(settings: Settings) -> int:
     return settings.size(10**6, 2 * 10**7)
 
 
-def _checked(game: Farkle, strategy: Strategy, settings: Settings, **how: Any) -> dict[str, Any]:
-    run = game.simulate(strategy, _turns(settings), **settings.fresh(), **how)
+def _checked(game: Farkle, strategy: Strategy, settings: Settings) -> dict[str, Any]:
+    run = game.simulate(strategy, _turns(settings), **settings.fresh())
     figures = {"exact": run.exact, "simulated": run.mean, "stderr": run.stderr}
     interval = dict(zip(("low", "high"), run.interval, strict=True))
     return figures | {"farkle": run.farkle, "turns": run.turns, "seed": run.seed} | interval
@@ -58,12 +58,7 @@ def _checked(game: Farkle, strategy: Strategy, settings: Settings, **how: Any) -
 
 def _presets(games: dict[str, Farkle], settings: Settings) -> Topic:
     best = {name: _solved(game).distribution for name, game in games.items()}
-    rows = [
-        {"preset": name, "long_run": long_run}
-        | _checked(game, "optimal", settings, long_run=long_run)
-        for name, game in games.items()
-        for long_run in ((False, True) if game.rules.turn.third_farkle_penalty else (False,))
-    ]
+    rows = [{"preset": name} | _checked(game, "optimal", settings) for name, game in games.items()]
     lead = next(iter(best.values()))
     target = int(float(f"{USUAL_TURNS * lead.mean:.2g}"))
     finding = Finding(
@@ -131,8 +126,8 @@ def _habits(game: Farkle, settings: Settings) -> Topic:
     by_keeps, by_banks = rows[0]["cost"], rows[1]["cost"]
     finding = Finding(
         f"Simple habits cost {number(costs[USUAL_HABIT], 0)} points a turn.",
-        f"Keeping every scoring die alone costs {number(by_keeps, 0)}, and always banking at 300 "
-        f"costs {number(by_banks, 0)}.",
+        f"That is for always keeping the most points ({number(by_keeps, 0)} on its own) and always "
+        f"banking at 300 ({number(by_banks, 0)}).",
         "Teach players first to "
         + ("bank by the dice that are left." if by_banks > by_keeps else "keep fewer dice."),
         leads=True,
@@ -184,4 +179,16 @@ def _goals(game: Farkle, settings: Settings) -> Topic:
         ["Points needed", "Playing for them", "Playing as usual"],
         [[f"{g:,}", f"{chances[g]:.1%}", f"{for_points.at_least(g):.1%}"] for g in GOALS],
     )
-    return Topic([], [grid], method=["Exact."], tables={"reach": game.reach(max(GOALS)).to_frame()})
+    goal = GOALS[2]
+    finding = Finding(
+        f"A player who needs {goal:,} in one turn gets it {chances[goal]:.0%} of the time.",
+        f"That takes bolder play: as usual it would be {for_points.at_least(goal):.0%}.",
+        "For close finishes, give everyone a last turn once someone reaches the target.",
+    )
+    worth_telling = chances[goal] > for_points.at_least(goal) + 0.01
+    return Topic(
+        [finding] if worth_telling else [],
+        [grid],
+        method=["Exact."],
+        tables={"reach": game.reach(max(GOALS)).to_frame()},
+    )

@@ -1,7 +1,8 @@
 """The report's section on Lux et Umbra."""
 
-import dataclasses
 import math
+from collections.abc import Iterable
+from typing import Any
 
 from farkle_sim.core.output.view import Grid
 from farkle_sim.core.stats.estimate import Estimate
@@ -16,14 +17,14 @@ from ..section import Finding, Section, Settings, Topic, Writers, against, writt
 LEVELS = {
     "Beginners": ("random", 400_000),
     "Greedy players": ("greedy", 100_000),
-    "Fair players": ("search:depth=1", 10_000),
+    "Middling players": ("search:depth=1", 10_000),
     "Strong players": ("search", 3000),
 }
 CHANGES: dict[str, dict[str, object]] = {
     "Make the dice show Light a third of the time": {"light": "1/3"},
-    "Make the dice show Light two thirds of the time": {"light": "2/3"},
-    "Make a first move leave a second": {"must_leave_second": True},
+    "Forbid a first move that leaves no second": {"must_leave_second": True},
 }
+TRIED_BY = ("Greedy players", "Middling players")  # the levels that play each change
 QUICK_SHARE = 25
 OFTEN = 0.1  # of games
 
@@ -45,7 +46,7 @@ def section(settings: Settings) -> Section:
     assumptions = [
         "Chess in which two dice say whether pieces move from Light or Shadow squares.",
         "Every figure is simulated. Beginners move at random, greedy players take the most that "
-        "they can, fair players look one turn ahead and strong ones two.",
+        "they can, middling players look one turn ahead and strong ones two.",
     ]
     return written("Lux et Umbra", game, settings, assumptions, writers)
 
@@ -59,31 +60,31 @@ def _share(won: Estimate) -> str:
 
 
 def _fairness(game: Lux, runs: Runs, settings: Settings) -> Topic:
-    *_, fair, strong = runs.values()
+    *_, strong = runs.values()
     white, black = (round(wins * strong.games) for wins in (strong.white_wins, strong.black_wins))
     won = Estimate.of_share(white, white + black)
     favoured = "White" if won.low > 0.5 else "Black" if won.high < 0.5 else ""
-    changed = {} if settings.rules else _changed(game, fair, settings)
+    changed = {
+        words: {level: _again(game.set(change), runs[level], settings) for level in TRIED_BY}
+        for words, change in ({} if settings.rules else CHANGES).items()
+    }
     cut_off = f" {strong.unfinished:.1%} are cut off." if strong.unfinished > 0 else ""
     finding = Finding(
         f"{favoured} has an edge." if favoured else "Neither side has a clear edge.",
         f"White wins {_share(strong._estimate)} of simulated games between strong players.{cut_off}",
-        _cure(fair, changed) if favoured else "",
+        _cure(runs, changed) if favoured else "",
         leads=True,
     )
-    cases = {"Both sides are": runs, "Between fair players": changed}
-    grids = [
-        Grid(title, [heading, "White wins"], [[n, _share(r._estimate)] for n, r in some.items()])
-        for title, (heading, some) in zip(
-            ("By skill", "By change of rule"), cases.items(), strict=True
-        )
-        if some
-    ]
-    levels = Balance(game.rules, tuple(runs.values()), strong.seed)
-    tables = {"skill": levels._tables()["balance"]}
+    by_skill = [[level, _share(run._estimate)] for level, run in runs.items()]
+    grids = [Grid("As the rules stand", ["Both sides are", "White wins"], by_skill)]
+    tables = {"skill": _table(runs.values())}
     if changed:
-        switches = dataclasses.replace(levels, runs=(fair, *changed.values()))
-        tables["switches"] = switches._tables()["balance"]
+        rows = [
+            [words, *(_share(r._estimate) for r in some.values())]
+            for words, some in changed.items()
+        ]
+        grids.append(Grid("White's wins under a change", ["Change", *TRIED_BY], rows))
+        tables["switches"] = _table(run for some in changed.values() for run in some.values())
     method = [
         f"The players are {listed([run.white for run in runs.values()])}. None is perfect, so the "
         "edge depends on the openings that they like. Their evaluation was fitted to the standard "
@@ -92,27 +93,26 @@ def _fairness(game: Lux, runs: Runs, settings: Settings) -> Topic:
     return Topic([finding], grids, {}, method, tables)
 
 
-def _changed(game: Lux, usual: SelfPlay, settings: Settings) -> Runs:
-    player, games = usual.white, usual.games // 2
-    return {
-        words: game.set(change).selfplay(player, player, games, **settings.fresh())
-        for words, change in CHANGES.items()
-    }
+def _again(game: Lux, usual: SelfPlay, settings: Settings) -> SelfPlay:
+    return game.selfplay(usual.white, usual.black, usual.games // 2, **settings.fresh())
 
 
-def _cure(usual: SelfPlay, changed: Runs) -> str:
-    """The change that comes nearest to even, if it is clearly nearer than the rules are."""
+def _table(runs: Iterable[SelfPlay]) -> Any:
+    first, *others = runs
+    return Balance(first.rules, (first, *others), first.seed)._tables()["balance"]
 
-    def gap(run: SelfPlay) -> float:
-        return abs(run.white_wins - 0.5)
 
-    words = min(changed, key=lambda words: gap(changed[words]), default="")
-    if not words or gap(changed[words]) + changed[words]._estimate.margin >= gap(usual):
-        return "Play games in pairs, with the colours swapped."
-    return (
-        f"{words}: between fair players that takes White from {usual.white_wins:.0%} to "
-        f"{changed[words].white_wins:.0%}."
-    )
+def _cure(usual: Runs, changed: dict[str, Runs]) -> str:
+    """A change that evens the game for some players may skew it for others."""
+    for words, runs in changed.items():
+        gains = [
+            (abs(usual[level].white_wins - 0.5) - abs(run.white_wins - 0.5)) / run._estimate.margin
+            for level, run in runs.items()
+        ]
+        if max(gains) > 2 and min(gains) > -1:
+            return f"{words}."
+    tried = ", since no change that was tried is fair at every skill" if changed else ""
+    return f"Play games in pairs, with the colours swapped{tried}."
 
 
 def _endings(runs: Runs) -> Topic | None:
@@ -147,13 +147,13 @@ def _skill(game: Lux, settings: Settings) -> Topic | None:
     for level, (name, _) in weaker[1:]:
         result = game.tournament([strong, name], games=games, **settings.fresh())
         wins[level] = result._standings.pair(0, 1)
-    greedy, fair = wins.values()
-    if math.isnan(greedy.value + fair.value):  # no game was finished
+    greedy, middling = wins.values()
+    if math.isnan(greedy.value + middling.value):  # no game was finished
         return None
     finding = Finding(
         "Skill beats the dice." if greedy.low > 0.75 else "The dice often beat skill.",
         f"A strong player wins {greedy.value:.0%} of games against a greedy one, and "
-        f"{fair.value:.0%} against a fair one.",
+        f"{middling.value:.0%} against a middling one.",
         "Match players by skill." if greedy.low > 0.75 else "",
     )
     rows = [{"rival": LEVELS[level][0]} | won.row("wins") for level, won in wins.items()]

@@ -4,7 +4,6 @@ import functools
 import math
 import statistics
 from collections.abc import Sequence
-from typing import Any
 
 from farkle_sim.core.output.view import Grid
 from farkle_sim.core.stats.estimate import Z95
@@ -17,7 +16,6 @@ from farkle_sim.games.loadouts.relics import value_relics
 from farkle_sim.games.loadouts.results.loadouts import DieValue
 from farkle_sim.games.loadouts.results.relics import RelicValue, RelicValues
 from farkle_sim.games.match.game import Match
-from farkle_sim.games.match.results.solution import MatchSolution
 
 from ..section import Finding, Section, Settings, Topic, Writers, against, simulated, written
 
@@ -26,9 +24,8 @@ FAIR = 0.01  # a seat that wins within this of an even share
 TOO_STRONG, FAR_TOO_STRONG, TOO_WEAK = 0.75, 0.9, 0.52  # how often a relic's owner wins
 SHOWN_DICE = 3  # of the best, and of the worst
 HABITS = {
-    "points": "plays each turn for points",
-    "keep-everything": "always keeps the most points",
-    "bank-at-300": "also banks at 300",
+    "bank-at-300": "keeps the most points and banks at 300",
+    "points": "plays each turn perfectly but ignores the totals",
 }
 
 
@@ -37,9 +34,10 @@ def section(settings: Settings) -> Section:
     too_long = settings.quick and given.rules.match.target > QUICK_TARGET
     limits = {"match.target": min(given.rules.match.target, QUICK_TARGET)} if settings.quick else {}
     match = given.set(limits) if too_long else given
+    source = "" if settings.rules else " (the dice game of Kingdom Come: Deliverance)"
     assumptions = [
-        f"Two players race to {match.rules.match.target:,} under the rules {match.rules.label}, "
-        "and both play to win."
+        f"Two players race to {match.rules.match.target:,} under the rules {match.rules.label}"
+        f"{source}, and both play to win."
     ]
     if too_long:
         assumptions.append(f"The target is cut from {given.rules.match.target:,}, to be quick.")
@@ -48,7 +46,6 @@ def section(settings: Settings) -> Section:
         "Does going first matter?": _going_first,
         "Which relics are out of line?": _relics,
         "Which dice are out of line?": _dice,
-        "Are the badges' tiers in order?": _badges,
         "How much does skill count?": _skill,
     }
     return written("Matches, relics and dice", match, settings, assumptions, writers)
@@ -56,25 +53,12 @@ def section(settings: Settings) -> Section:
 
 def _going_first(match: Match, settings: Settings) -> Topic:
     games = settings.size(10_000, 100_000)
-    others = [] if settings.quick or settings.rules else Match.presets()
-    rows = [
-        _first_player(each, games, settings)
-        for each in [match, *(Match(name) for name in others if name != TAVERN)]
-    ]
-    grid = Grid(
-        "Under each set of rules",
-        ["Rules", "First player wins", "Fair head start"],
-        [
-            [
-                row["rules"],
-                _share(row["first_player"], row["stderr"] or 0),
-                "" if row["fair_head_start"] is None else f"{row['fair_head_start']:,}",
-            ]
-            for row in rows
-        ],
-    )
+    found = match.solve(games=games, **settings.fresh()).to_dict()
+    row = {key: found.get(key) for key in ("first_player", "method", "stderr", "fair_head_start")}
     four = Match(match.rules, 4).simulate(games=games, **settings.fresh())
-    wins, start, error = (rows[0][key] for key in ("first_player", "fair_head_start", "stderr"))
+    wins, start, error = (
+        found.get(key, 0) for key in ("first_player", "fair_head_start", "stderr")
+    )
     if abs(wins - 0.5) <= FAIR + Z95 * (error or 0):
         claim, advice = "The seats are even.", "No head start is needed."
     else:
@@ -97,14 +81,8 @@ def _going_first(match: Match, settings: Settings) -> Topic:
             "Rotate the seats." if abs(four.wins[0] - four.wins[-1]) > 2 * FAIR else "",
         ),
     ]
-    method = [f"A figure with ± is simulated, with strong play, in {games:,} matches."]
-    return Topic(findings, [grid] if others else [], {}, method, {"first-player": rows})
-
-
-def _first_player(match: Match, games: int, settings: Settings) -> dict[str, Any]:
-    found = match.solve(games=games, **settings.fresh()).to_dict()
-    keys = "first_player", "method", "stderr", "fair_head_start"
-    return {"rules": str(match._solver.lineup)} | {key: found.get(key) for key in keys}
+    method = [f"Four players: {simulated(games, 'matches', four.seed).lower()}"]
+    return Topic(findings, method=method, tables={"first-player": [row]})
 
 
 def _share(wins: float, stderr: float) -> str:
@@ -135,17 +113,25 @@ def _relics(match: Match, settings: Settings) -> Topic | None:
     values = value_relics(
         relics, bare, pairs=0, games=settings.size(5000, 50_000), **settings.fresh()
     )
-    known = [row for row in values.rows if not math.isnan(row.win_gain)]
+    rows = [row for row in values.rows if _acts_alone(row)]
+    known = [row for row in rows if not math.isnan(row.win_gain)]
     grid = Grid(
         "Each relic, against a rival who has none",
         ["Relic", "Owner wins", "Equal head start"],
         [
             [_named(row), _share(_owner_wins(row), row.stderr), number(row.head_start, 0)]
-            for row in values.rows
+            for row in rows
         ],
     )
     findings = [_strongest(known), *_weakest(known)] if known else []
-    return Topic(findings, [grid], {}, _how_relics_are_valued(values), values._tables())
+    return Topic(
+        findings, [grid] if rows else [], {}, _how_relics_are_valued(values), values._tables()
+    )
+
+
+def _acts_alone(row: RelicValue) -> bool:
+    """Not so one for the ten-bank game, or one that only switches off a rival's."""
+    return not all(e.meaning.banks or e.meaning.switches_off for e in row.relic.effects)
 
 
 def _strongest(rows: Sequence[RelicValue]) -> Finding:
@@ -164,13 +150,7 @@ def _strongest(rows: Sequence[RelicValue]) -> Finding:
 
 
 def _weakest(rows: Sequence[RelicValue]) -> list[Finding]:
-    """A relic for another game, or against a rival's relics, cannot show its worth here."""
-    weak = [
-        row
-        for row in rows
-        if _owner_wins(row) + Z95 * row.stderr < TOO_WEAK
-        and not any(e.meaning.banks or e.meaning.switches_off for e in row.relic.effects)
-    ]
+    weak = [row for row in rows if _owner_wins(row) + Z95 * row.stderr < TOO_WEAK]
     if not weak:
         return []
     them = "them" if weak[1:] else "it"
@@ -192,10 +172,10 @@ def _dice(match: Match, settings: Settings) -> Topic | None:
     top, harmful = ranking.rows[0], [row for row in ranked if row.gain_of_one < -0.5]
     findings = [
         Finding(
-            "Copies of one die swamp the game.",
-            f"Six of the {top.name} ({_leaning(top)}) bank {number(top.expected, 0)} points a turn, "
-            f"against {number(ranking.ordinary, 0)} for ordinary dice.",
-            "Allow only one of each.",
+            f"Six copies of one die score {top.expected / ranking.ordinary:.1f} times as much as "
+            "ordinary dice.",
+            f"The {top.name} {_leaning(top)}, and six bank {number(top.expected, 0)} points a turn.",
+            "Let a player hold only one of each die.",
             leads=True,
         ),
         Finding(
@@ -206,7 +186,7 @@ def _dice(match: Match, settings: Settings) -> Topic | None:
     ]
     grid = Grid(
         "The best and worst dice, in points a turn",
-        ["Die", "One adds", "Six bank"],
+        ["Die", "Gain from one", "Six of it score"],
         [
             [f"{row.name} ({_leaning(row)})", f"{row.gain_of_one:+,.0f}", number(row.expected, 0)]
             for row in (*ranked[:SHOWN_DICE], *ranked[-SHOWN_DICE:])
@@ -224,38 +204,6 @@ def _leaning(row: DieValue) -> str:
     return f"shows {' or '.join(names)} in {len(faces) * max(weights) / sum(weights):.0%} of rolls"
 
 
-def _badges(match: Match, settings: Settings) -> Topic | None:
-    if settings.rules or settings.quick:
-        return None
-    values = value_relics("kcd2", match.rules, pairs=0, games=50_000, **settings.fresh())
-    tiers: dict[str, list[RelicValue]] = {}
-    for row in values.rows:
-        if row.relic.tier and not any(e.meaning.switches_off for e in row.relic.effects):
-            tiers.setdefault(row.relic.tier, []).append(row)
-    by_median = sorted(tiers, key=lambda t: -statistics.median(map(_owner_wins, tiers[t])))
-    top, upstart = by_median[0], tiers[by_median[-1]][0]
-    beaten = sum(row.win_gain < upstart.win_gain for row in tiers[top])
-    finding = Finding(
-        "A badge's tier does not tell its strength." if beaten else "The tiers are in order.",
-        f"{_named(upstart)} beats {beaten} of the {len(tiers[top])} {top} badges.",
-        "Set tiers by how often the owner wins." if beaten else "",
-    )
-    grid = Grid(
-        "The best and worst badge of each tier",
-        ["Badge", "Owner wins"],
-        [
-            [_named(row), _share(_owner_wins(row), row.stderr)]
-            for tier in by_median
-            for row in (tiers[tier][0], tiers[tier][-1])
-        ],
-    )
-    method = [
-        _how_relics_are_valued(values)[0],
-        "The badges are from the same sources as the dice.",
-    ]
-    return Topic([finding], [grid], {}, method, {"badges": values._tables()["relics"]})
-
-
 def _skill(match: Match, settings: Settings) -> Topic | None:
     if match._solver.why_not_exact:
         return None
@@ -266,22 +214,11 @@ def _skill(match: Match, settings: Settings) -> Topic | None:
         )
         wins[name] = (first[0] + second[1]) / 2
     finding = Finding(
-        f"Best play beats a casual player in {wins['bank-at-300']:.0%} of matches.",
-        f"Against one who ignores the totals but otherwise plays perfectly, it wins {wins['points']:.0%}.",
-        "For an easy, a middling and a hard opponent, use the habits in the table.",
+        f"Best play wins {wins['bank-at-300']:.0%} of matches against a casual rival.",
+        f"That rival {HABITS['bank-at-300']}. Against one who {HABITS['points']}, it wins "
+        f"{wins['points']:.0%}.",
+        "Use those two as an easy and a hard computer opponent.",
     )
-    grid = Grid(
-        "Best play against each habit",
-        ["The rival", "Best play wins"],
-        [[words, f"{wins[name]:.1%}"] for name, words in HABITS.items()],
-    )
-    solution = match.solve(workers=settings.workers)
-    drawn = solution._plots() if isinstance(solution, MatchSolution) else {}
-    alt = "When to bank with three dice, by both totals"
-    return Topic(
-        [finding],
-        [grid],
-        {"bank-map": (alt, drawn["bank-map-3"])} if "bank-map-3" in drawn else {},
-        [f"Exact, over both seats. The strategies are {listed(list(HABITS))}."],
-        {"habits": {"rival": list(wins), "best_play_wins": list(wins.values())}},
-    )
+    method = [f"Exact, over both seats. The strategies are {listed(list(HABITS))}."]
+    table = {"rival": list(wins), "best_play_wins": list(wins.values())}
+    return Topic([finding], method=method, tables={"habits": table})

@@ -89,8 +89,8 @@ def _cure(found: Audit) -> str:
         return "Move each price towards the perk's worth."
     charges = listed([f"{item.price:,} for {item.name}" for item in proposal.items])
     if "shop.farkle_costs_bank" in proposal.changes:
-        return f"Let a farkle spend a bank, and charge {charges}."
-    return f"Charge {charges}."
+        return f"For skilled players, let a farkle spend a bank, and charge {charges}."
+    return f"For skilled players, charge {charges}."
 
 
 def _proposal(game: ShopGame, found: Audit) -> list[Finding]:
@@ -110,7 +110,7 @@ def _proposal(game: ShopGame, found: Audit) -> list[Finding]:
             f"The proposed prices {claim}, but are hard on casual players.",
             f"{evidence} A player who still buys one of everything falls from {number(now, 0)} "
             f"points to {number(then, 0)}.",
-            "Use them for skilled players, and keep today's as an easy mode.",
+            "Keep today's prices and rules as an easy mode.",
         )
     ]
 
@@ -143,5 +143,5 @@ def _grid(found: Audit, values: PerkValues) -> Grid:
         ],
         "Loss if not sold": [number(row.loss_without, 0) for row in rows],
     }
-    title = "Each perk under best play. Its worth is the most that a copy is worth paying"
+    title = "Each perk under best play. Worth is the most that it pays to spend on one"
     return Grid(title, list(columns), list(zip(*columns.values(), strict=True)), labels=2)

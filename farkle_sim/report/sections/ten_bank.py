@@ -115,7 +115,7 @@ def _caps(game: ShopGame, settings: Settings) -> Topic | None:
         return None
     usual = game.rules.shop.max_extra_dice
     caps = game.caps(
-        settings.size((0, usual, 3), (0, usual, 4, 8)),
+        settings.size((0, usual, 3), (0, usual, 8)),
         games=settings.size(5000, None),
         **settings.fresh(),
     )
@@ -187,10 +187,11 @@ def _switches(game: ShopGame, settings: Settings) -> Topic | None:
         ["If", "Score", "Change"],
         [[SWITCHES[k], number(scores[k], 0), f"{scores[k] / usual - 1:+.0%}"] for k in moved],
     )
+    change = scores[moved[0]] / usual - 1
     finding = Finding(
-        f"{counted(len(moved), 'rule')} can be read in two ways.",
-        f"If {SWITCHES[moved[0]]}, the best score changes by {scores[moved[0]] / usual - 1:+.0%}.",
-        "Settle that one first, and before you set prices.",
+        f"The rules leave {counted(len(moved), 'question')} open.",
+        f"If {SWITCHES[moved[0]]}, the best score {'rises' if change > 0 else 'falls'} by {abs(change):.0%}.",
+        "Settle that before you set prices.",
     )
     rows = [{"switch": k, "expected": scores[k], "change": scores[k] - usual} for k in moved]
     method = f"Exact. In order, the settings are {listed([f'shop.{key}' for key in moved])}."
@@ -200,8 +201,17 @@ def _switches(game: ShopGame, settings: Settings) -> Topic | None:
 def _how_to_play(game: ShopGame, settings: Settings) -> Topic:
     best_score(game, settings)
     tables = game.tables()
+    turns, least = game.rules.shop.turns or 0, tables._least_to_bank()
+    many, last = (least.get((banks, turns)) for banks in (min(game.rules.shop.banks, turns), 1))
+    findings = []
+    if many and last and last > many:
+        evidence = (
+            f"With {turns} turns to go and {tables._mapped_dice} dice to roll, best play banks from "
+            f"{many:,}, but with one bank left from {last:,}."
+        )
+        findings.append(Finding("Hold out with the last bank.", evidence, "Teach that as a tip."))
     return Topic(
-        [],
+        findings,
         plots={
             n: ("The turn score to bank, by banks and turns left", p)
             for n, p in tables._plots().items()

@@ -6,17 +6,7 @@ from farkle_sim.core.output.view import Grid
 from farkle_sim.core.text import listed, number
 from farkle_sim.games.yahtzee.game import Yahtzee
 
-from ..section import (
-    Finding,
-    Section,
-    Settings,
-    Topic,
-    Writers,
-    against,
-    checked,
-    tables_of,
-    written,
-)
+from ..section import Finding, Section, Settings, Topic, Writers, against, tables_of, written
 
 FIRST_DATE = datetime.date(2027, 1, 1)
 HABITS = {
@@ -49,10 +39,10 @@ def _daily(game: Yahtzee, settings: Settings) -> Topic:
     hardest, *_, easiest = sorted(day.best_play for day in days)
     upsets = sum(day.greedy > day.best_play for day in days) / len(days)
     finding = Finding(
-        "The day's dice set much of the score.",
-        f"Over {len(days)} daily games, best play scores from {hardest:,} to {easiest:,}, and "
-        f"greedy play beats it on {upsets:.0%} of days.",
-        "Rank players against others on the same day, and over many days.",
+        f"With each day's dice, best play scores from {hardest:,} to {easiest:,}.",
+        f"On {upsets:.0%} of {len(days)} days it even loses to a greedy player, who takes the most "
+        "points each turn.",
+        "Rank players by their place on each day, over many days.",
         leads=True,
     )
     return Topic(
@@ -68,7 +58,7 @@ def _best(game: Yahtzee, settings: Settings) -> Topic:
     finding = Finding(
         f"Best play scores {number(best.expected)} on average.",
         f"Half of its games reach {scores.quantile(0.5):,}, and a tenth reach {scores.quantile(0.9):,}.",
-        "Use those two scores for a good and a great game.",
+        "Give awards at those two scores.",
         leads=True,
     )
     plots = {"scores": ("Final scores of best play", best._plots()["final-scores"])}
@@ -76,10 +66,8 @@ def _best(game: Yahtzee, settings: Settings) -> Topic:
 
 
 def _habits(game: Yahtzee, settings: Settings) -> Topic:
-    names, games = settings.size((list(HABITS)[:3], 20_000), (list(HABITS), 500_000))
+    names = list(HABITS)[: settings.size(3, None)]
     scores = {name: game.evaluate(name).expected for name in names}
-    runs = [(n, scores[n], game.simulate(n, games, **settings.fresh())._estimate) for n in names]
-    method, table = checked(runs, games)
     costs = {name: scores["optimal"] - score for name, score in scores.items()}
     finding = Finding(
         f"Greedy play gives up {number(costs['greedy'], 0)} points a game.",
@@ -93,7 +81,11 @@ def _habits(game: Yahtzee, settings: Settings) -> Topic:
         [[HABITS[name], number(scores[name], 1), number(costs[name], 1)] for name in names],
     )
     return Topic(
-        [finding], [grid], {}, [method, f"The strategies are {listed(names)}."], {"habits": table}
+        [finding],
+        [grid],
+        {},
+        [f"Exact. The strategies are {listed(names)}."],
+        {"habits": {"strategy": names, "exact": list(scores.values())}},
     )
 
 

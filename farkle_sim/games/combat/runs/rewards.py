@@ -84,7 +84,7 @@ class Rewards:
         self._kept: dict[tuple[Taken, int], DiceSet] = {}  # the last used is last
         self._bytes, self._lock = 0, threading.Lock()
         self._holds = functools.lru_cache(maxsize=2**12)(lambda *key: holds_of(self._dice(*key)))
-        self._on_offer = functools.lru_cache(maxsize=1)(self._kinds)
+        self._on_offer = functools.lru_cache(maxsize=2**12)(self._kinds)
         self.turn = functools.lru_cache(maxsize=2**16)(self._turn)
         foes = run.enemies
         self._usual = Enemy.model_construct(
@@ -103,31 +103,33 @@ class Rewards:
 
     def offers(self, build: Build, chance: random.Random) -> list[int]:
         """Each is of a kind picked evenly, and then any of that kind. None is offered twice."""
-        kinds, found = list(map(list, self._on_offer(build))), list[int]()
-        while len(found) < self.run.offers and any(kinds):
-            kind = chance.choice(list(filter(None, kinds)))
-            found.append(kind.pop(chance.randrange(len(kind))))
+        room = len(build.faces) < len(self._slots)
+        kinds, found = list(map(list, self._on_offer(build.tools, build.relics, room))), list[int]()
+        while len(found) < self.run.offers and kinds:
+            kind = int(chance.random() * len(kinds))
+            found.append(kinds[kind].pop(int(chance.random() * len(kinds[kind]))))
+            if not kinds[kind]:
+                del kinds[kind]
         return found
 
-    def _kinds(self, build: Build) -> list[list[int]]:
-        hero, held = self.hero, self._held(build.relics)
+    def _kinds(self, tools: Taken, relics: Taken, room_for_a_face: bool) -> list[list[int]]:
+        """The rewards that can be offered, for each kind that has any."""
+        hero, held = self.hero, self._held(relics)
         dice, rolls = len(with_relics(hero.own_dice, held)), hero.rolls_with(held)
-        return [
-            (
-                [n for n in self._tools if n not in build.tools]
-                if len(hero.tools) + len(build.tools) < MAX_TOOLS
-                else []
-            ),
+        room_for_a_tool = len(hero.tools) + len(tools) < MAX_TOOLS
+        kinds = [
+            [n for n in self._tools if n not in tools and room_for_a_tool],
             [
                 n
                 for n, relic in self._relics.items()
-                if n not in build.relics
+                if n not in relics
                 and dice + (relic.dice or 0) <= MAX_DICE
                 and rolls + (relic.rolls or 0) <= MAX_ROLLS
             ],
-            (list(self._faces) if len(build.faces) < len(self._slots) else []),
-            ([self.heal] if self.run.heal else []),
+            list(self._faces) if room_for_a_face else [],
+            [self.heal] if self.run.heal else [],
         ]
+        return [kind for kind in kinds if kind]
 
     def take(self, build: Build, health: int, reward: int) -> tuple[Build, int]:
         tools, relics, faces = build

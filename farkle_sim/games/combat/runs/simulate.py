@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle_sim.core.jit.arrays import Ints, Words
+from farkle_sim.core.jit.arrays import Floats, Ints, Words
 from farkle_sim.core.jit.streams import generator
 
 from ..simulate.fights import UNFINISHED, FixedHoldPlayer
@@ -16,6 +16,7 @@ from .choosers import Chooser, Pick
 from .rewards import Build, Rewards
 
 LONGEST = 10_000  # turns of one fight, unless the hero is on course to win it
+ROOM = 2**22  # values, for the holds of one build after another
 
 
 class Took(IntEnum):
@@ -41,21 +42,17 @@ class RunTally(NamedTuple):
         return self.runs - int(self.deaths.sum() + self.unfinished.sum())
 
 
-def _fought(roll_outcomes: RollOutcomes, healths: Ints, rng: Words) -> Ints:
+def _fought(roll_outcomes: RollOutcomes, healths: Ints, rng: Words, room: Floats) -> Ints:
     """The healths at the end. Few fights are long, so only then is their length worked out."""
-    steady, left, before = (
-        FixedHoldPlayer(roll_outcomes, "steady", LONGEST),
-        healths.copy(),
-        rng.copy(),
-    )
+    steady = FixedHoldPlayer(roll_outcomes, "steady", LONGEST, room)
+    left, before = healths.copy(), rng.copy()
     steady.fight(left, rng)
-    if UNFINISHED in left:
+    if UNFINISHED in left.tolist():
         length = turns_to_kill(
             roll_outcomes, roll_outcomes.plans("steady"), roll_outcomes.enemy.health
         )
-        if (
-            length <= MAX_TURNS
-        ):  # with the same dice again, since new ones would favour short fights
+        # With the same dice again, since new ones would favour short fights.
+        if length <= MAX_TURNS:
             left[:], rng[:] = healths, before
             steady.fight(left, rng, cut_off(length))
     return left
@@ -67,14 +64,13 @@ def play_runs(rewards: Rewards, choose: Chooser, rng: Words, runs: int) -> RunTa
     deaths, unfinished, healths = np.zeros((3, len(enemies)), np.int64)
     health = np.full(runs, rewards.hero.health, np.int64)
     alive, offered = {Build(): list(range(runs))}, []
+    room = np.empty(ROOM)
     for fight, enemy in enumerate(enemies):
-        builds, alive = alive, defaultdict(list)
+        builds, alive, ended = alive, defaultdict(list), []
         for build, some in builds.items():
-            left = _fought(rewards.roll_outcomes(build, enemy), health[some], rng)
+            left = _fought(rewards.roll_outcomes(build, enemy), health[some], rng, room)
             for run, own in zip(some, left.tolist(), strict=True):
-                deaths[fight] += own == 0
-                unfinished[fight] += own == UNFINISHED
-                healths[fight] += max(own, 0)
+                ended.append(own)
                 grown, going_on = build, own > 0 and fight + 1 < len(enemies)
                 if going_on and (offers := rewards.offers(build, chance)):
                     taken = choose(Pick(rewards, offers, build, own, fight + 1, chance))
@@ -84,6 +80,8 @@ def play_runs(rewards: Rewards, choose: Chooser, rng: Words, runs: int) -> RunTa
                 health[run] = own
                 if going_on:
                     alive[grown].append(run)
+        deaths[fight], unfinished[fight] = ended.count(0), ended.count(UNFINISHED)
+        healths[fight] = sum(own for own in ended if own > 0)
     counts = np.zeros((len(enemies), len(rewards.all), 3, 2), np.int64)
     *places, by_run = np.array(offered, np.int64).reshape(-1, 4).T
     np.add.at(counts, (*places, (health[by_run] > 0).astype(np.int64)), 1)

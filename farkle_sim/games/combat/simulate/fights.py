@@ -1,8 +1,10 @@
 """The simulators: fights with real dice, by best play, by a fixed way of holding, or in Python."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uint32 as u
 
 from farkle_sim.core.jit.alias_tables import AliasTables
 from farkle_sim.core.jit.arrays import Floats, Ints, Words
@@ -22,6 +24,7 @@ from ..tables.attacks import RollOutcomes
 from ..tables.state_space import hurt, struck
 
 UNFINISHED = -1
+NO_ROOM = np.zeros(0)
 ROTATION, DECK, RANDOM = range(3)
 
 
@@ -69,34 +72,28 @@ def play_optimal(solver: SolvedFight, longest: int, rng: Words, fights: int) -> 
 
 
 class FixedHoldPlayer:
-    """A way of holding that depends only on the tool."""
+    """A way of holding that depends only on the tool.
 
-    def __init__(self, roll_outcomes: RollOutcomes, strategy: str, longest: int) -> None:
-        self.roll_outcomes = roll_outcomes
-        self.hold_values = np.empty(
-            (len(roll_outcomes.tools), 2 * roll_outcomes.rolls, roll_outcomes.pool.holds)
-        )
-        self.hold_values[:, 0, roll_outcomes.pool.first_roll :] = roll_outcomes.value(strategy)
-        _solve_each(roll_outcomes.pool.lattice, self.hold_values)
+    Its table goes in `room`, if that is large enough. Fresh memory costs more than filling it does.
+    """
+
+    def __init__(
+        self, roll_outcomes: RollOutcomes, strategy: str, longest: int, room: Floats = NO_ROOM
+    ) -> None:
+        self.roll_outcomes, pool = roll_outcomes, roll_outcomes.pool
+        shape = len(roll_outcomes.tools), 2 * roll_outcomes.rolls, pool.holds
+        size = math.prod(shape)
+        self.hold_values = (room[:size] if size <= len(room) else np.empty(size)).reshape(shape)
+        _solve_each(pool.lattice, roll_outcomes.value(strategy), self.hold_values)
         self.settings = FightSettings.of(
             roll_outcomes.hero, roll_outcomes.enemy, roll_outcomes.attacks, longest
         )
 
     def fight(self, healths: Ints, rng: Words, longest: int | None = None) -> int:
         """Turn each health that a hero begins with into the one at the end. Returns the turns."""
-        pool, settings = (
-            self.roll_outcomes.pool,
-            self.settings._replace(longest=longest or self.settings.longest),
-        )
-        return _fight(
-            pool.lattice,
-            pool.throws,
-            self.hold_values,
-            self.roll_outcomes.strikes,
-            settings,
-            healths,
-            rng,
-        )
+        pool, strikes = self.roll_outcomes.pool, self.roll_outcomes.strikes
+        settings = self.settings._replace(longest=longest) if longest else self.settings
+        return _fight(pool.lattice, pool.throws, self.hold_values, strikes, settings, healths, rng)
 
     def play(self, rng: Words, fights: int, longest: int | None = None) -> FightTally:
         healths = np.full(fights, self.roll_outcomes.hero.health, np.int64)
@@ -105,8 +102,10 @@ class FixedHoldPlayer:
 
 
 @lean_kernel
-def _solve_each(lattice: Lattice, hold_values: Floats) -> None:
+def _solve_each(lattice: Lattice, value: Floats, hold_values: Floats) -> None:
     for tool in range(len(hold_values)):
+        for roll in range(value.shape[1]):
+            hold_values[u(tool), 0, u(lattice.first_roll + roll)] = value[u(tool), u(roll)]
         solve_turn(lattice, hold_values[tool])
 
 

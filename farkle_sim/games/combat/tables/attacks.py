@@ -11,7 +11,8 @@ from farkle_sim.core.errors import TooLargeError
 from farkle_sim.core.jit.arrays import Bools, Floats, Ints
 from farkle_sim.core.jit.kernel import lean_kernel
 from farkle_sim.core.limits import require_room
-from farkle_sim.engines.reroll.pool import Kind, Pool, count_holds
+from farkle_sim.engines.reroll.conditions import rising
+from farkle_sim.engines.reroll.pool import Kind, count_holds, pool_for
 from farkle_sim.engines.reroll.turn import HoldPolicy
 
 from ..rules.parts import CombatRelic, Enemy, Face, Tool
@@ -45,13 +46,11 @@ def effect_of(part: Face | Tool) -> tuple[float, ...]:
 
 def shown_by(effects: Sequence[Sequence[tuple[float, ...]]], rolls: Ints) -> tuple[Floats, Ints]:
     """From [die][side] and [roll, die] sides: each roll's effect, and its pips die by die."""
-    base, pips = np.zeros((len(rolls), 6)), np.zeros(rolls.shape, np.int64)
-    base[:, TIMES] = 1
-    for die, sides in enumerate(rolls.T):
-        shown = np.array(effects[die], np.float64)[sides]
-        pips[:, die] = shown[:, ADD]
-        base[:, :TIMES] += shown[:, :TIMES]
-        base[:, TIMES] *= shown[:, TIMES]
+    table = np.zeros((len(effects), max(map(len, effects)), 6))
+    for die, sides in enumerate(effects):
+        table[die, : len(sides)] = sides
+    base, pips = np.empty((len(rolls), 6)), np.empty(rolls.shape, np.int64)
+    _add_up(table, np.ascontiguousarray(rolls, np.int64), base, pips)
     return base, pips
 
 
@@ -69,12 +68,13 @@ class DiceSet:
 
     def __init__(self, dice: tuple[Faces, ...]) -> None:
         self.dice, weighed = dice, list(map(_sides, dice))
-        kinds = list(dict.fromkeys(weighed))
-        self.pool = Pool(_kinds(weighed))
+        kinds = [sides for sides, _ in Counter(weighed).most_common()]
+        self.pool = pool_for(tuple(_kinds(weighed)))
         # Where each die of the pool stands among the hero's.
         self.places = sorted(range(len(dice)), key=lambda place: kinds.index(weighed[place]))
         self._effects = [[effect for effect, _ in weighed[place]] for place in self.places]
-        self.base, self._pips = shown_by(self._effects, self.pool.rolls)
+        self.base, pips = shown_by(self._effects, self.pool.rolls)
+        self._pips = rising(pips)
         self._met: dict[str, Bools] = {}
 
     @property
@@ -85,7 +85,7 @@ class DiceSet:
     def met(self, item: Tool) -> Bools:
         condition = item.condition
         if condition not in self._met:
-            self._met[condition] = item.met(self._pips)
+            self._met[condition] = item.met_by_rising(self._pips)
         return self._met[condition]
 
     def sides(self, roll: Faces) -> list[int]:
@@ -113,7 +113,9 @@ def holds_of(dice: tuple[Faces, ...]) -> int:
 
 
 def _kinds(dice: list[Sides]) -> list[Kind]:
-    return [Kind(count, tuple(w for _, w in sides)) for sides, count in Counter(dice).items()]
+    """The commonest first, so that more sets of dice have the same pool."""
+    kinds = Counter(dice).most_common()
+    return [Kind(count, tuple(weight for _, weight in sides)) for sides, count in kinds]
 
 
 def _sides(die: Faces) -> Sides:
@@ -141,12 +143,13 @@ class RollOutcomes:
     ) -> None:
         self.hero, self.enemy, self.dice, self.tools = hero, enemy, dice, tools
         self.pool, self.rolls = dice.pool, hero.rolls_with(relics)
-        self.attacks = np.maximum(np.array(enemy.attacks) - hero.armour_with(relics), 0)
+        armour = hero.armour_with(relics)
+        self.attacks = np.array([max(attack - armour, 0) for attack in enemy.attacks])
         require_strikes(len(tools), self.pool.holds, self.rolls)
         items = [*relics, *tools]
         met = list(map(dice.met, items))
         self.strikes = strikes_of(dice.base, met, items, len(tools), enemy.armour)
-        if self.strikes[..., DAMAGE].max() > MAX_DAMAGE:
+        if _most_damage(self.strikes) > MAX_DAMAGE:
             raise TooLargeError(f"an attack could deal more than {MAX_DAMAGE:,} damage")
 
     @classmethod
@@ -175,6 +178,19 @@ class RollOutcomes:
 
 
 @lean_kernel
+def _add_up(effects: Floats, rolls: Ints, base: Floats, pips: Ints) -> None:
+    for roll in range(len(rolls)):
+        for part in range(TIMES + 1):
+            base[u(roll), part] = part == TIMES
+        for die in range(rolls.shape[1]):
+            shown = effects[u(die), u(rolls[u(roll), u(die)])]
+            pips[u(roll), u(die)] = shown[ADD]
+            for part in range(TIMES):
+                base[u(roll), part] += shown[part]
+            base[u(roll), TIMES] *= shown[TIMES]
+
+
+@lean_kernel
 def _strike(base: Floats, met: Bools, effects: Floats, armour: int, strikes: Ints) -> None:
     relics = len(effects) - len(strikes)
     for tool in range(len(strikes)):
@@ -197,6 +213,15 @@ def _strike(base: Floats, met: Bools, effects: Floats, armour: int, strikes: Int
                 heal,
                 poison,
             )
+
+
+@lean_kernel
+def _most_damage(strikes: Ints) -> int:
+    most = 0
+    for tool in range(len(strikes)):
+        for roll in range(strikes.shape[1]):
+            most = max(most, strikes[u(tool), u(roll), DAMAGE])
+    return most
 
 
 @lean_kernel

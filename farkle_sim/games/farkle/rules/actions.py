@@ -288,7 +288,7 @@ class Rescue(EffectAction):
         return Meaning(rescue=True)
 
     def words(self) -> str:
-        return "lose nothing and go on"
+        return "keep the turn score"
 
 
 class KeepShare(EffectAction):

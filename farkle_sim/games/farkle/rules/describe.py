@@ -73,4 +73,4 @@ def describe_relic(relic: Relic) -> str:
 
 def describe_perk(perk: Perk) -> str:
     """A perk's uses belong to each copy, and not to the game."""
-    return describe_effects(perk.effects).replace("once a game", "once").replace(" a game", "")
+    return describe_effects(perk.effects).replace(" a game", " for each copy")

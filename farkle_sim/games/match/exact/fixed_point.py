@@ -207,11 +207,11 @@ def solve_states(one: SeatProblem, two: SeatProblem, steepnesses: Floats) -> Non
     `steepnesses[total]` carries a guess on to the next sum.
     """
     levels_one, levels_two = len(one.tables.start), len(two.tables.start)
-    lanes = np.empty((8, LANES))
+    lanes, own, rival = np.empty((8, LANES)), np.empty(LANES, np.int64), np.empty(LANES, np.int64)
     search = _Secant(lanes[0], lanes[1], lanes[2], lanes[3], lanes[4], lanes[5], lanes[6], lanes[7])
     for first in range(0, len(one.totals), LANES):
-        some = np.minimum(np.arange(first, first + LANES), len(one.totals) - 1)
-        own, rival = one.totals[some], two.totals[some]
+        fill_lanes(own, one.totals, first)
+        fill_lanes(rival, two.totals, first)
         for level_one in range(levels_one):
             for level_two in range(levels_two):
                 block_one = Block(own, rival, one.unopened, level_two + two.unopened * levels_two)
@@ -219,6 +219,13 @@ def solve_states(one: SeatProblem, two: SeatProblem, steepnesses: Floats) -> Non
                 _find_fixed_point(
                     one, two, block_one, block_two, level_one, level_two, search, steepnesses
                 )
+
+
+@inlined
+def fill_lanes(lanes: Ints, totals: Ints, first: int) -> None:
+    """With the totals from that one on. The last is repeated if there are too few."""
+    for lane in range(LANES):
+        lanes[lane] = totals[min(first + lane, len(totals) - 1)]
 
 
 @inlined

@@ -38,6 +38,7 @@ from ..exact.fixed_point import (
     Block,
     BlockWorkspace,
     SeatTables,
+    fill_lanes,
     mode_after,
     option_value,
     solve_block,
@@ -99,9 +100,10 @@ class ForwardSeat(NamedTuple):
 def advance_states(one: ForwardSeat, two: ForwardSeat, rng: Words) -> None:
     """States whose totals have the same sum. With an empty `rng`, chance is moved."""
     levels_one, levels_two = len(one.tables.start), len(two.tables.start)
+    own, rival = np.empty(LANES, np.int64), np.empty(LANES, np.int64)
     for first in range(0, len(one.totals), LANES):
-        some = np.minimum(np.arange(first, first + LANES), len(one.totals) - 1)
-        own, rival = one.totals[some], two.totals[some]
+        fill_lanes(own, one.totals, first)
+        fill_lanes(rival, two.totals, first)
         for level_one in range(levels_one - 1, -1, -1):
             for level_two in range(levels_two - 1, -1, -1):
                 block_one = Block(own, rival, one.unopened, level_two + two.unopened * levels_two)

@@ -1,5 +1,6 @@
 """One turn in each of many matches, played by one policy."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -86,10 +87,11 @@ def _play_batch(
     for first in range(0, len(batch.places), SIDE_BY_SIDE):
         some = slice(first, first + SIDE_BY_SIDE)
         places, lanes = batch.places[some], batch.lanes[some]
-        goals = Goals(
-            np.ceil(batch.needs[some] / mdp.step).astype(np.int64), rollout_tables.richest
-        )
-        levels, turns = np.empty((2, len(places)), np.int64)
+        needs = batch.needs[some]
+        goals = Goals(np.empty(len(needs), np.int64), rollout_tables.richest)
+        for i in range(len(needs)):
+            goals.score_index[i] = math.ceil(needs[i] / mdp.step)
+        levels, turns = np.empty(len(places), np.int64), np.empty(len(places), np.int64)
         for i in range(len(places)):
             levels[i] = _level(rollout_tables, played, places[i])
             turns[i] = pack(0, rollout_tables.starts[uintp(levels[i])], PLAYING)

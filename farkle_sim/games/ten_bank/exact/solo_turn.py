@@ -13,7 +13,6 @@ score, so its second differences bound the error of interpolating. They are larg
 choice changes, which is mostly at low scores, so a state solves those for itself too.
 """
 
-import functools
 import math
 from typing import NamedTuple
 
@@ -22,8 +21,9 @@ from numpy import uintp
 
 from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.jit.arrays import Floats, Ints, groups, segment_ids
-from farkle_sim.core.jit.kernel import inlined, lean_kernel, outlined, shared
+from farkle_sim.core.jit.kernel import inlined, lean_kernel, outlined
 from farkle_sim.core.jit.lanes import LANES, aligned
+from farkle_sim.core.runtime.memo import remembered
 from farkle_sim.engines.push_your_luck.backward import (
     Payoffs,
     Region,
@@ -42,7 +42,7 @@ from ..tables.shared_turns import HoldingGroup
 from ..tables.values import UNLIMITED_MONEY, Continuation, best_end, end_values
 from .turn import SharedTurnSolver
 
-KEPT_BYTES = 2**25  # of one holding group's solo turns, or else the last two
+KEPT_BYTES = 2**24  # of one holding group's solo turns, or else the last two
 ALLOWED_TIES = 4  # the error of interpolating that a turn aims for
 
 
@@ -59,9 +59,8 @@ class _Turn(NamedTuple):
     slope: float  # k
     bank_values: Floats  # [ending] C, which is `bank_values[BANK]`, and its like for other charges
     farkle_ending: int
-    enough: int  # the total from which money is no object after a bank
+    own: Ints  # [column] how many of the lowest scores that total must solve for itself
     least_index: int  # to bank
-    least_own: int  # scores that every state solves for itself
     longest_move: int
     starts: Ints  # [member] the node that begins its turn
     reach: Floats  # [score index] the best chance of getting that far
@@ -109,15 +108,14 @@ class SoloTurnSolver:
             slope=float(self._ends.slopes[BANK]),
             bank_values=np.zeros(0),
             farkle_ending=int(_farkle_endings(self._mdp)[0]),
-            enough=0,
+            own=np.zeros(0, np.int64),
             least_index=ceil_div(group.economy.rules.turn.minimum, self._mdp.step),
-            least_own=1,
             longest_move=int(self._mdp.move_steps.max()),
             starts=np.array([group.turn.start(holding.charges) for holding in group.members]),
             reach=np.ascontiguousarray(solver.reach),
         )
         kept = KEPT_BYTES // (2 * self._horizon * len(self._mdp.can_bank) * LANES * 8)
-        self._solo_turn = functools.lru_cache(maxsize=max(kept, 2))(self._solve_solo_turn)
+        self._solo_turn = remembered(self._solve_solo_turn, max(kept, 2))
 
     def values(self, later: Continuation, banks: int) -> tuple[Floats, float]:
         """[total, member] the values of starting the turn; and their error of interpolation.
@@ -125,7 +123,7 @@ class SoloTurnSolver:
         Unlimited money is first. Then come totals from 0, up to the first that is within a tie.
         """
         mdp, (turn, solo) = self._mdp, self._turn_before(later, banks)
-        n_scores = _own_scores(turn, mdp.step, 0) + turn.longest_move + 1
+        n_scores = int(turn.own[0]) + turn.longest_move + 1
         found = np.empty((later.value.shape[3], len(turn.starts)))
         no_lines = np.zeros((0, LANES))
         payoffs = Payoffs(aligned(len(self._ends.after), n_scores, LANES), no_lines, no_lines)
@@ -133,15 +131,16 @@ class SoloTurnSolver:
         count, error = _climb(
             mdp, self._ends, later, turn, solo, self._tie, payoffs, *values, found
         )
-        # A shortfall is the difference of two values, and `extras` are rounded.
-        return found[:count], 2 * error + self._tie / 2
+        # A shortfall is the difference of two values. `own` allows a tie, and `extras` are rounded.
+        return found[:count], 2 * error + 1.5 * self._tie
 
     def policy(self, later: Continuation, banks: Ints, totals: Ints) -> Policy:
         """As that of `SharedTurnSolver`, for the simulator."""
         mdp, n_scores = self._mdp, self._horizon
         banks, totals = np.resize(banks, LANES), np.resize(totals, LANES)
         turns = [(*self._turn_before(later, left), lanes) for left, lanes in groups(banks)]
-        own = max(_own_scores(turn, mdp.step, totals[lanes].min()) for turn, _, lanes in turns)
+        columns = np.minimum(totals // later.axis.grain, later.value.shape[3] - 1)
+        own = max(int(turn.own[columns[lanes].min()]) for turn, _, lanes in turns)
         if own > n_scores // 2:
             return self._solver.policy(later, banks, totals)
         ending = aligned(len(self._ends.after), n_scores, LANES)
@@ -159,7 +158,7 @@ class SoloTurnSolver:
         farkle = farkles[self._ends.after[turn.farkle_ending, 0, 0]]
         shifts = (turn.bank_values[BANK] - farkle) / turn.slope / self._mdp.step
         least, most = math.floor(shifts.min()), math.ceil(shifts.max())
-        landings = _own_scores(turn, self._mdp.step, 0) + turn.longest_move + 1
+        landings = int(turn.own[0]) + turn.longest_move + 1
         half = self._horizon // 2
         n_scores = max(self._horizon, landings, half + turn.longest_move + 1)
         # Ranges are rounded outward, and values to well within a tie, so that states share them.
@@ -171,16 +170,28 @@ class SoloTurnSolver:
         # An error counts only as often as a turn gets that far.
         errors = solo.error[least - low :][:half] * turn.reach[:half]
         too_large = np.flatnonzero(errors > ALLOWED_TIES * self._tie)
-        return turn._replace(least_own=int(too_large.max(initial=0)) + 1), solo
+        return turn._replace(own=np.maximum(turn.own, too_large.max(initial=0) + 1)), solo
 
     def _with_payoffs(self, later: Continuation, banks: int) -> _Turn:
         at_zero = np.zeros(1, np.int64)
         values = end_values(self._ends, later, at_zero, at_zero + banks, at_zero + UNLIMITED_MONEY)
+        own = np.maximum(self._scores_short_of_money(later, banks), self._turn.least_index)
+        return self._turn._replace(banks=banks, bank_values=values.ravel(), own=own)
+
+    def _scores_short_of_money(self, later: Continuation, banks: int) -> Ints:
+        """[column] how many turn scores leave that total short of money after a bank.
+
+        From there on, the most that is lost, times the chance of getting that far, is under a tie.
+        """
+        turn, grain = self._turn, later.axis.grain
         after_bank = later.value[BANK, banks - later.banks_spent[BANK]]
         by_total = after_bank[self._ends.after[BANK::2, 0, 0]]
-        limited = np.flatnonzero((by_total != by_total[:, -1:]).any(axis=0))
-        enough = (int(limited.max(initial=-1)) + 1) * later.axis.grain
-        return self._turn._replace(banks=banks, bank_values=values.ravel(), enough=enough)
+        lost = np.maximum.accumulate(np.abs(by_total[:, -1:] - by_total).max(axis=0)[::-1])
+        points = turn.slope * self._mdp.step
+        scores = np.arange(math.ceil(len(lost) * grain / points) + 1)
+        chances = np.maximum(turn.reach[np.minimum(scores, self._horizon)], 1e-300)
+        enough = len(lost) - np.searchsorted(lost, self._tie / chances, "right")  # [score index]
+        return np.searchsorted(scores * points - enough * grain, -np.arange(len(lost)) * grain)
 
     def _solve_solo_turn(self, low: int, high: int, extras: tuple[float, ...]) -> SoloTurn:
         """From one score index up to another. `extras` are added to each ending of a bank."""
@@ -192,14 +203,6 @@ class SoloTurnSolver:
         bends = np.pad(np.abs(np.diff(values, 2, axis=0)).max(axis=1), (1, 2), "edge")
         error = np.maximum(bends[:-1], bends[1:]).reshape(-1, LANES).max(axis=1) / 2
         return SoloTurn(float(scores[0, 0]), values, error)
-
-
-@shared
-def _own_scores(turn: _Turn, step: int, total: int) -> int:
-    """How many of the lowest scores a state with this total must solve for itself."""
-    return max(
-        math.ceil((turn.enough - total) / (turn.slope * step)), turn.least_index, turn.least_own
-    )
 
 
 @lean_kernel
@@ -222,7 +225,7 @@ def _climb(
     """
     error = 0.0
     for first in range(0, len(found) - 1, LANES - 1):
-        own = _own_scores(turn, mdp.step, first * later.axis.grain)
+        own = turn.own[first]
         n_scores = own + turn.longest_move + 1
         for lane in range(LANES):
             total = (first + lane) * later.axis.grain if lane < LANES - 1 else UNLIMITED_MONEY

@@ -120,15 +120,22 @@ class ShopTables(ShopResult):
     def _files(self) -> dict[str, str | None]:
         return {"shop-card.html": card_page(self._view())}
 
+    @property
+    def _mapped_dice(self) -> int:
+        return min(3, self.rules.dice_count)
+
+    def _least_to_bank(self) -> dict[tuple[int, int], int]:
+        """By banks and turns left."""
+        return {
+            (row["banks"], row["turns_left"]): row["bank"][0][0]
+            for row in self._own(self._thresholds)
+            if row["dice"] == self._mapped_dice and row["bank"]
+        }
+
     def _plots(self) -> dict[str, Plot]:
         from .plots import state_map
 
-        dice = min(3, self.rules.dice_count)
-        first = {
-            (row["banks"], row["turns_left"]): row["bank"][0][0]
-            for row in self._own(self._thresholds)
-            if row["dice"] == dice and row["bank"]
-        }
+        dice, first = self._mapped_dice, self._least_to_bank()
         title = self._title(f"Least score to bank with {dice} dice, holding {self._held()}")
         plot: dict[str, Plot] = {
             "shop-thresholds": lambda ax: state_map(ax, first, title, "Turn score")

@@ -198,9 +198,11 @@ def _by_plan(games: Ints, plans: Ints, axis: TotalAxis, in_order: Ints) -> Ints:
     for game in range(len(games)):
         banks, holding = min(games[game, BANKS], len(plans) - 1), games[game, HOLDING]
         column = column_of(axis, games[game, TOTAL], plans.shape[2])
-        plan = plan_of[game] = uintp(plans[uintp(banks), uintp(holding), uintp(column)])
-        sizes[plan] += 1
-    places = np.cumsum(sizes) - sizes
+        plan_of[game] = plans[uintp(banks), uintp(holding), uintp(column)]
+        sizes[plan_of[game]] += 1
+    places = np.zeros(len(sizes), np.int64)
+    for plan in range(1, len(sizes)):  # numpy's functions take a second to compile
+        places[plan] = places[plan - 1] + sizes[plan - 1]
     for game in range(len(games)):
         place = uintp(places[plan_of[game]])
         places[plan_of[game]] += 1

@@ -1,6 +1,5 @@
 """The simplest strategy: fixed thresholds and a shopping list."""
 
-import functools
 import itertools
 import math
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ import numpy as np
 
 from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.jit.arrays import Ints
+from farkle_sim.core.runtime.memo import remembered
 from farkle_sim.engines.push_your_luck.asymptote import most_gain
 from farkle_sim.engines.push_your_luck.forward import outcome
 from farkle_sim.engines.push_your_luck.mdp import NEVER
@@ -83,8 +83,8 @@ class ShoppingListPlanner(FixedPolicyPlanner):
         super().__init__(holding_groups, TotalAxis(holding_groups.grain), 1e-7, wanted)
         self._scores = list(np.atleast_1d(np.array(shopper.bank_at, object)))
         self._prices = TotalAxis(math.gcd(*(ware.price for ware in wanted)) or 1)
-        self._policy = functools.cache(self._greedy)
-        self._guide = functools.cache(self._buying)
+        self._policy = remembered(self._greedy)
+        self._guide = remembered(self._buying)
         self._starts, self._latest = [float(economy.head_start)], self._value[0]
 
     def start(self, left: int) -> float:

@@ -5,7 +5,6 @@ careful player, and for one who must reach some score. Each way's outcomes are s
 Backward induction then picks a way and a basket for every state, as the exact solver does.
 """
 
-import functools
 import itertools
 
 import numpy as np
@@ -14,6 +13,7 @@ from farkle_sim.core.errors import InputError
 from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.core.jit.lanes import LANES
 from farkle_sim.core.jit.streams import stream
+from farkle_sim.core.runtime.memo import remembered
 from farkle_sim.engines.push_your_luck.asymptote import ENDLESS, EndlessError, safe_gain
 from farkle_sim.engines.push_your_luck.backward import Payoffs, backward_induction, backward_seconds
 from farkle_sim.engines.push_your_luck.mdp import BANK, FARKLE, MDP, NEVER, digest
@@ -56,7 +56,7 @@ class StrongPlanner(FixedPolicyPlanner):
         holding_groups = HoldingGroups(economy, eager=True)
         grain = max(holding_groups.grain, holding_groups.base.step)
         super().__init__(holding_groups, TotalAxis(grain), 1e-3 * grain, None)
-        self._candidates = functools.cache(self._policies)
+        self._candidates = remembered(self._policies)
 
     def ways(self, group: HoldingGroup) -> int:
         return sum(policy.lines.slope.shape[2] for policy in self._candidates(group).policies)

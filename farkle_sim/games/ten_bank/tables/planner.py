@@ -1,6 +1,5 @@
 """What the simulator needs from a strategy that is compiled into tables."""
 
-import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_sim.core.jit.arrays import Floats, Ints
+from farkle_sim.core.runtime.memo import remembered
 from farkle_sim.engines.push_your_luck.policy import Policy
 
 from ..rules import Ware
@@ -31,8 +31,8 @@ class Planner(ABC):
     ) -> None:
         self.holding_groups, self.economy = holding_groups, holding_groups.economy
         self.axis, self.tie, self._wanted = axis, tie, wanted
-        self.offers = functools.lru_cache(maxsize=64)(self._offers)
-        self.continuation = functools.lru_cache(maxsize=64)(self._continuation)
+        self.offers = remembered(self._offers, 64)
+        self.continuation = remembered(self._continuation, 64)
 
     @abstractmethod
     def value(self, left: int) -> Floats:
