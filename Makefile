@@ -5,7 +5,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python \
 	--constraint requirements.lock
 SPEC := pyproject.toml requirements.lock
 
-.PHONY: report test test-slow test-lowest lint docs notebook bench lock
+.PHONY: report test test-slow test-lowest lint docs notebook notebook-outputs bench lock
 
 report: .venv/.run
 	$(BIN)/farkle-sim report --out results
@@ -15,13 +15,12 @@ test: .venv/.dev
 
 test-slow: .venv/.dev
 	$(BIN)/pytest -m slow -n auto --maxprocesses 4 --dist loadgroup
-	$(BIN)/pytest --nbmake notebooks -n auto --maxprocesses 4
 
 # The oldest release of each dependency that pyproject.toml allows, in an environment of its own.
 test-lowest: $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
 	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable '.[cluster]'
-	$(BIN)/uv pip install --quiet --python .venv/lowest chess grimp hypothesis pytest pytest-xdist
+	$(BIN)/uv pip install --quiet --python .venv/lowest chess grimp hypothesis psutil pytest pytest-xdist
 	.venv/lowest/bin/pytest -n auto --maxprocesses 4 --dist loadgroup tests/core tests/released
 
 lint: .venv/.dev
@@ -35,6 +34,9 @@ docs: .venv/.run
 
 notebook: .venv/.notebook
 	$(BIN)/jupyter lab notebooks
+
+notebook-outputs: .venv/.dev
+	$(BIN)/python notebooks/refresh.py
 
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks

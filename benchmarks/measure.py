@@ -51,6 +51,7 @@ def command(*arguments: str, cache: str | None = None) -> Usage:
     child = subprocess.Popen(
         [sys.executable, "-m", "farkle_sim", *arguments],
         stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
         env=os.environ | ({"FARKLE_SIM_CACHE": cache} if cache else {}),
     )
     _, status, usage = os.wait4(child.pid, 0)

@@ -1,12 +1,17 @@
 import ast
 import importlib
+import json
+import os
 import pkgutil
+import subprocess
+import sys
 from pathlib import Path
 
 from numba.core.dispatcher import Dispatcher
 
 import farkle_sim
-from farkle_sim.core.jit.kernel import kernel
+from farkle_sim.core.jit.kernel import kernel, outlined
+from farkle_sim.core.jit.notice import COMPILING
 
 
 def is_step(item):
@@ -61,3 +66,25 @@ def test_zeros_inside_cached_machine_code_are_noticed(tmp_path, monkeypatch):
     for hits in (0, 1):
         fresh = kernel(doubled)
         assert (fresh(3), sum(fresh.stats.cache_hits.values())) == (6, hits)
+
+
+def test_the_first_run_says_that_it_compiles_and_the_next_does_not(tmp_path):
+    command = [sys.executable, "-m", "farkle_sim", "score", "1", "1", "5", "--json"]
+    env = os.environ | {"FARKLE_SIM_CACHE": str(tmp_path)}
+    first, second = (subprocess.run(command, env=env, capture_output=True, text=True) for _ in "12")
+    assert (first.stderr, second.stderr) == (COMPILING + "\n", "")
+    assert json.loads(first.stdout)["points"] == 250
+
+
+@outlined
+def halved(x):
+    return x // 2
+
+
+def halves(x):
+    return halved(x) + halved(10) + halved(30)
+
+
+def test_a_step_is_compiled_once_for_all_its_constants(tmp_path, monkeypatch):
+    monkeypatch.setenv("FARKLE_SIM_CACHE", str(tmp_path))
+    assert kernel(halves)(8) == 24 and len(halved.signatures) == 1

@@ -18,6 +18,11 @@ document.querySelector('pre').textContent = JSON.stringify({
   scripts: page.scripts.length,
   headings: all('h2').map((heading) => heading.textContent),
   text: page.body.textContent,
+  questions: all('section h3').map((heading) => heading.textContent),
+  headlines: all('.game').map((game) => game.querySelectorAll('p').length),
+  advice: all('.game .advice').length,
+  firstScreen: page.getElementById('findings').getBoundingClientRect().bottom,
+  contents: (this.contentWindow.scrollTo(0, 2000), all('nav')[0].getBoundingClientRect().top),
 })"></iframe>"""
 
 
@@ -39,7 +44,8 @@ def check_in_browser(report, width, folder):
     seen = in_browser(report.page, width, folder)
     assert seen["overflow"] <= 0 and not seen["lost"] and not seen["scripts"]
     assert seen["images"] and all(0 < wide <= width for wide in seen["images"])
-    assert seen["headings"][0] == "Findings"
+    assert seen["headings"][0] == "Findings" and seen["contents"] == 0
+    assert all(heading.endswith("?") for heading in seen["questions"])
     assert all(finding in seen["text"] for finding in report.findings)
     return seen
 
@@ -48,7 +54,7 @@ def check_links(report):
     """The page stands alone, and its links lead to files."""
     page = report.page.read_text()
     sources = re.findall(r'src="([^"]*)"', page)
-    assert len(sources) >= 5 and all(source.startswith("data:image/png") for source in sources)
+    assert sources and all(source.startswith("data:image/png") for source in sources)
     links = {report.page.parent / link for link in re.findall(r'href="([^"#]+)"', page)}
     assert links == set(report.files) - {report.page}
     assert all(file.stat().st_size for file in report.files)

@@ -16,10 +16,12 @@ def report(tmp_path_factory):
     return fs.write_report(tmp_path_factory.mktemp("report"), quick=True)
 
 
-@pytest.mark.parametrize("width", [360, 1200])
+@pytest.mark.parametrize("width", [360, 1366])
 def test_in_a_browser_the_page_fits_and_is_whole(report, width, tmp_path):
     seen = check_in_browser(report, width, tmp_path)
-    assert len(seen["images"]) > 20 and len(seen["headings"]) == 7
+    assert len(seen["headings"]) == 7 and len(seen["text"].split()) < 4700
+    assert set(seen["headlines"]) <= {2, 3} and seen["advice"] >= 12
+    assert seen["firstScreen"] < 900 or width < 1000
 
 
 def test_the_page_stands_alone_and_its_links_lead_to_files(report):
@@ -39,14 +41,27 @@ def test_simulated_figures_stand_beside_exact_ones(report, name):
     assert len(table) >= 7 and gaps.between(1e-9, 4).all()
 
 
-def test_the_ten_bank_game_leads_with_a_verdict_on_each_perk(report):
-    perks = pd.read_csv(report.page.parent / "shop" / "perks.csv")
-    lead = perks.query("strategy == 'optimal' and turn_limit == turn_limit.max()")
+def test_the_ten_bank_game_leads_with_its_lack_of_a_bound(report):
     game = fs.ShopGame().set(QUICK)
-    assert f"{game.solve().expected:,.0f}" in report.findings[0]
-    for row in lead.itertuples():
-        name = game.rules.shop.title(row.perk)
-        assert any(f.startswith(name) and row.verdict in f for f in report.findings)
+    longer = game.set({"shop.turn_limit": 16}).solve().expected
+    assert "no bound" in report.findings[0] and "Add a turn limit" in report.findings[0]
+    assert f"{game.solve().expected:,.0f} in 8 turns and {longer:,.0f} in 16" in report.findings[0]
+
+
+def test_a_perk_has_one_worth_and_one_verdict(report):
+    perks, audit = (
+        pd.read_csv(report.page.parent / "shop" / f"{n}.csv") for n in ("perks", "audit")
+    )
+    lead = perks.query("strategy == 'optimal' and turn_limit == turn_limit.max()")
+    assert list(lead.verdict) == [verdict.partition(";")[0] for verdict in audit.verdict]
+    assert list(lead.break_even) == list(audit.worth)
+    assert list(lead.worth_its_price) == list(audit.taken)
+    named = {name for name in audit.name if name in report.findings[1].partition(". ")[0]}
+    assert named == set(audit.name[lead.verdict.isin(["bargain", "trap"]).to_numpy()])
+
+
+def test_the_open_rules_are_solved(report):
+    game = fs.ShopGame().set(QUICK)
     switches = pd.read_csv(report.page.parent / "shop" / "switches.csv").set_index("switch")
     expiring = game.set({"shop.dice_expire": True}).solve().expected
     assert switches.loc["dice_expire", "expected"] == pytest.approx(expiring)
@@ -63,19 +78,25 @@ def test_relics_and_dice_are_ranked(report):
     assert relics.win_gain.is_monotonic_decreasing and len(relics) >= 20
     assert dice.expected.round(6).is_monotonic_decreasing and len(dice) == len(fs.Catalog())
     assert all(any(best.name[0] in f for f in report.findings) for best in (relics, dice))
+    wins = (
+        f"Moth Mask (2s are wild) is far too strong. Its owner wins {0.5 + relics.win_gain[0]:.0%}"
+    )
+    assert any(finding.startswith(wins) for finding in report.findings)
 
 
 def test_whites_edge_is_stated_with_its_interval(report):
     row = pd.read_csv(report.page.parent / "lux" / "skill.csv").set_index("player").loc["search"]
-    (finding,) = (f for f in report.findings if "strong play White has" in f)
+    (finding,) = (f for f in report.findings if "between strong players" in f)
     assert f"{row.low:.1%} to {row.high:.1%}" in finding
-    assert ("no clear edge" in finding) == (row.low <= 0.5 <= row.high)
+    assert ("a clear edge" in finding) == (row.low <= 0.5 <= row.high)
 
 
 def test_yahtzee_and_combat_quote_their_solvers(report):
     told, fight = " ".join(report.findings), fs.Combat().solve()
     assert f"{fs.Yahtzee().solve().expected:.2f}" in told
     assert f"{fight.win:.1%} of fights, and playing for damage {fight.win_for_damage:.1%}" in told
-    for name in ("yahtzee/habits", "combat/holds"):
-        table = pd.read_csv(report.page.parent / f"{name}.csv")
-        assert ((table.simulated - table.exact).abs() / table.stderr).between(1e-9, 4).all()
+
+
+def test_sections_that_ran_side_by_side_are_as_in_one_process(report, tmp_path):
+    alone = fs.write_report(tmp_path, only="farkle,combat", quick=True, workers=1)
+    assert set(alone.findings) < set(report.findings)

@@ -23,7 +23,7 @@ def own(tmp_path_factory):
     return fs.write_report(folder / "out", rules=files, only="shop,combat", quick=True)
 
 
-@pytest.mark.parametrize("width", [360, 1200])
+@pytest.mark.parametrize("width", [360, 1366])
 def test_in_a_browser_the_page_is_whole_and_a_users_names_are_text(own, width, tmp_path):
     seen = check_in_browser(own, width, tmp_path)
     assert seen["headings"][1:] == [f"The ten-bank game: {NAME}", f"Dice combat: {NAME}"]

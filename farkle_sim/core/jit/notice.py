@@ -1,6 +1,7 @@
 """The line that tells a user why a first run is slow."""
 
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -8,26 +9,22 @@ COMPILING = "Compiling for this machine. This happens once: later runs reuse the
 
 
 class _Notice:
-    """It is given once, by this process and its workers together."""
+    """It is given once, by this process and its workers together: by whoever takes the lock."""
 
     def __init__(self) -> None:
-        self._given = False
-        self._given_anywhere: Any = None
+        self._here = threading.Lock()
+        self._anywhere: Any = None
 
     def give(self) -> None:
-        anywhere = self._given_anywhere
-        if not (self._given or (anywhere and anywhere.is_set())):
-            self._given = True
-            if anywhere:
-                anywhere.set()
+        if self._here.acquire(False) and (self._anywhere is None or self._anywhere.acquire(False)):
             print(COMPILING, file=sys.stderr, flush=True)
 
-    def shared(self, new_event: Callable[[], Any]) -> Any:
-        """The event by which processes know that one of them has given it."""
-        self._given_anywhere = self._given_anywhere or new_event()
-        if self._given:
-            self._given_anywhere.set()
-        return self._given_anywhere
+    def shared(self, new_lock: Callable[[], Any]) -> Any:
+        """The lock that processes have in common."""
+        self._anywhere = self._anywhere or new_lock()
+        if self._here.locked():
+            self._anywhere.acquire(False)
+        return self._anywhere
 
 
 COMPILING_NOTICE = _Notice()

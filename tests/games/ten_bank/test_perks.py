@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from farkle_sim import ShopGame
+from farkle_sim import ShopGame, audit
 from farkle_sim.games.ten_bank.simulate.break_even import break_even
 
 SHOP = {"turn_limit": 6, "banks": 3, "max_extra_dice": 1}
@@ -78,3 +78,14 @@ def test_more_dice_score_more():
     rows = ShopGame({"shop": SHOP}).caps([0, 2], games=20_000, seed=1).rows
     assert rows[1]["optimal"] == pytest.approx(6719.083773)
     assert rows[0]["strong"] < 0.8 * rows[1]["strong"] < rows[1]["optimal"]
+
+
+def test_value_and_audit_give_a_perk_the_same_worth_and_verdict():
+    game = ShopGame({"dice": 4, "shop": {"turn_limit": 6, "banks": 2, "max_extra_dice": 1}})
+    values, audited = game.value(seed=1), audit(game, propose=False, seed=1)
+    for row, item in zip(values._of("optimal"), audited.items, strict=True):
+        assert (row.break_even, row.worth_its_price) == pytest.approx(
+            (item.worth, item.taken), nan_ok=True
+        )
+        assert item.verdict.startswith(row.verdict)
+    assert repr(values).count("Verdict") == 1

@@ -16,7 +16,7 @@ SMALL = {"shop.turn_limit": 6, "shop.banks": 3}
 
 def case_parameters():
     for case in cases("shop", "game"):
-        slow = case["shop"]["turn_limit"] == 20 and "for_sale" not in case["shop"]
+        slow = case["shop"]["max_extra_dice"] == 8
         yield pytest.param(case, id=str(case["shop"]), marks=[pytest.mark.slow] * slow)
 
 
@@ -24,7 +24,8 @@ def case_parameters():
 def test_reference_games(case):
     solution = ShopGame({"shop": case["shop"]}).solve()
     assert solution.method == "exact"
-    assert solution.expected == pytest.approx(case["expected"], rel=1e-6)
+    to_two_places = round(case["expected"], 2) == case["expected"]  # from a rougher program
+    assert solution.expected == pytest.approx(case["expected"], rel=1e-5 if to_two_places else 1e-6)
     assert abs(solution.expected - case["expected"]) <= solution.error < 1e-4 * case["expected"]
 
 

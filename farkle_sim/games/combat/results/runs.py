@@ -25,7 +25,7 @@ from farkle_sim.core.text import counted, number, percent
 from ..rules.schema import CombatRules
 from ..runs.choosers import CHOOSERS, Chooser, Offer, asking, trial
 from ..runs.cost import require_tables, require_time
-from ..runs.rewards import Reward, Rewards
+from ..runs.rewards import Reward, Rewards, rewards_for
 from ..runs.simulate import RunTally, Took, play_runs
 from ..solver import FightSolver
 from .base import CombatResult
@@ -224,7 +224,7 @@ def run(
             raise InputError(f"two choosers are named {name}")
         choosers[name] = functools.partial(asking, each) if callable(each) else CHOOSERS[name]
         functions |= {name} if callable(each) else set()
-    rewards, tallies = Rewards(rules), {}
+    rewards, tallies = rewards_for(rules), {}
     require_tables(rewards)
     # Whoever asks for more runs than the usual expects to wait for them. A user's function is
     # not called for a rehearsal.

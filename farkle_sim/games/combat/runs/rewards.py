@@ -3,8 +3,9 @@
 import functools
 import random
 import threading
+import weakref
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, MutableMapping, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -94,7 +95,7 @@ class Rewards:
         )
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Rewards, (self._rules,)
+        return rewards_for, (self._rules,)
 
     def _numbered(self, kind: str, parts: list[P]) -> dict[int, P]:
         first = len(self.all)
@@ -223,3 +224,11 @@ class Rewards:
         # The enemy does not reply to the last blow, which is half wasted.
         replies = sum(max(foe.health / max(harm, 1e-9) - 0.5, 0.1) for foe in ahead)
         return health - replies * max(lost, 0.1)
+
+
+_in_use: MutableMapping[CombatRules, Rewards] = weakref.WeakValueDictionary()
+
+
+def rewards_for(rules: CombatRules) -> Rewards:
+    """A worker's tasks each bring the rules again, and should find their tables still there."""
+    return _in_use.setdefault(rules, Rewards(rules))
