@@ -4,7 +4,7 @@ import farkle_sim as fs
 from farkle_sim.games.combat.runs import cost as room
 from farkle_sim.games.combat.runs import rewards
 from farkle_sim.games.combat.runs.choosers import trial
-from farkle_sim.games.combat.tables import attacks as arms
+from farkle_sim.games.combat.tables import attacks
 
 HERO = {"health": 12, "dice": 2, "rolls": 2, "tools": [{"alike": 2, "times": 2}]}
 FIRST, SECOND = {"health": 22, "attacks": [5]}, {"health": 26, "attacks": [2, 6]}
@@ -83,7 +83,7 @@ def test_the_shipped_content():
     ],
 )
 def test_a_run_that_is_too_large_is_refused_before_any_table(monkeypatch, changes, message):
-    monkeypatch.delattr(arms, "Pool")
+    monkeypatch.delattr(attacks, "pool_for")
     with pytest.raises(fs.TooLargeError, match=message):
         fs.Combat().set(changes).run("random")
 
@@ -96,6 +96,6 @@ def test_fights_that_no_hero_lives_to_see_cost_nothing():
 def test_the_dice_that_are_kept_fit_their_room(monkeypatch):
     whole = GAME.run("random", 50, seed=1)
     monkeypatch.setattr(rewards, "KEPT_BYTES", 1)
-    tight = GAME.run("random", 50, seed=1)
+    tight = GAME.set({"name": "with tables of its own"}).run("random", 50, seed=1)
     assert tight.fights == whole.fights
     assert len(tight._rewards._kept) == 1 < len(whole._rewards._kept)
