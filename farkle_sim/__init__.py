@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from .core.dice import Die as Die
     from .core.errors import InputError as InputError
     from .core.errors import TooLargeError as TooLargeError
+    from .core.people.model import PlayerMix as PlayerMix
+    from .core.people.model import PlayerModel as PlayerModel
     from .core.runtime.cluster import running_on as running_on
     from .core.state import GameState as GameState
     from .core.stats.distribution import Distribution as Distribution
@@ -47,6 +49,9 @@ if TYPE_CHECKING:
     from .lab.menu import menu as menu
     from .lab.sweep import sweep as sweep
     from .lab.tune import tune as tune
+    from .players.fit import fit as fit
+    from .players.review import review as review
+    from .players.sample import sample_log as sample_log
     from .report.page import write_report as write_report
 
 _HOMES = {
@@ -67,6 +72,8 @@ _HOMES = {
     "Lux": "games.lux.game",
     "Match": "games.match.game",
     "MatchState": "games.match.state.match_state",
+    "PlayerMix": "core.people.model",
+    "PlayerModel": "core.people.model",
     "Position": "games.lux.state.position",
     "Relic": "games.farkle.rules.relics",
     "Rules": "games.farkle.rules.schema",
@@ -83,8 +90,11 @@ _HOMES = {
     "audit": "lab.audit",
     "best_holds": "engines.reroll.holding",
     "compare": "lab.compare",
+    "fit": "players.fit",
     "menu": "lab.menu",
+    "review": "players.review",
     "running_on": "core.runtime.cluster",
+    "sample_log": "players.sample",
     "shipped_relics": "games.farkle.rules.relics",
     "sweep": "lab.sweep",
     "tune": "lab.tune",

@@ -11,7 +11,7 @@ import typer
 from farkle_sim.core.errors import InputError
 from farkle_sim.core.registry import COMMANDS, load_part
 
-from . import lab, report
+from . import lab, players, report
 
 INTERRUPTED = 130
 
@@ -24,6 +24,7 @@ app = typer.Typer(
 )
 for word in sorted(COMMANDS, key=bool):  # those with no word before them come first
     app.add_typer(load_part(COMMANDS[word]), name=word or None)
+app.add_typer(players.app)
 app.add_typer(lab.app)
 app.add_typer(report.app)
 

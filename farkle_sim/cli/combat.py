@@ -7,6 +7,7 @@ import typer
 from farkle_sim.core.errors import InputError, shown
 
 from .options import (
+    PEOPLE,
     GamesOption,
     RulesOption,
     Seeded,
@@ -89,7 +90,8 @@ def solve(
 
 @command(app)
 def evaluate(
-    game: Game, strategy: Annotated[str, typer.Option(metavar="NAME", help="steady or damage.")]
+    game: Game,
+    strategy: Annotated[str, typer.Option(metavar="NAME", help=f"steady, damage, {PEOPLE}.")],
 ) -> "Result":
     """The exact outcome of a built-in strategy."""
     return game.evaluate(strategy)
@@ -144,7 +146,7 @@ def simulate(
         str,
         typer.Option(
             metavar="NAME",
-            help="best, optimal, steady, damage, high, or your own as FILE.py:FUNCTION.",
+            help=f"best, optimal, steady, damage, high, {PEOPLE}, or your own as FILE.py:FUNCTION.",
         ),
     ] = "best",
     games: GamesOption = None,

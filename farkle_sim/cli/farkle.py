@@ -8,6 +8,7 @@ import typer
 from farkle_sim.core.errors import InputError
 
 from .options import (
+    PEOPLE,
     ImpureOption,
     PrecisionOption,
     RulesOption,
@@ -47,7 +48,8 @@ StrategyOption = Annotated[
         "--strategy",
         metavar="NAME",
         help="optimal, keep-everything, bank-at-300, bank-at-350,300,450,1050,3100,never, "
-        "bank-at-300+best-keep, reach-2000, or your own as FILE.py:FUNCTION.",
+        "bank-at-300+best-keep, reach-2000, "
+        f"{PEOPLE}, or your own as FILE.py:FUNCTION.",
     ),
 ]
 TurnScoreOption = Annotated[

@@ -8,6 +8,7 @@ import typer
 from farkle_sim.core.errors import InputError, unknown
 
 from .options import (
+    PEOPLE,
     GamesOption,
     RulesOption,
     Seeded,
@@ -32,7 +33,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, help="The dice chess Lux et Umbra.")
 
-_PLAYERS = "random, greedy, search, search:depth=3,width=12, or your own as FILE.py:FUNCTION."
+_PLAYERS = (
+    f"random, greedy, search, search:depth=3,width=12, {PEOPLE}, or your own as FILE.py:FUNCTION."
+)
 _ROLL = typer.Option(metavar="LL|LS|SS", help="Light and Shadow; or two faces, odd for Light.")
 PlayerOption = Annotated[str, typer.Option(metavar="PLAYER", help=_PLAYERS)]
 PlayersArgument = Annotated[list[str] | None, typer.Argument(metavar="[PLAYER]...", help=_PLAYERS)]

@@ -20,6 +20,7 @@ from .farkle import (
     equipment,
 )
 from .options import (
+    PEOPLE,
     GamesOption,
     ImpureOption,
     Seeded,
@@ -38,7 +39,7 @@ app = typer.Typer(no_args_is_help=True, help="Matches: the first to a target win
 
 _STRATEGIES = (
     "optimal (most wins), strong, points (most points a turn), any strategy for one turn such as "
-    "bank-at-300, or your own as FILE.py:FUNCTION."
+    f"bank-at-300, {PEOPLE}, or your own as FILE.py:FUNCTION."
 )
 StrategiesOption = Annotated[
     list[str] | None,

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from farkle_sim.core.output.result import Result
     from farkle_sim.core.output.view import View
 
+PEOPLE = "novice, regular, expert, players.toml, players.toml:NAME"
+
 F = TypeVar("F", bound=Callable[..., "Result"])
 
 
@@ -58,6 +60,9 @@ SchedulerOption = Annotated[
     str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 ]
 GamesOption = Annotated[int | None, counting("--games", help="Games to play.")]
+PlayersOption = Annotated[
+    list[str] | None, typer.Option("--strategy", metavar="NAME", help=f"For each player: {PEOPLE}.")
+]
 ImpureOption = Annotated[
     bool, typer.Option("--impure", help="Ask your function at every roll, and never tabulate it.")
 ]

@@ -8,7 +8,9 @@ from farkle_sim.core.errors import InputError
 
 from .farkle import EquippedRules, TurnScoreOption, UsedOption
 from .options import (
+    PEOPLE,
     GamesOption,
+    PlayersOption,
     PrecisionOption,
     Seeded,
     SeedOption,
@@ -31,7 +33,7 @@ StrategyOption = Annotated[
         "--strategy",
         metavar="NAME",
         help="best (optimal if it can be solved, else strong), optimal, strong, casual, "
-        "bank-at-500, or your own as FILE.py:FUNCTION.",
+        f"bank-at-500, {PEOPLE}, or your own as FILE.py:FUNCTION.",
     ),
 ]
 BuyOption = Annotated[
@@ -71,7 +73,7 @@ def solve(game: Game, workers: WorkersOption = None) -> "Result":
 
 @command(app)
 def evaluate(game: Game, strategy: StrategyOption = "casual", buy: BuyOption = None) -> "Result":
-    """The exact worth of fixed thresholds and a shopping list."""
+    """The exact worth of a player model, or of fixed thresholds and a shopping list."""
     return game.evaluate(_strategy(game, strategy, buy))
 
 
@@ -127,9 +129,25 @@ def tables(
 
 
 @command(app)
-def value(game: Game, how: Seeded, games: GamesOption = 20_000) -> "Result":
-    """What each perk is worth, beside its price."""
-    return game.value(games=games or 0, **how)
+def value(
+    game: Game, how: Seeded, strategies: PlayersOption = None, games: GamesOption = 20_000
+) -> "Result":
+    """What each perk is worth, beside its price: by default to optimal and to casual play."""
+    return game.value(strategies or (), games=games or 0, **how)
+
+
+@command(app, "as-written")
+def as_written(
+    game: Game,
+    how: Seeded,
+    strategies: PlayersOption = None,
+    games: GamesOption = 5000,
+    cure: Annotated[
+        bool, typer.Option("--cure/--no-cure", help="Find the causes, and the smallest cure.")
+    ] = True,
+) -> "Result":
+    """With no turn limit and no cap: what people score, and how many games run away."""
+    return game.as_written(strategies or (), games=games or 0, cure=cure, **how)
 
 
 @command(app)

@@ -8,6 +8,7 @@ import typer
 from farkle_sim.core.errors import InputError
 
 from .options import (
+    PEOPLE,
     GamesOption,
     PrecisionOption,
     RulesOption,
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, help="Yahtzee, Yatzy and the daily game.")
 
-_BUILT_IN = "optimal, par, greedy, most-alike or no-rerolls"
+_BUILT_IN = f"optimal, par, greedy, most-alike, no-rerolls, {PEOPLE}"
 _STRATEGY = typer.Option(metavar="NAME", help=f"{_BUILT_IN}; or your own as FILE.py:FUNCTION.")
 SaltOption = Annotated[str, typer.Option(metavar="TEXT", help="Gives a group dice of its own.")]
 

@@ -1,7 +1,6 @@
 """Reading users' files as text, and remembering which of them a command has read."""
 
 import contextlib
-import io
 import math
 import shutil
 import uuid
@@ -53,7 +52,7 @@ def read_text(path: Path, mebibytes: int = 1) -> str:
     best = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if best is None or "\0" in str(best):
         raise InputError(f"{path} is not a text file; save it as CSV or plain text, in UTF-8")
-    return io.StringIO(str(best), newline=None).read()
+    return str(best).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def replace_text(path: Path, text: str) -> None:

@@ -80,6 +80,23 @@ def run_batch(
         return total
 
 
+def mixed(
+    plays: Sequence[tuple[Callable[[Words, int], T], float]],
+    merge: Callable[[T, T], T],
+    rng: Words,
+    count: int,
+) -> T:
+    """Play a chunk in which each game goes to one of several players, by their shares."""
+    counts = dealt([share for _, share in plays], rng, count)
+    played = (play(rng, games) for (play, _), games in zip(plays, counts, strict=True) if games)
+    return functools.reduce(merge, played)
+
+
+def dealt(shares: Sequence[float], rng: Words, count: int) -> list[int]:
+    """How many of a chunk's games fall to each share."""
+    return list(map(int, np.random.default_rng(rng.tolist()).multinomial(count, shares)))
+
+
 def _chunk(play: Callable[[Words, int], T], samples: int, chunk: int, seed: int, number: int) -> T:
     return play(stream(seed, number), min(chunk, samples - number * chunk))
 

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING
@@ -64,6 +65,12 @@ class Distribution:
         """The counts of two simulations together."""
         values = np.concatenate((self.values, other.values))
         return self.of(values, np.concatenate((self.weights, other.weights)))
+
+    @classmethod
+    def _mixture(cls, parts: Sequence[tuple["Distribution", float]]) -> "Distribution":
+        """Each of them holds with its share of the chance."""
+        values = np.concatenate([part.values for part, _ in parts])
+        return cls.of(values, np.concatenate([part.chances * share for part, share in parts]))
 
     @functools.cached_property
     def chances(self) -> Floats:

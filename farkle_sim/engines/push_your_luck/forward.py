@@ -26,7 +26,8 @@ from .backward import backward_seconds
 from .endings import Endings
 from .mdp import FARKLE, MDP
 from .packed_state import BANKED, FARKLED, PLAYING, node_of, score_index_of, status_of
-from .policy import Policy, decide, list_decisions, steady_index
+from .policy import Policy, decide, is_random, list_decisions, slots_of, steady_index
+from .quantal import MOST_SLOTS, SECONDS_A_SLOT, slot_count, with_list
 
 NEGLIGIBLE = 1e-16  # the pass stops once no more than this chance is still rolling
 DECIDING_COST = 3  # times the cost of backward induction on one turn score
@@ -71,15 +72,26 @@ def outcome_seconds(mdp: MDP, policy: Policy) -> float:
 
     A fixed strategy's is known only by trying.
     """
-    if not len(policy.roll_value) and len(policy.lines.first_index) <= 1:
+    if not (len(policy.roll_value) or len(policy.lines.first_index) > 1 or is_random(policy)):
         return 0
     # The chance of still rolling falls by about e for each `most_gain`.
     n_scores = -math.log(NEGLIGIBLE) * most_gain(mdp) / mdp.step
-    return DECIDING_COST * backward_seconds(mdp, min(n_scores, steady_index(mdp, policy)))
+    return _seconds_a_score(mdp, policy) * min(n_scores, steady_index(mdp, policy))
+
+
+def _seconds_a_score(mdp: MDP, policy: Policy) -> float:
+    if is_random(policy):
+        return SECONDS_A_SLOT * slot_count(mdp)
+    return DECIDING_COST * backward_seconds(mdp, 1)
 
 
 def outcome(
-    mdp: MDP, policy: Policy, ends: Endings, node: int, most_seconds: float = MAX_SECONDS
+    mdp: MDP,
+    policy: Policy,
+    ends: Endings,
+    node: int,
+    most_seconds: float = MAX_SECONDS,
+    negligible: float = NEGLIGIBLE,
 ) -> Outcome:
     """Of a turn that begins with `node`."""
     steady, n_nodes = _steady(mdp, policy), len(mdp.can_bank)
@@ -89,9 +101,9 @@ def outcome(
     flow = _Flow(np.zeros((1, n_nodes)), np.zeros((1, len(ends.after))), np.zeros(1))
     flow.visits[0, node] = 1
     score_index, rolling, seconds = 0, 1.0, 0.0
-    with progress("Computing the exact distribution", -math.log(NEGLIGIBLE)) as advance:
-        while rolling > NEGLIGIBLE:
-            cost = DECIDING_COST * backward_seconds(mdp, 1)
+    with progress("Computing the exact distribution", -math.log(negligible)) as advance:
+        while rolling > negligible:
+            cost = _seconds_a_score(mdp, policy)
             cost = cost if score_index < steady.score_index else 2e-9 * (len(steady.step) + n_nodes)
             end = score_index + max(1, min(int(0.1 / cost), max(score_index // 2, 256)))
             if seconds > most_seconds or (score_index > 2**25 // n_nodes and rolling > 1e-6):
@@ -99,11 +111,14 @@ def outcome(
                     f"this strategy is still rolling {rolling:.2%} of its turns at a turn score "
                     f"of {score_index * mdp.step:,}, too far to follow exactly; simulate it instead"
                 )
+            if is_random(policy):
+                end = score_index + min(end - score_index, MOST_SLOTS // 4 // slot_count(mdp) + 1)
+                policy = with_list(mdp, policy, score_index, end)
             top = math.ceil((end + longest) * np.max(mdp.move_times / mdp.move_over, initial=1))
             flow = _with_room(flow, top)
             seconds += cost * _push(mdp, policy, steady, flow, score_index, end) / n_nodes
             score_index, before, rolling = end, rolling, float(flow.visits[end:top].sum())
-            advance(math.log(before / max(rolling, NEGLIGIBLE)))
+            advance(math.log(before / max(rolling, negligible)))
 
     unplayed = flow.dropped
     unplayed[score_index:top] += flow.visits[score_index:top].sum(axis=1)
@@ -164,6 +179,15 @@ def _push(mdp: MDP, policy: Policy, steady: _Steady, flow: _Flow, low: int, high
                 if score_index >= steady.score_index:
                     for i in range(steady.first[node], steady.first[node + 1]):
                         _take(mdp, flow, score_index, steady.step[i], chance * steady.chance[i])
+                elif is_random(policy):
+                    habits, row = policy.habits, score_index - policy.habits.first_listed
+                    for roll in range(mdp.class_offsets[node], mdp.class_offsets[node + 1]):
+                        first, past = slots_of(mdp, roll)
+                        for slot in range(first, past):
+                            share = mdp.chance[roll] * habits.chances[row, slot]
+                            _take(
+                                mdp, flow, score_index, habits.decisions[row, slot], chance * share
+                            )
                 else:
                     for roll in range(mdp.class_offsets[node], mdp.class_offsets[node + 1]):
                         step = decide(mdp, policy, score_index, node, roll)

@@ -19,6 +19,7 @@ from .backward import Payoffs, backward_induction, backward_seconds
 from .bounds import SECONDS_TO_SPEND, Knots, asymptote_knot, solve_knots
 from .mdp import MDP, NEVER, digest, forbid_banks_below
 from .policy import TIE, LinearValues, Policy, value_policy
+from .quantal import turn_values
 
 # Past either of these, the answer is a pair of bounds instead.
 EXACT_SECONDS = 40
@@ -33,6 +34,7 @@ class OptimalValues:
     minimum: int
     roll_value: Floats  # [score index, node] empty where only bounds are known
     knots: Knots  # from where those end; only the asymptote where the answer is exact
+    loss: float = 0  # what a farkle costs beyond the turn's points
 
     @property
     def exact(self) -> bool:
@@ -136,6 +138,14 @@ class OptimalValues:
             offset=(knots.lower + knots.risk * knots.score[:, None])[..., None],
         )
 
+    def values(self) -> Policy:
+        """Of rolling and of banking, for a player who need not take the best."""
+        step = self.mdp.step
+        scores = np.arange(ceil_div(self.minimum, step) + 1) * float(step)
+        ending = np.array([scores, 0 * scores - self.loss])
+        forbid_banks_below(self.minimum, ending, step)
+        return turn_values(self.roll_value, self.lines, ending, np.array([step, 0.0]))
+
     def policy(self, bank_index: Ints | None = None) -> Policy:
         """Best play, or the best keeps for a player who banks from these score indices instead."""
         thresholds = self.bank_index if bank_index is None else bank_index
@@ -168,7 +178,7 @@ def solve_for_points(
         arrays = solve()
     else:
         arrays = stored(__name__, f"{digest(mdp)} {minimum} {loss!r} {exact}", solve)
-    return OptimalValues(mdp, minimum, arrays.pop("roll_value"), Knots(**arrays))
+    return OptimalValues(mdp, minimum, arrays.pop("roll_value"), Knots(**arrays), loss)
 
 
 def _solve_below_asymptote(

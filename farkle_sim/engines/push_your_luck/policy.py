@@ -6,7 +6,7 @@ import numpy as np
 from numpy import uintp
 
 from farkle_sim.core.jit.arrays import Floats, Ints
-from farkle_sim.core.jit.kernel import inlined, kernel
+from farkle_sim.core.jit.kernel import inlined, kernel, shared
 
 from .mdp import MDP, NEVER, landing
 from .packed_state import (
@@ -36,6 +36,22 @@ class LinearValues(NamedTuple):
     offset: Floats  # [line, node, lane]
 
 
+class Habits(NamedTuple):
+    """How a person departs from best play. `quantal` has the model, and reads these."""
+
+    noise: float  # in points
+    keep_noise: float
+    keep_all: float
+    caution: Floats  # [node] what each score index in hand takes off the value of rolling
+    bank_slope: Floats  # [ending] what each score index past the policy's `ending` adds to it
+    chances: Floats  # [score index, slot] of each decision, where those are listed
+    decisions: Ints  # [score index, slot]
+    first_listed: int = 0  # score index
+
+
+NO_HABITS = Habits(0.0, 0.0, 0.0, *np.zeros((2, 0)), np.zeros((0, 0)), np.zeros((0, 0), np.int64))
+
+
 class Policy(NamedTuple):
     """A decision for each class of roll in each state.
 
@@ -45,6 +61,8 @@ class Policy(NamedTuple):
     A policy from backward induction on several problems has a lane for each, and their `ending`
     payoffs, which say when to bank. With no `ending`, a bank is worth its points, and `bank_index`
     says when. With a `top`, that score index stands for every higher one.
+
+    A policy whose `habits` have noise is random, and `decide` does not apply to it.
     """
 
     listing: Ints  # [score index, node] add the class of a roll to find its decision; or UNLISTED
@@ -54,6 +72,18 @@ class Policy(NamedTuple):
     lines: LinearValues  # the same past those score indices; with no lines, only the list decides
     ending: Floats  # [ending, score index, lane]
     top: int = NEVER
+    habits: Habits = NO_HABITS
+
+
+@shared
+def is_random(policy: Policy) -> bool:
+    return policy.habits.noise > 0
+
+
+@shared
+def slots_of(mdp: MDP, roll: int) -> tuple[int, int]:
+    """A class has a slot for rolling on after each choice, and a last one for ending the turn."""
+    return mdp.choice_offsets[roll] + roll, mdp.choice_offsets[roll + 1] + roll + 1
 
 
 def one_line(slope: Floats, offset: Floats) -> LinearValues:
@@ -176,7 +206,7 @@ def _best_move(mdp: MDP, policy: Policy, score_index: int, node: int, roll: int,
     """Among equal moves: one that banks, then the first, which keeps the fewest dice."""
     if len(policy.lines.first_index) == 0:
         return pack(0, node, UNDECIDED)
-    line = _line_at(policy.lines, score_index, 0)
+    line = line_at(policy.lines, score_index, 0)
     decision, most = pack(0, node, FARKLED), -np.inf
     for choice in range(uintp(mdp.choice_offsets[roll]), uintp(mdp.choice_offsets[roll + 1])):
         move = uintp(mdp.choice[choice])
@@ -218,14 +248,14 @@ def value_at(
         return float(score_index * mdp.step), True
     if score_index < len(policy.roll_value):
         return policy.roll_value[at, next_node, k], banks
-    line = _line_at(policy.lines, score_index, line)
+    line = line_at(policy.lines, score_index, line)
     return policy.lines.slope[line, next_node, k] * score_index + policy.lines.offset[
         line, next_node, k
     ], banks
 
 
 @inlined
-def _line_at(lines: LinearValues, score_index: int, line: int) -> int:
+def line_at(lines: LinearValues, score_index: int, line: int) -> int:
     """Search from `line` up. It is usually that one still."""
     past = len(lines.first_index)
     while line + 1 < past and lines.first_index[line + 1] <= score_index:

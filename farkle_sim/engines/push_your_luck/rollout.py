@@ -11,7 +11,8 @@ from farkle_sim.core.jit.kernel import inlined, kernel, outlined, shared
 
 from .mdp import MDP, NEVER
 from .packed_state import BANKED, FARKLED, PLAYING, after, node_of, score_index_of, status_of
-from .policy import BLANK, Policy, aimed, decide, listed
+from .policy import BLANK, Policy, aimed, decide, is_random, listed
+from .quantal import draw_decision
 
 SIDE_BY_SIDE = 1024
 
@@ -23,6 +24,8 @@ class RollCounts(NamedTuple):
     counts: Ints  # [turn] its rolls, and its hot dice
     is_roll: Bools  # [node]
     is_hot: Bools  # [node] a keep that leads here is hot dice
+    allowed: Ints = np.zeros(0, np.int64)  # [turn] from this roll on, it banks as soon as it can
+    least_index: int = 0  # to bank
 
 
 class Goals(NamedTuple):
@@ -116,7 +119,13 @@ def play_turns_in(
             playing[i] = first + i
         for _ in range(most_rolls):
             if _roll_each(alias_tables, policy, rng, turns, playing[:count], rolls, steps):
-                for i in range(count):
+                for i in range(count if is_random(policy) else 0):
+                    score_index, node = (
+                        score_index_of(turns[playing[i]]),
+                        node_of(turns[playing[i]]),
+                    )
+                    steps[i] = draw_decision(mdp, policy, score_index, node, rolls[i], rng)
+                for i in range(0 if is_random(policy) else count):
                     if steps[i] == BLANK:
                         score_index, node = (
                             score_index_of(turns[playing[i]]),
@@ -130,6 +139,10 @@ def play_turns_in(
                     steps[i] = aimed(mdp, score_index, rolls[i], steps[i], goal)
             if len(roll_counts.counts):
                 _count_rolls(playing[:count], steps, turns, roll_counts)
+            for i in range(count if len(roll_counts.allowed) else 0):
+                if roll_counts.counts[playing[i], 0] >= roll_counts.allowed[playing[i]]:
+                    score_index = score_index_of(turns[playing[i]])
+                    steps[i] = aimed(mdp, score_index, rolls[i], steps[i], roll_counts.least_index)
             count = _move_on(playing[:count], steps, turns)
             if count == 0:
                 break

@@ -3,10 +3,12 @@
 import functools
 from collections.abc import Iterable, Mapping
 
-from farkle_sim.core.config.model import one_of, tidy
+from farkle_sim.core.config.model import tidy
 from farkle_sim.core.errors import InputError
 from farkle_sim.core.game import Game
 from farkle_sim.core.limits import MAX_SECONDS, whole
+from farkle_sim.core.people.files import people_or_one_of
+from farkle_sim.core.people.model import People
 from farkle_sim.core.runtime.batch import choose_workers
 
 from .results.advice import FightAdvice, advise
@@ -100,18 +102,18 @@ class Combat(Game[CombatRules]):
             return simulate(fight, "best", None, seed, workers)
         return FightSolution(self.rules, "optimal", solver)
 
-    def evaluate(self, strategy: str) -> FightSolution:
+    def evaluate(self, strategy: str | People) -> FightSolution:
         """The exact outcome of a built-in strategy.
 
         Args:
-            strategy: `"optimal"`, `"steady"` or `"damage"`.
+            strategy: `"optimal"`, `"steady"`, `"damage"`, or a `PlayerModel` such as `"regular"`.
 
         Example:
             >>> fight = fs.Combat({"hero": {"health": 10}, "enemy": {"health": 45, "attacks": [5]}})
             >>> round(fight.evaluate("damage").win, 3)
             0.701
         """
-        name = one_of("strategy", strategy, ("optimal", "steady", "damage"))
+        name = people_or_one_of(strategy, ("optimal", "steady", "damage"))
         return FightSolution(self.rules, name, self._fight.solver)
 
     def advise(self, roll: Typed | FightState) -> FightAdvice:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.errors import InputError, shown, unknown
 from farkle_sim.core.limits import whole
+from farkle_sim.core.people.files import people_named
+from farkle_sim.core.people.model import SHIPPED, People
 
 from .search.expectiminimax import MOST_DEPTH, MOST_LISTED
 from .search.weights import Evaluation, Weights, load_weights
@@ -86,18 +88,23 @@ class Search:
 
 
 Function = Callable[[Position], str]
-Player = str | Search | Function
+Player = str | Search | People | Function
 
 
 def resolved(player: Player) -> Player:
     """`random` and `greedy` stay text. `search:depth=3,width=8` is a `Search`."""
     if isinstance(player, Search) or callable(player):
         return player
+    if people := people_named(player):
+        people._require_few()
+        return people
     if not isinstance(player, str):
-        raise InputError(f"a player is a name, a Search or a function, not {shown(player)}")
+        raise InputError(
+            f"a player is a name, a Search, a PlayerModel or a function, not {shown(player)}"
+        )
     name, _, rest = player.strip().partition(":")
     if name.lower() not in NAMES:
-        raise InputError(unknown("player", name, NAMES))
+        raise InputError(unknown("player", name, (*NAMES, *SHIPPED)))
     if name.lower() != "search":
         if rest:
             raise InputError(f"the player {name} has no settings")
@@ -118,4 +125,6 @@ def resolved(player: Player) -> Player:
 def seconds_a_turn(player: Player) -> float:
     if isinstance(player, Search):
         return player._seconds()
+    if isinstance(player, People):
+        return 2 * SECONDS_A_NODE * BOARDS_A_ROLL
     return 1e-3 if callable(player) else 1e-5 if player == "greedy" else 2e-7

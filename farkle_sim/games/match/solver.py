@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 
 from farkle_sim.core.errors import InputError, TooLargeError
 from farkle_sim.core.jit.arrays import Words
-from farkle_sim.core.runtime.batch import choose_workers
+from farkle_sim.core.people.model import MOST_IN_LONG_GAMES, seatings_of
+from farkle_sim.core.runtime.batch import choose_workers, mixed
 from farkle_sim.core.runtime.user_code import UserFunction
 from farkle_sim.games.farkle.strategies.named import Strategy
 from farkle_sim.games.farkle.strategies.tabulate import MEMORY_REMARK, MemoryNoticedError
@@ -39,7 +40,7 @@ class MatchSolver:
         self.start = MatchPosition.start(lineup)
         self._spaces: list[StateSpace] = []
         self._equilibria: list[Equilibrium] = []
-        self._turn_strategies = functools.lru_cache(maxsize=16)(TurnStrategy)
+        self._turn_strategies = functools.lru_cache(2 * MOST_IN_LONG_GAMES)(TurnStrategy)
         self.strong = functools.cache(self._strong)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -178,6 +179,24 @@ class MatchSolver:
         workers: int | None,
     ) -> tuple[Play, int, bool]:
         """For `actual` strategies: what plays matches, how many at once, and whether in Python."""
+        seatings = seatings_of(strategies)
+        games = games // len(seatings)
+        found = [self._simulator(seated, start, games, pure, workers) for seated, _ in seatings]
+        plays = [(play, share) for (play, _, _), (_, share) in zip(found, seatings, strict=True)]
+        _, chunk, by_state = found[0]
+        if len(plays) == 1:
+            return found[0]
+        chunk *= 1 if by_state else min(len(plays), GAMES_A_FORWARD_PASS // chunk, 8)
+        return functools.partial(mixed, plays, MatchTally.merged), chunk, by_state
+
+    def _simulator(
+        self,
+        strategies: Sequence[Strategy],
+        start: MatchPosition,
+        games: int,
+        pure: bool,
+        workers: int | None,
+    ) -> tuple[Play, int, bool]:
         lineup = self.lineup
         asked = [self._must_ask(p, strategy, pure) for p, strategy in enumerate(strategies)]
         goes_forward = "optimal" in strategies or (

@@ -1,17 +1,13 @@
 """`ShopGame`: every question about the ten-bank game, under one set of rules."""
 
 import dataclasses
-import functools
 from collections.abc import Iterable, Mapping
 from os import PathLike
 
 from farkle_sim.core.dice import parse_roll
 from farkle_sim.core.errors import InputError
 from farkle_sim.core.game import Game
-from farkle_sim.core.jit.streams import stream
 from farkle_sim.core.limits import whole
-from farkle_sim.core.parsing.names import name_of
-from farkle_sim.core.runtime.batch import choose_seed
 from farkle_sim.engines.push_your_luck.asymptote import MAX_TURN_SCORE
 from farkle_sim.games.farkle.rules.schema import RULE_BOOK, Rules
 from farkle_sim.games.farkle.rules.shop import MAX_TURNS
@@ -19,18 +15,17 @@ from farkle_sim.games.farkle.state.legal_moves import Roll
 from farkle_sim.games.farkle.state.turn_state import new_turn
 
 from .results.advice import ShopAdvice, advise
+from .results.as_written import AsWritten, as_written
 from .results.base import limits
 from .results.caps import Caps, by_cap
-from .results.perks import PerkValues, value_perks
-from .results.replay import ShopReplay
+from .results.perks import PerkValues, Strategies, value_perks
+from .results.replay import ShopReplay, replay
 from .results.simulation import ShopSimulation, simulate
 from .results.solution import ShopSolution, solution
 from .results.tables import ShopTables, purchases, thresholds
 from .rules import perk_names
-from .simulate.by_state import events
 from .solver import ShopSolver, ShopStrategy
 from .state import Phase, ShopState, between_turns
-from .strategies.choices import act
 
 Perks = str | Iterable[str]
 
@@ -74,7 +69,8 @@ class ShopGame(Game[Rules]):
         """The exact expected final total of a fixed strategy.
 
         Args:
-            strategy: A `Shopper`, `"casual"`, or thresholds such as `"bank-at-500"`.
+            strategy: A `PlayerModel` such as `"regular"`, a `Shopper`, `"casual"`, or thresholds
+                such as `"bank-at-500"`.
 
         Example:
             >>> game = fs.ShopGame({"shop": {"banks": 2, "turn_limit": 4, "max_extra_dice": 1}})
@@ -121,11 +117,7 @@ class ShopGame(Game[Rules]):
             >>> game.replay("casual", seed=1).total
             11500
         """
-        solver, seed = self._solver, choose_seed(seed)
-        chosen = solver.resolve(strategy)
-        player = chosen if callable(chosen) else functools.partial(act, solver.planner(chosen))
-        log = tuple(events(solver.economy, player, stream(seed, 0)))
-        return ShopReplay(self.rules, name_of(chosen), seed, log)
+        return replay(self._solver, strategy, seed)
 
     def state(
         self,
@@ -241,11 +233,18 @@ class ShopGame(Game[Rules]):
         )
 
     def value(
-        self, *, games: float = 20_000, seed: int | None = None, workers: int | None = None
+        self,
+        strategies: Strategies = (),
+        *,
+        games: float = 20_000,
+        seed: int | None = None,
+        workers: int | None = None,
     ) -> PerkValues:
-        """What each perk is worth, for best and casual play, at this turn limit and at half of it.
+        """What each perk is worth, at this turn limit and at half of it.
 
         Args:
+            strategies: For whom: one that `evaluate` takes, or a list. By default they are
+                `"optimal"` and `"casual"`.
             games: How many to simulate, for the visits to the shop.
             seed: The same seed gives the same result. By default a fresh one is drawn and reported.
             workers: How many cores to use; by default all. It never changes the result.
@@ -255,7 +254,33 @@ class ShopGame(Game[Rules]):
             >>> game.value(games=500, seed=1).verdicts["multiplier"]
             'fair'
         """
-        return value_perks(self._solver, games, seed, workers)
+        return value_perks(self._solver, strategies, games, seed, workers)
+
+    def as_written(
+        self,
+        strategies: Strategies = (),
+        *,
+        games: float = 5000,
+        cure: bool = True,
+        seed: int | None = None,
+        workers: int | None = None,
+    ) -> AsWritten:
+        """What people score in a sitting with no turn limit and no cap, and how often it runs away.
+
+        Args:
+            strategies: Models of people, from the least skilled up. By default they are `"novice"`,
+                `"regular"` and `"expert"`.
+            games: How many to simulate for each.
+            cure: Also find which perks cause it, and the smallest change that stops it.
+            seed: The same seed gives the same result. By default a fresh one is drawn and reported.
+            workers: How many cores to use; by default all. It never changes the result.
+
+        Example:
+            >>> game = fs.ShopGame({"dice": 4, "shop": {"for_sale": ["multiplier"]}})
+            >>> game.as_written("regular", games=500, seed=1).players[0]["ran_away"]
+            0.0
+        """
+        return as_written(self.rules, strategies, games, cure, seed, workers)
 
     def caps(
         self,

@@ -4,14 +4,17 @@ import functools
 import itertools
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.config.model import key_spelling
 from farkle_sim.core.dice import MAX_DICE
 from farkle_sim.core.errors import InputError, TooLargeError, unknown
+from farkle_sim.core.jit.arrays import Floats
 from farkle_sim.games.farkle.rules.relics import Relic, ordinary, prices
 from farkle_sim.games.farkle.rules.schema import Rules
 from farkle_sim.games.farkle.rules.shop import at_once
@@ -22,6 +25,12 @@ from farkle_sim.games.farkle.state.legal_moves import LegalMoves, legal_moves_fo
 MAX_HOLDINGS = 2000
 EXTRA_DIE = "extra_die"
 DICE_LOST_IN_PAIRS_ABOVE = 6
+SWITCHES = {
+    "dice_expire": "extra dice last only one turn",
+    "insured_must_roll": "an insured farkle must be rolled again",
+    "farkle_costs_bank": "a farkle spends a bank",
+    "hot_dice_returns_six": "hot dice bring back only six dice",
+}
 
 
 def perk_names(perks: str | Iterable[str]) -> list[str]:
@@ -54,9 +63,21 @@ class Ware(NamedTuple):
         return not (self.dice or any(self.charges))
 
 
+def most_extra_dice(rules: Rules) -> int:
+    """The cap; with none, all that fit. A game that would pass those has *run away*."""
+    shop = rules.shop
+    if shop.cap is not None:
+        return shop.cap
+    effects = (effect for key in shop.stocked for effect in shop.perks[key].effects)
+    added = sum(e.meaning.dice * (e.uses or 1) for e in effects if e.on == "before_roll")
+    return max(MAX_DICE - len(TurnConfig.of(rules).every_die) - added, 0)
+
+
 class Economy:
-    def __init__(self, rules: Rules) -> None:
-        self.rules, self.shop = rules, rules.shop
+    """Compiled strategies pass over the `withheld` perks. Unlike `for_sale`, that changes no turn."""
+
+    def __init__(self, rules: Rules, withheld: Collection[str] = ()) -> None:
+        self.rules, self.shop, self.withheld = rules, rules.shop, tuple(withheld)
         # Sorted, so that the order of a file's perks never matters.
         owned = [
             (key, e) for key in sorted(self.shop.stocked) for e in self.shop.perks[key].effects
@@ -78,7 +99,9 @@ class Economy:
             )
             for key in self.shop.stocked
         ]
-        self.most_extra = self.shop.max_extra_dice * any(ware.dice for ware in self.wares)
+        sells_dice = any(ware.dice for ware in self.wares)
+        self.most_extra = most_extra_dice(rules) if sells_dice else 0
+        self.can_run_away = sells_dice and self.shop.cap is None
         self.empty = Holding(0, relics.full + (0,) * len(held))  # no perks
         starts = [effect for relic in rules.relics for effect in relic.effects]
         self.banks = self.shop.banks + sum(effect.meaning.banks for effect in starts)
@@ -179,6 +202,18 @@ class Economy:
         charges = tuple(map(sum, zip(holding.charges, ware.charges, strict=True)))
         more = Holding(holding.extra_dice + ware.dice, charges)
         return more if more in self.number else None
+
+    def runs_away(self, holding: Holding, ware: Ware) -> bool:
+        """Whether to buy it would take a game with no cap past the most dice."""
+        fits = self.bought(holding, ware._replace(dice=0)) is not None
+        fits = fits and ware.key not in self.withheld
+        return self.can_run_away and fits and holding.extra_dice + ware.dice > self.most_extra
+
+    @functools.cached_property
+    def runaway_prices(self) -> Floats:
+        """[holding] the least that it costs to run away; infinite if no purchase would."""
+        prices = ([w.price for w in self.wares if self.runs_away(h, w)] for h in self.holdings)
+        return np.array([min(some, default=np.inf) for some in prices], np.float64)
 
     def copies(self, holding: Holding, ware: Ware) -> int:
         """How many are held, counting one that is partly used."""

@@ -46,6 +46,7 @@ class ShopState:
         turn_score, roll: Those of the turn, as in a `State`.
         actions: Every legal choice.
         done: Whether the game is over.
+        ran_away: Whether it ended because, with no cap, the player bought more than 20 dice.
         rules: Those of the game.
 
     Example:
@@ -61,6 +62,7 @@ class ShopState:
     _holding: Holding  # as the turn began
     _turn: State  # between turns, the next
     _between: Literal["shop", "over"] | None = None
+    ran_away: bool = False
     _ended: State | None = field(default=None, compare=False)  # the turn that the last step ended
 
     @property
@@ -154,7 +156,8 @@ class ShopState:
         """
         ware = self._economy.ware(perk)
         useless = ware.only_banks and self.banks >= (self.turns_left or 1000)
-        fits = self._economy.bought(self._holding, ware) is not None
+        economy, held = self._economy, self._holding
+        fits = economy.bought(held, ware) is not None or economy.runs_away(held, ware)
         return self._between == "shop" and ware.price <= self.total and fits and not useless
 
     def step(self, event: ShopAction | Roll) -> "ShopState":
@@ -196,6 +199,8 @@ class ShopState:
         if not self.can_buy(perk):
             raise InputError(f"at {self}: {perk} cannot be afforded or held; see state.can_buy")
         ware = economy.ware(perk)
+        if economy.runs_away(self._holding, ware):
+            return replace(self, _between="over", ran_away=True, _ended=None)
         holding = economy.bought(self._holding, ware) or self._holding
         total, banks = self.total - ware.price, self.banks + ware.banks
         return between_turns(economy, total, banks, self.turns_left, holding, "shop")
@@ -221,6 +226,13 @@ def between_turns(
     turn = new_turn(economy.legal_moves(holding), uses or holding.charges)
     between = phase if phase == "shop" or phase == "over" else None
     return ShopState(economy, total, banks, left, holding, turn, between)
+
+
+def runaway_purchase(state: ShopState) -> Buy:
+    """The dice that would take the game past the most, if they can be had; or else nothing."""
+    economy = state._economy
+    keys = (ware.key for ware in economy.wares if economy.runs_away(state._holding, ware))
+    return Buy(next(filter(state.can_buy, keys), None))
 
 
 def new_game(economy: Economy) -> ShopState:

@@ -11,6 +11,7 @@ from farkle_sim.core.game import Game
 from farkle_sim.core.limits import whole
 from farkle_sim.core.parsing.dates import Date, read_date
 from farkle_sim.core.parsing.files import read_text
+from farkle_sim.core.people.model import People
 
 from .logs.daily import Day
 from .logs.log import YahtzeeLog, read_log
@@ -20,7 +21,7 @@ from .results.review import Review, review
 from .results.simulation import YahtzeeSimulation, simulate
 from .results.solution import Strategy, YahtzeeSolution, evaluate
 from .rules.schema import RULE_BOOK, Source, YahtzeeRules
-from .solver import YahtzeeSolver, solver_for, strategy_name
+from .solver import YahtzeeSolver, built_in, solver_for
 from .state.game_state import Typed, YahtzeeState, read_faces
 from .state.scorecard import Filled, Open, scorecard
 
@@ -28,8 +29,9 @@ from .state.scorecard import Filled, Open, scorecard
 class Yahtzee(Game[YahtzeeRules]):
     """Yahtzee for one player: best play, advice, the daily game and reviews.
 
-    A strategy is `"optimal"`, `"par"`, `"greedy"`, `"most-alike"`, `"no-rerolls"`, or a function
-    from a `YahtzeeState` with a roll to the faces to hold or the name of a box.
+    A strategy is `"optimal"`, `"par"`, `"greedy"`, `"most-alike"`, `"no-rerolls"`, a
+    `PlayerModel` such as `"regular"`, or a function from a `YahtzeeState` with a roll to the faces
+    to hold or the name of a box.
 
     Args:
         rules: A preset's name, the path of a rule file, or a dict like one. By default it is
@@ -139,7 +141,7 @@ class Yahtzee(Game[YahtzeeRules]):
         solver = self._solver
         return YahtzeeSolution(self.rules, "optimal", solver, solver.expected, distribution)
 
-    def evaluate(self, strategy: str) -> YahtzeeSolution:
+    def evaluate(self, strategy: str | People) -> YahtzeeSolution:
         """The exact distribution of a built-in strategy's final score.
 
         Args:
@@ -190,9 +192,7 @@ class Yahtzee(Game[YahtzeeRules]):
             205
         """
         day = Day(self._solver.card, read_date(date), salt)
-        play = (
-            strategy if callable(strategy) else self._solver.advisor(strategy_name(strategy)).best
-        )
+        play = strategy if callable(strategy) else self._solver.advisor(built_in(strategy)).best
         return review(YahtzeeLog(self.rules, day.play(play)[0], day.date, salt).numbered())
 
     def rate(self, first: Date, last: Date | None = None, *, salt: str = "") -> Calendar:

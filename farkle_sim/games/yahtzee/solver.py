@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from farkle_sim.core.config.model import one_of
 from farkle_sim.core.jit.arrays import Array, Floats, groups
 from farkle_sim.core.jit.cache import stored
+from farkle_sim.core.people.files import people_or_one_of
+from farkle_sim.core.people.model import PlayerMix, PlayerModel, shares_of
 from farkle_sim.core.runtime.batch import choose_workers, parallel
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.stats.distribution import Distribution
@@ -23,17 +24,21 @@ STRATEGIES = ("optimal", "par", "greedy", "most-alike", "no-rerolls")
 NO_FIXED_VALUES = np.zeros(0)
 
 
-def strategy_name(typed: object) -> str:
-    return one_of("strategy", typed, STRATEGIES)
+def built_in(typed: object) -> str | PlayerMix:
+    return people_or_one_of(typed, STRATEGIES)
 
 
 class YahtzeeSolver:
     def __init__(self, rules: YahtzeeRules) -> None:
         self.rules, self.card = rules, card_for(rules)
         self._tables: dict[str, StrategyTables] = {}
-        self._tallies: dict[str, YahtzeeTally] = {}
+        self._tallies: dict[str | PlayerModel, YahtzeeTally] = {}
 
-    def tables(self, name: str = "optimal", workers: int | None = None) -> StrategyTables:
+    def tables(
+        self, name: str | PlayerModel = "optimal", workers: int | None = None
+    ) -> StrategyTables:
+        if isinstance(name, PlayerModel):
+            return self._misjudged(self.tables("optimal", workers), name.noise)
         if name not in self._tables:
             if name == "optimal":
                 values = self._stored("values", lambda: {"values": self._solve(workers)})["values"]
@@ -42,23 +47,41 @@ class YahtzeeSolver:
             self._tables[name] = StrategyTables(values, self._fixed_values(name))
         return self._tables[name]
 
-    def advisor(self, name: str = "optimal") -> Advisor:
-        return Advisor(self.card, self.tables(name))
+    def _misjudged(self, best: StrategyTables, noise: float) -> StrategyTables:
+        """A person is off by a random amount about each set of open boxes, the same in every game."""
+        card, table = self.card, self.card.table
+        errors = np.random.default_rng(0).standard_normal(2 ** len(card.names))
+        a_turn = float(best.values[0, 0]) / len(card.names)
+        filled = table.lower_filled[:, None] | table.upper_filled
+        return best._replace(values=best.values + noise * a_turn * errors[filled])
+
+    def advisor(self, strategy: str | PlayerMix = "optimal") -> Advisor:
+        """For a mix, that of its commonest player."""
+        chosen, _ = max(shares_of(strategy), key=lambda member: member[1])
+        return Advisor(self.card, self.tables(chosen))
 
     @property
     def expected(self) -> float:
         return float(self.tables().values[0, 0]) + self.card.given
 
-    def exact(self, name: str = "optimal") -> YahtzeeTally:
+    def exact(self, strategy: str | PlayerMix = "optimal") -> YahtzeeTally:
         """The final scores of a strategy, and the chance of each entry."""
+        parts = [(self._exact(each), share) for each, share in shares_of(strategy)]
+        if len(parts) == 1:
+            return parts[0][0]
+        entries = np.sum([tally.entries * share for tally, share in parts], axis=0)
+        return YahtzeeTally(
+            Distribution._mixture([(t.scores, share) for t, share in parts]), entries
+        )
 
+    def _exact(self, name: str | PlayerModel) -> YahtzeeTally:
         def compute() -> dict[str, Array]:
             with progress("Computing the exact distribution", None):
                 scores, entries = final_scores(self.card, self.tables(name))
             return {"values": scores.values, "weights": scores.weights, "entries": entries}
 
         if name not in self._tallies:
-            found = self._stored(f"scores {name}", compute)
+            found = self._stored(f"scores {name if isinstance(name, str) else name.noise}", compute)
             scores = Distribution(found["values"], found["weights"])
             self._tallies[name] = YahtzeeTally(scores, found["entries"])
         return self._tallies[name]

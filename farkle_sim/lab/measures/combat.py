@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
-from farkle_sim.core.config.model import one_of
 from farkle_sim.core.errors import InputError
+from farkle_sim.core.people.files import people_or_one_of
 from farkle_sim.core.runtime.once import once
 from farkle_sim.core.stats.estimate import Estimate
 from farkle_sim.games.combat.game import Combat
@@ -49,7 +49,7 @@ class CombatAdapter(GameAdapter[Combat]):
     @property
     def _strategy(self) -> Any:
         given = self.effort.strategy or "best"
-        return given if callable(given) else one_of("strategy", given, STRATEGIES)
+        return given if callable(given) else people_or_one_of(given, STRATEGIES)
 
     @once
     def _solved(self) -> FightSolution | None:

@@ -3,12 +3,13 @@
 import math
 from typing import Any
 
+from farkle_sim.core.people.model import shares_of
 from farkle_sim.core.runtime.once import once
 from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.core.stats.estimate import Estimate
 from farkle_sim.games.yahtzee.game import Yahtzee
 from farkle_sim.games.yahtzee.results.simulation import YahtzeeSimulation
-from farkle_sim.games.yahtzee.solver import strategy_name
+from farkle_sim.games.yahtzee.solver import built_in
 
 from .base import Figure, GameAdapter, Measure
 
@@ -33,7 +34,7 @@ class YahtzeeAdapter(GameAdapter[Yahtzee]):
     @property
     def _strategy(self) -> Any:
         given = self.effort.strategy or "optimal"
-        return given if callable(given) else strategy_name(given)
+        return given if callable(given) else built_in(given)
 
     @property
     def _exact(self) -> bool:
@@ -46,7 +47,7 @@ class YahtzeeAdapter(GameAdapter[Yahtzee]):
     def _expected(self) -> Figure:
         if not self._exact:
             return Figure.simulated(self._played._estimate)
-        self.game._solver.tables(self._strategy, self.effort.workers)
+        self.game._solver.tables(shares_of(self._strategy)[0][0], self.effort.workers)
         return Figure.exact(self.game.evaluate(self._strategy).expected)
 
     def _sd(self) -> Figure:

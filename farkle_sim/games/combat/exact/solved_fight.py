@@ -1,6 +1,7 @@
 """A fight solved from one state."""
 
 import functools
+import itertools
 import math
 from collections.abc import Callable
 from typing import Self
@@ -11,6 +12,7 @@ from farkle_sim.core.errors import TooLargeError
 from farkle_sim.core.jit.arrays import Floats, Ints, sums
 from farkle_sim.core.jit.lanes import LANES
 from farkle_sim.core.limits import duration
+from farkle_sim.core.people.model import PlayerMix
 from farkle_sim.core.runtime.batch import interruptible
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.engines.reroll.backward import new_flow
@@ -33,6 +35,7 @@ from .backward import NUDGE, Occupancy, States, go_forward, new_workspace, outco
 USUAL_SECONDS = 60
 MAX_STATES = 2**24
 MAX_LANE_BYTES = 2**29
+MOST_DRAWS, SECONDS_OF_DRAWS = 16, 0.5
 PASSES = 8  # the usual number, of a layer that leads to itself
 
 
@@ -99,13 +102,40 @@ class SolvedFight:
     def win(self) -> float:
         return min(math.fsum(p * self.states.wins[state] for state, p in self.opening.items()), 1.0)
 
-    def occupancy(self, strategy: str) -> Occupancy:
-        tables, states, pool = self.tables, self.states, self.roll_outcomes.pool
+    def as_judged(self, strategy: str | PlayerMix) -> list[tuple[States, float]]:
+        """The win chances that a strategy goes by, with the share of fights for each table.
+
+        A person is off by a random amount in the log odds of each state. Several such tables take
+        turns, so that no one error counts for much.
+        """
+        if isinstance(strategy, str):
+            return [(self.states, 1.0)]
+        seconds = self.count * self._a_turn * len(strategy)
+        draws = int(np.clip(SECONDS_OF_DRAWS / seconds, 1, MOST_DRAWS))
+        wins, found = self.states.wins, []
+        for (model, share), draw in itertools.product(strategy, range(draws)):
+            errors = model.noise * np.random.default_rng(draw).standard_normal(self.count)
+            times = np.exp(errors.clip(-30, 30))
+            judged = self.states._replace(wins=wins * times / (wins * times + 1 - wins))
+            found.append((judged, share / draws))
+        return found
+
+    def occupancy(self, strategy: str | PlayerMix) -> Occupancy:
+        fixed = strategy if isinstance(strategy, str) and strategy != "optimal" else None
+        parts = [
+            [field * share for field in self._occupancy(states, fixed)]
+            for states, share in self.as_judged(strategy)
+        ]
+        return Occupancy._make(np.sum(fields, axis=0) for fields in zip(*parts, strict=True))
+
+    def _occupancy(self, states: States, strategy: str | None) -> Occupancy:
+        """Of a fixed way of holding, or else of playing to win by those chances."""
+        tables, pool = self.tables, self.roll_outcomes.pool
         lengths = self.count, self.count, self.count, len(tables.strikes), len(tables.healths)
-        occupancy, fixed = Occupancy(*map(np.zeros, lengths)), strategy != "optimal"
+        occupancy, fixed = Occupancy(*map(np.zeros, lengths)), strategy is not None
         occupancy.waiting[list(self.opening)] = list(self.opening.values())
         chances: Floats = np.zeros(len(tables.strikes))
-        if fixed:
+        if strategy:
             rolls = np.concatenate([plan.chances for plan in self.roll_outcomes.plans(strategy)])
             chances = sums(tables.outcome.ravel(), rolls)
 

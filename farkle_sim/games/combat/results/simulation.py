@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from farkle_sim.core.config.model import one_of
 from farkle_sim.core.errors import TooLargeError
 from farkle_sim.core.jit.arrays import Words
 from farkle_sim.core.limits import whole
@@ -17,15 +16,19 @@ from farkle_sim.core.output.kinds import Simulation
 from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.parsing.names import name_of
-from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
+from farkle_sim.core.people.files import people_or_one_of
+from farkle_sim.core.people.model import People, PlayerMix
+from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed, choose_workers, mixed, run_batch
 from farkle_sim.core.runtime.cluster import Rebuilt
 from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.core.stats.estimate import Estimate, share
 from farkle_sim.core.text import counted, cut_off_note, number, percent
 
+from ..exact.backward import States
+from ..exact.solved_fight import SolvedFight
 from ..rules.schema import with_relics
 from ..simulate.by_state import play_by_state
-from ..simulate.fights import UNFINISHED, FightTally, FixedHoldPlayer, play_optimal
+from ..simulate.fights import UNFINISHED, FightTally, FixedHoldPlayer, play_to_win
 from ..simulate.length import (
     MAX_TURNS,
     PATIENCE,
@@ -40,7 +43,7 @@ from ..state import FightState, Places
 from ..tables.attacks import DAMAGE
 from .base import CombatResult
 
-Strategy = str | Callable[[FightState], Places]
+Strategy = str | People | Callable[[FightState], Places]
 
 STRATEGIES = "best", "optimal", "steady", "damage", "high"
 DEFAULT_GAMES, DEFAULT_SECONDS = 100_000, 10  # whichever is less
@@ -181,7 +184,7 @@ def simulate_within(
     chosen, reason = (
         (strategy, None)
         if callable(strategy)
-        else _chosen(fight, one_of("strategy", strategy, STRATEGIES))
+        else _chosen(fight, people_or_one_of(strategy, STRATEGIES))
     )
     play = Rebuilt(_player, fight, chosen)
     if callable(chosen):
@@ -209,7 +212,7 @@ def simulate_within(
     return FightSimulation(fight.rules, name_of(chosen), seed, exact, reason, tally, damage)
 
 
-def _seconds_a_turn(fight: FightSolver, name: str) -> float:
+def _seconds_a_turn(fight: FightSolver, name: str | People) -> float:
     """From the rules and not the clock, so that a seed gives the same answer on any machine."""
     hero = fight.rules.hero
     dice = len(with_relics(hero.own_dice, hero.relics))
@@ -218,7 +221,9 @@ def _seconds_a_turn(fight: FightSolver, name: str) -> float:
         return 1e-7 * dice + 2e-8 * items * (dice + len(hero.hand))
     # A throw in a large table mostly waits for memory.
     throw = 1.2e-8 + 1.6e-10 * math.sqrt(fight.roll_outcomes.pool.holds)
-    return 4e-8 + throw * dice * fight.roll_outcomes.rolls + 4e-7 * (name == "optimal")
+    return (
+        4e-8 + throw * dice * fight.roll_outcomes.rolls + 4e-7 * (name not in ("steady", "damage"))
+    )
 
 
 def _patience(fight: FightSolver) -> int:
@@ -233,13 +238,21 @@ def _patience(fight: FightSolver) -> int:
 def _player(fight: FightSolver, chosen: Strategy) -> Player:
     if callable(chosen):
         return lambda rng, fights, turns: play_by_state(fight.start, chosen, turns, rng, fights)
-    if chosen == "optimal":
-        return lambda rng, fights, turns: play_optimal(fight.solver, turns, rng, fights)
+    if chosen == "optimal" or isinstance(chosen, PlayerMix):
+        judged = fight.solver.as_judged(chosen if isinstance(chosen, PlayerMix) else "optimal")
+        return functools.partial(_play_to_win, fight.solver, judged)
     if chosen == "high":
         return TableFreePlayer(fight.rules.hero, fight.rules.foe).play
     if not fight.has_tables:
         raise TooLargeError(f"{fight.reason}; simulate it with the high strategy")
-    return FixedHoldPlayer(fight.roll_outcomes, chosen, MAX_TURNS).play
+    return FixedHoldPlayer(fight.roll_outcomes, str(chosen), MAX_TURNS).play
+
+
+def _play_to_win(
+    solver: SolvedFight, judged: list[tuple[States, float]], rng: Words, fights: int, turns: int
+) -> FightTally:
+    plays = [(functools.partial(play_to_win, solver, each, turns), share) for each, share in judged]
+    return mixed(plays, FightTally.merged, rng, fights)
 
 
 def _must_end(play: Player, longest: int, rng: Words, fights: int) -> FightTally:
@@ -252,7 +265,7 @@ def _must_end(play: Player, longest: int, rng: Words, fights: int) -> FightTally
     return tally
 
 
-def _chosen(fight: FightSolver, name: str) -> tuple[Strategy, str | None]:
+def _chosen(fight: FightSolver, name: str | PlayerMix) -> tuple[Strategy, str | None]:
     if name != "best":
         return name, None
     if fight.solved():

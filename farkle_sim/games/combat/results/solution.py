@@ -9,6 +9,7 @@ import numpy as np
 from farkle_sim.core.output.kinds import Solution
 from farkle_sim.core.output.result import Plot, columns
 from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.people.model import PlayerMix
 from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.core.text import number, percent
 
@@ -46,12 +47,17 @@ class FightSolution(Solution, CombatResult):
         differences: The states in which playing for damage gives up the most wins.
     """
 
-    strategy: str
+    _chosen: str | PlayerMix
     _solver: SolvedFight
+
+    @property
+    def strategy(self) -> str:
+        """Its name."""
+        return str(self._chosen)
 
     @functools.cached_property
     def _occupancy(self) -> Occupancy:
-        return self._solver.occupancy(self.strategy)
+        return self._solver.occupancy(self._chosen)
 
     @functools.cached_property
     def _for_damage(self) -> Occupancy:
@@ -59,7 +65,7 @@ class FightSolution(Solution, CombatResult):
 
     @property
     def win(self) -> float:
-        return self._solver.win if self.strategy == "optimal" else _won(self._occupancy)
+        return self._solver.win if self._chosen == "optimal" else _won(self._occupancy)
 
     @property
     def win_for_damage(self) -> float:
@@ -177,7 +183,7 @@ class FightSolution(Solution, CombatResult):
 
         other = Distribution.of(self._solver.tables.strikes[:, DAMAGE], self._for_damage.outcomes)
         spreads = {
-            "to win" if self.strategy == "optimal" else self.strategy: self.damage,
+            "to win" if self._chosen == "optimal" else self.strategy: self.damage,
             "for damage": other,
         }
         ends, title = (
@@ -196,7 +202,7 @@ class FightSolution(Solution, CombatResult):
     def _view(self) -> View:
         low, high = self.damage.quantile(0.05), self.damage.quantile(0.95)
         how = (
-            "playing to win" if self.strategy == "optimal" else f"with the {self.strategy} strategy"
+            "playing to win" if self._chosen == "optimal" else f"with the {self.strategy} strategy"
         )
         facts = [
             (

@@ -15,7 +15,7 @@ from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.engines.reroll.backward import TIE, play_turn, solve_turn
 from farkle_sim.engines.reroll.pool import Lattice
 
-from ..exact.backward import new_workspace, play_best
+from ..exact.backward import States, new_workspace, play_best
 from ..exact.solved_fight import SolvedFight
 from ..rules.parts import Enemy, Face
 from ..rules.schema import Faces, Hero
@@ -53,7 +53,10 @@ class FightSettings(NamedTuple):
         )
 
 
-def play_optimal(solver: SolvedFight, longest: int, rng: Words, fights: int) -> FightTally:
+def play_to_win(
+    solver: SolvedFight, states: States, longest: int, rng: Words, fights: int
+) -> FightTally:
+    """By the win chances in `states`."""
     pool, opening = solver.roll_outcomes.pool, solver.opening
     every = np.array(generator(rng).choices(list(opening), list(opening.values()), k=fights))
     workspace, turns, playing = (
@@ -66,7 +69,7 @@ def play_optimal(solver: SolvedFight, longest: int, rng: Words, fights: int) -> 
         playing = playing[np.searchsorted(playing, 0) :]
         if not len(playing):
             break
-        play_best(solver.tables, pool.lattice, pool.throws, solver.states, workspace, playing, rng)
+        play_best(solver.tables, pool.lattice, pool.throws, states, workspace, playing, rng)
         turns += len(playing)
     return FightTally(Distribution.tally(np.maximum(-1 - every, UNFINISHED)), turns)
 

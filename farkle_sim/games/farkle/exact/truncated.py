@@ -31,12 +31,14 @@ from farkle_sim.engines.push_your_luck.mdp import FARKLE, MDP, NEVER, forbid_ban
 from farkle_sim.engines.push_your_luck.optimal import OptimalValues
 from farkle_sim.engines.push_your_luck.policy import (
     TIE,
+    LinearValues,
     Policy,
     one_lane,
     one_line,
     unlisted_policy,
     value_policy,
 )
+from farkle_sim.engines.push_your_luck.quantal import turn_values
 
 from ..tables.endings import endings
 from ..tables.turn import CompiledTurn
@@ -176,14 +178,23 @@ class TruncatedSolution:
     def bank_indices(self) -> tuple[Ints, Ints]:
         return self.bank_index, self.bank_index
 
+    @property
+    def _lines_of_rolling(self) -> LinearValues:
+        value, slope = self.lower
+        return one_line(slope, value - len(self.roll_value) * slope)
+
+    def values(self) -> Policy:
+        """Of rolling and of banking, for a player who need not take the best."""
+        slope = endings(self.turn).slopes * self.mdp.step
+        return turn_values(self.roll_value, self._lines_of_rolling, self.ending, slope)
+
     def policy(self, bank_index: Ints | None = None) -> Policy:
         """Best play, or the best choices for one who banks from these score indices at each node
         instead.
         """
         n_scores = len(self.roll_value)
         if bank_index is not None:
-            lines = one_line(self.lower.slope, self.lower.value - n_scores * self.lower.slope)
-            return value_policy(self.mdp, bank_index, self.roll_value, lines)
+            return value_policy(self.mdp, bank_index, self.roll_value, self._lines_of_rolling)
         ends = _end_lines(self.turn, n_scores, self.loss, False)
         lines = one_line(*_past(self.mdp, n_scores, self.lower, ends, False))
         lanes = self.roll_value[..., None], lines, self.ending[..., None]

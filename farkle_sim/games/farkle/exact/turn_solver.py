@@ -14,7 +14,7 @@ from ..rules.schema import Rules
 from ..state.turn_state import State
 from ..tables.turn import CompiledTurn
 from .long_run import LongRun, long_run
-from .plan import TurnPlan
+from .plan import TurnPlan, ValuedTurn
 from .truncated import OptimalPlay
 
 RollValue = Callable[[State], tuple[float, float]]  # bounds, where the dice decide next
@@ -59,6 +59,12 @@ class TurnSolver(ABC):
         if self.why_unbounded:
             raise EndlessError(self.why_unbounded)
         return TurnPlan(self.best.mdp, self.best.policy(), self.turn)
+
+    @functools.cached_property
+    def valued(self) -> ValuedTurn:
+        if self.why_unbounded:
+            raise EndlessError(self.why_unbounded)
+        return ValuedTurn(self.turn, self.best.values())
 
     @functools.cached_property
     def best_outcome(self) -> Outcome:

@@ -15,11 +15,11 @@ from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.core.stats.estimate import Estimate, interval_text
 from farkle_sim.core.text import counted, number, percent
 from farkle_sim.engines.push_your_luck.asymptote import EndlessError
-from farkle_sim.engines.push_your_luck.forward import Outcome
 
 from ..exact.long_run import fixed_rate
+from ..exact.plan import MixedOutcome
 from ..exact.turn_solver import TurnSolver
-from ..strategies.named import Strategy, compile_strategy
+from ..strategies.named import Strategy, compile_mix
 from ..strategies.tabulate import MEMORY_REMARK, MemoryNoticedError
 from .base import TurnResult
 from .simulation import TurnSimulation, simulate
@@ -38,7 +38,7 @@ class TurnEvaluation(Solution, TurnResult):
     """
 
     strategy: str
-    _outcome: Outcome | None
+    _outcome: MixedOutcome | None
     _solver: TurnSolver
     _reason: str = ""  # why there is no outcome
 
@@ -83,7 +83,10 @@ class TurnEvaluation(Solution, TurnResult):
         """Points a turn with the third-farkle penalty paid, playing every turn this same way."""
         if self.expected is None or self.farkle is None:
             return None
-        return fixed_rate(self.expected, self.farkle, self.rules.turn.third_farkle_penalty)
+        penalty = self.rules.turn.third_farkle_penalty
+        if self._outcome:
+            return self._outcome.rate(penalty)
+        return fixed_rate(self.expected, self.farkle, penalty)
 
     def _data(self) -> dict[str, Any]:
         figures = ["strategy", "expected", "error", "cost", "farkle"]
@@ -190,7 +193,7 @@ def evaluate(
 def evaluate_exactly(solver: TurnSolver, strategy: Strategy) -> TurnEvaluation:
     name = name_of(strategy)
     try:
-        plan = compile_strategy(solver, strategy)
+        plan = compile_mix(solver, strategy)
     except EndlessError as endless:
         return TurnEvaluation(solver.rules, name, None, solver, str(endless))
     seconds = plan.outcome_seconds

@@ -20,7 +20,6 @@ from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.core.stats.estimate import Estimate, stop_at
 from farkle_sim.core.text import counted, cut_off_note, percent
 from farkle_sim.engines.push_your_luck.asymptote import EndlessError
-from farkle_sim.engines.push_your_luck.forward import Outcome
 from farkle_sim.engines.push_your_luck.packed_state import (
     BANKED,
     FARKLED,
@@ -30,13 +29,12 @@ from farkle_sim.engines.push_your_luck.packed_state import (
 )
 from farkle_sim.engines.push_your_luck.rollout import MOST_ROLLS_UNBOUNDED, roll_cap
 
-from ..exact.long_run import fixed_rate
-from ..exact.plan import TurnPlan
+from ..exact.plan import MixedOutcome, MixedPlan, TurnPlan
 from ..exact.turn_solver import TurnSolver
 from ..rules.schema import Rules
-from ..simulate.players import KernelPlayer, Logged, StatePlayer, TurnPlayer
+from ..simulate.players import KernelPlayer, Logged, StatePlayer, TurnPlayer, kernel_player
 from ..simulate.streaks import penalties, streak_moments
-from ..strategies.named import Strategy, compile_strategy
+from ..strategies.named import Strategy, compile_mix
 from ..strategies.tabulate import MEMORY_REMARK, MemoryNoticedError
 from .base import TurnResult
 
@@ -69,11 +67,11 @@ class _TurnTally(NamedTuple):
 class _Estimator:
     """Turns a tally into a mean, with the exact spread of a turn where that is quick to find."""
 
-    def __init__(self, rules: Rules, plan: TurnPlan | None, penalty: int) -> None:
+    def __init__(self, rules: Rules, plan: MixedPlan | None, penalty: int) -> None:
         self.plan, self.penalty, self._prize = plan, penalty, rules._largest_prize()
 
     @once
-    def exact_turn(self) -> Outcome | None:
+    def exact_turn(self) -> MixedOutcome | None:
         if not self.plan or self.plan.outcome_seconds > EXACT_BESIDE_SECONDS:
             return None
         try:
@@ -147,7 +145,7 @@ class TurnSimulation(ScoreSimulation, TurnResult):
         return Estimate.of_share(self._tally.farkles, self.turns)
 
     @property
-    def _exact_turn(self) -> Outcome | None:
+    def _exact_turn(self) -> MixedOutcome | None:
         return None if self.unfinished else self._estimator.exact_turn
 
     @property
@@ -158,7 +156,7 @@ class TurnSimulation(ScoreSimulation, TurnResult):
             low, high = solver.long_run.bounds if self.long_run else solver.best.bounds
             return low if low == high else None
         turn = self._exact_turn
-        return fixed_rate(turn.distribution.mean, turn.farkle, penalty) if turn else None
+        return turn.rate(penalty) if turn else None
 
     @property
     def _precision_met(self) -> bool:
@@ -257,21 +255,23 @@ def simulate(
 
 def _player(
     solver: TurnSolver, strategy: Strategy, long_run: bool, pure: bool
-) -> tuple[TurnPlayer, TurnPlan | None, str]:
+) -> tuple[TurnPlayer, MixedPlan | None, str]:
     """With its plan if it has one, and otherwise any remark on why a function has none."""
     remark = ""
     if not callable(strategy) or (pure and solver.can_tabulate):
         try:
-            plans = [compile_strategy(solver, strategy)]
+            mix = compile_mix(solver, strategy)
         except MemoryNoticedError:
             remark = MEMORY_REMARK
         except TooLargeError:
             if not callable(strategy):
                 raise
         else:
+            most_rolls = roll_cap(_endless(solver))
             if long_run and strategy == "optimal":
                 plans = [TurnPlan(p.mdp, p.policy(), solver.turn) for p in solver.long_run.plays]
-            return KernelPlayer(plans, roll_cap(_endless(solver))), plans[0], ""
+                return KernelPlayer(plans, most_rolls), MixedPlan([(plans[0], 1)]), ""
+            return kernel_player(mix, most_rolls), mix, ""
     assert isinstance(strategy, UserFunction)
     most_rolls = MOST_ROLLS_UNBOUNDED * (1 if _endless(solver) else 10)
     return StatePlayer(solver.rules, strategy.untouched(), most_rolls), None, remark

@@ -14,6 +14,8 @@ MAX_TURNS = 1000
 MAX_PERKS = 24
 
 Key = Annotated[Name, BeforeValidator(key_spelling)]
+NoLimit = Annotated[Literal["none"], BeforeValidator(key_spelling), Tag("<word>")]
+_NUMBER_OR_WORD = Discriminator(lambda value: "<word>" if str(value).isalpha() else "<number>")
 
 
 def _words(value: object) -> object:
@@ -51,11 +53,11 @@ class Perk(Model):
 class ShopRules(Model):
     banks: Annotated[Whole, Field(ge=1, le=MAX_TURNS)]
     turn_limit: Annotated[
-        Annotated[Whole, Field(ge=1, le=MAX_TURNS), Tag("<number>")]
-        | Annotated[Literal["none"], BeforeValidator(key_spelling), Tag("<word>")],
-        Discriminator(lambda value: "<word>" if str(value).isalpha() else "<number>"),
+        Annotated[Whole, Field(ge=1, le=MAX_TURNS), Tag("<number>")] | NoLimit, _NUMBER_OR_WORD
     ]
-    max_extra_dice: Annotated[Whole, Field(ge=0, le=19)]
+    max_extra_dice: Annotated[
+        Annotated[Whole, Field(ge=0, le=19), Tag("<number>")] | NoLimit, _NUMBER_OR_WORD
+    ]
     for_sale: Annotated[tuple[Key, ...] | None, BeforeValidator(_words)] = None  # None is all
     dice_expire: bool
     insured_must_roll: bool
@@ -76,8 +78,9 @@ class ShopRules(Model):
             if isinstance(perk, dict) and "price" in perk:
                 perks[key] = dict(perk)
                 prices[key] = perks[key].pop("price")
-        limit = {"turn_limit": "none"} if data.get("turn_limit", 0) in (None, math.inf) else {}
-        return data | limit | {"perks": perks, "prices": prices}
+        limits = ("turn_limit", "max_extra_dice")
+        lifted = {key: "none" for key in limits if data.get(key, 0) in (None, math.inf)}
+        return data | lifted | {"perks": perks, "prices": prices}
 
     @model_validator(mode="after")
     def _perks_are_known(self) -> Self:
@@ -96,6 +99,11 @@ class ShopRules(Model):
     @property
     def turns(self) -> int | None:
         return None if self.turn_limit == "none" else self.turn_limit
+
+    @property
+    def cap(self) -> int | None:
+        """On the extra dice that may be held."""
+        return None if self.max_extra_dice == "none" else self.max_extra_dice
 
     def title(self, key: str) -> str:
         """A relic is known by its name already."""

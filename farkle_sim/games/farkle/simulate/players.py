@@ -16,6 +16,8 @@ from farkle_sim.core.jit.alias_tables import (
 )
 from farkle_sim.core.jit.arrays import Ints, Words
 from farkle_sim.core.jit.streams import stream
+from farkle_sim.core.people.model import MOST_IN_LONG_GAMES
+from farkle_sim.core.runtime.batch import dealt, mixed
 from farkle_sim.core.runtime.progress import still_working
 from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.engines.generic.rollout import rollout
@@ -30,6 +32,7 @@ from farkle_sim.engines.push_your_luck.packed_state import (
     score_index_of,
     status_of,
 )
+from farkle_sim.engines.push_your_luck.quantal import ready_to_play
 from farkle_sim.engines.push_your_luck.rollout import (
     NO_COUNTS,
     NO_GOALS,
@@ -40,7 +43,7 @@ from farkle_sim.engines.push_your_luck.rollout import (
 )
 
 from ..exact.long_run import STREAKS
-from ..exact.plan import TurnPlan
+from ..exact.plan import MixedPlan, TurnPlan
 from ..rules.schema import Rules
 from ..state.legal_moves import Action, legal_moves_for
 from ..state.turn_state import State, new_turn
@@ -48,7 +51,6 @@ from ..strategies.tabulate import Function
 from ..tables.turn import Role
 from .streaks import in_a_row
 
-# the fields of a logged turn
 ROLLS_A_CHUNK = 2**21
 
 
@@ -131,6 +133,34 @@ class KernelPlayer:
         roll_counts = RollCounts(np.zeros((count, 2), np.int64), self._is_roll, self._is_hot)
         turns = self._played(rng, count, streak, roll_counts)
         return np.column_stack((turns, self._points(turns), roll_counts.counts))
+
+
+class MixedPlayer:
+    """Deals a chunk's turns among several players. A streak of farkles stays with its player."""
+
+    def __init__(self, players: Sequence[tuple[KernelPlayer, float]]) -> None:
+        self._players, self.step = players, players[0][0].step
+        self.chunk = min(player.chunk for player, _ in players)
+
+    def tally(self, rng: Words, count: int) -> tuple[Distribution, int]:
+        plays = [(player.tally, share) for player, share in self._players]
+        return mixed(plays, lambda a, b: (a[0].pooled(b[0]), a[1] + b[1]), rng, count)
+
+    def log(self, rng: Words, count: int, in_streaks: bool) -> Ints:
+        counts = dealt([share for _, share in self._players], rng, count)
+        turns = zip(self._players, counts, strict=True)
+        log = np.concatenate([player.log(rng, n, in_streaks) for (player, _), n in turns if n])
+        return log if in_streaks else np.random.default_rng(rng.tolist()).permutation(log)
+
+
+def kernel_player(mix: MixedPlan, most_rolls: int) -> TurnPlayer:
+    """The lists of a very large mix would take too much memory, so it plays without them."""
+    players = []
+    for plan, share in mix.parts:
+        if len(mix.parts) <= MOST_IN_LONG_GAMES:
+            plan = plan._replace(policy=ready_to_play(plan.mdp, plan.policy))
+        players.append((KernelPlayer([plan], most_rolls), share))
+    return MixedPlayer(players) if players[1:] else players[0][0]
 
 
 class StatePlayer:

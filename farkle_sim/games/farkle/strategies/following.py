@@ -1,5 +1,6 @@
 """What a compiled policy does in a `State`, if it spends each use at the first chance."""
 
+import dataclasses
 import math
 
 from farkle_sim.core.jit.kernel import kernel
@@ -13,13 +14,15 @@ from ..tables.turn import CompiledTurn
 
 def follow(turn: CompiledTurn, policy: Policy, lane: int, state: State) -> TurnAction:
     """`turn` is the eager one."""
-    if state._asking:
-        saves, _ = turn.config.effect_set.rescues(
-            state._charges, state.turn_score, state.dice, True
-        )
-        offered = [firing for firing in saves if firing in state._firings]
-        return state.actions[state._firings.index(offered[0]) if offered else -1]
-    return _best(turn, policy, lane, state)[1]
+    return first_use(state) if state._asking else _best(turn, policy, lane, state)[1]
+
+
+def first_use(state: State) -> TurnAction:
+    """Where effects may act, the choice of a player who spends each use at the first chance."""
+    eager = dataclasses.replace(state._legal_moves.effect_set, eager=True)
+    saves, _ = eager.rescues(state._charges, state.turn_score, state.dice, True)
+    offered = [firing for firing in saves if firing in state._firings]
+    return state.actions[state._firings.index(offered[0]) if offered else -1]
 
 
 def _best(turn: CompiledTurn, policy: Policy, lane: int, state: State) -> tuple[float, TurnAction]:

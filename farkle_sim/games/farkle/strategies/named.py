@@ -13,17 +13,27 @@ from farkle_sim.core.config.model import spelling
 from farkle_sim.core.errors import InputError, shown, unknown
 from farkle_sim.core.jit.arrays import Ints
 from farkle_sim.core.limits import whole
+from farkle_sim.core.people.files import people_named
+from farkle_sim.core.people.model import SHIPPED, People, PlayerMix, PlayerModel, shares_of
 from farkle_sim.core.runtime.user_code import UserFunction
 from farkle_sim.engines.push_your_luck.asymptote import MAX_TURN_SCORE
 from farkle_sim.engines.push_your_luck.mdp import NEVER
 
-from ..exact.plan import TurnPlan
+from ..exact.plan import MixedPlan, TurnPlan
 from ..exact.turn_solver import TurnSolver
 from ..rules.schema import Rules
 from ..tables.turn import CompiledTurn
+from .people import model_plan
 from .tabulate import Function, tabulate
 
-EXAMPLES = ("optimal", "keep-everything", "bank-at-300", "bank-at-300+best-keep", "reach-2000")
+EXAMPLES = (
+    "optimal",
+    "keep-everything",
+    "bank-at-300",
+    "bank-at-300+best-keep",
+    "reach-2000",
+    *SHIPPED,
+)
 
 
 @dataclass(frozen=True)
@@ -77,17 +87,24 @@ class Thresholds:
         return self.bank_at
 
 
-Strategy = str | Thresholds | Function
+Strategy = str | Thresholds | People | Function
 
 
 def normalised(strategy: Strategy) -> Strategy:
-    """Read a strategy's name. `optimal`, `keep-everything` and `reach-N` stay text."""
+    """Read a strategy's name. `optimal`, `keep-everything` and `reach-N` stay text.
+
+    Any model of people becomes a `PlayerMix`.
+    """
+    if people := people_named(strategy):
+        return people
     if isinstance(strategy, Thresholds):
         return strategy
     if callable(strategy):
         return UserFunction.of(strategy)
     if not isinstance(strategy, str):
-        raise InputError(f"a strategy is a name, Thresholds or a function, not {shown(strategy)}")
+        raise InputError(
+            f"a strategy is a name, Thresholds, a PlayerModel or a function, not {shown(strategy)}"
+        )
     name = str(spelling(re.sub(r"(?<=\d)_(?=\d)|(?<=,)\s+", "", strategy)))
     if name in ("optimal", "keep-everything") or re.fullmatch(r"reach-[1-9]\d{0,14}", name):
         return name
@@ -102,7 +119,10 @@ def normalised(strategy: Strategy) -> Strategy:
 
 
 def compile_strategy(solver: TurnSolver, strategy: Strategy) -> TurnPlan:
-    """`strategy` has been `normalised`."""
+    """`strategy` has been `normalised`, or is one member of a mix."""
+    assert not isinstance(strategy, PlayerMix)
+    if isinstance(strategy, PlayerModel):
+        return model_plan(solver.valued, strategy)
     if callable(strategy):
         if not solver.can_tabulate:
             raise InputError("with relics that act in a turn, a function can only be simulated")
@@ -115,6 +135,13 @@ def compile_strategy(solver: TurnSolver, strategy: Strategy) -> TurnPlan:
     if strategy == "keep-everything":
         return solver.keep_everything_plan()
     return solver.target_plan(int(strategy.removeprefix("reach-")))
+
+
+def compile_mix(solver: TurnSolver, strategy: Strategy) -> MixedPlan:
+    """For any `normalised` strategy."""
+    return MixedPlan(
+        [(compile_strategy(solver, each), share) for each, share in shares_of(strategy)]
+    )
 
 
 def _bank_indices(rules: Rules, thresholds: Thresholds, turn: CompiledTurn) -> Ints:

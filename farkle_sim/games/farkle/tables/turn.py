@@ -7,11 +7,14 @@ from enum import IntEnum
 import numpy as np
 
 from farkle_sim.core.errors import InputError
-from farkle_sim.core.jit.arrays import Bools, Ints
+from farkle_sim.core.jit.alias_tables import AliasTables, build_alias_tables
+from farkle_sim.core.jit.arrays import Bools, Ints, offsets_of, segment_ids
+from farkle_sim.engines.push_your_luck.asymptote import most_gain
 from farkle_sim.engines.push_your_luck.mdp import MDP
 
 from ..scoring.effect_set import Charges
 from ..scoring.rerolls import PartialRolls
+from ..scoring.roll_classes import plain_roll_classes
 from ..scoring.turn_config import RollContext, TurnConfig
 from ..state.turn_state import State
 
@@ -63,6 +66,23 @@ class CompiledTurn:
         if state.turn_score % self.mdp.step:
             raise InputError(f"that turn score cannot arise: all are multiples of {self.mdp.step}")
         return state.turn_score // self.mdp.step
+
+    @functools.cached_property
+    def alias_tables(self) -> AliasTables:
+        return build_alias_tables(self.mdp.chance, self.mdp.class_offsets)
+
+    @functools.cached_property
+    def most_gain(self) -> float:
+        return most_gain(self.mdp)
+
+    @functools.cached_property
+    def roll_points(self) -> float:
+        """What the richest keep of a first roll scores on average: the unit of a player's noise."""
+        config = self.config
+        rolls, chance = plain_roll_classes(config.scoring_table, config.hands, config.full)
+        richest = np.zeros(len(chance))
+        np.maximum.at(richest, segment_ids(offsets_of(rolls.choices)), rolls.points[rolls.choice])
+        return float(chance @ richest)
 
     @functools.cached_property
     def is_hot_dice(self) -> Bools:

@@ -12,7 +12,8 @@ from farkle_sim.core.errors import InputError, TooLargeError
 from farkle_sim.core.jit.arrays import Ints, Words, offsets_of
 from farkle_sim.core.limits import duration
 from farkle_sim.core.parsing.names import name_of
-from farkle_sim.core.runtime.batch import interruptible, run_batch
+from farkle_sim.core.people.model import People, seatings_of, shares_of
+from farkle_sim.core.runtime.batch import interruptible, mixed, run_batch
 from farkle_sim.core.runtime.cluster import Rebuilt
 from farkle_sim.core.runtime.progress import still_working
 from farkle_sim.core.stats.distribution import Distribution
@@ -30,6 +31,7 @@ from .rollout import (
     FIRST_ROLL,
     FIRST_TURN,
     GREEDY,
+    PERSON,
     RANDOM,
     SEARCH,
     TURNS,
@@ -43,6 +45,8 @@ from .rollout import (
 TURNS_A_GAME = 20  # for estimates only
 SECONDS_A_CHUNK, SECONDS_BY_DEFAULT, MOST_SECONDS_A_GAME = 0.15, 20, 600
 MOST_SECONDS_A_RUN = 12 * 3600
+TURNS_A_PERSON_SEES = 48
+WIN_CHANCE_A_TURN = 0.1  # the unit of their noise
 BOOK_SLOTS, NO_BOOK = 2**17, np.zeros((0, 2), np.int64)
 
 Moves = list[tuple[int, int]]  # of a game: each turn's roll and code
@@ -119,7 +123,11 @@ def _chunk_player(
     """Games between two searches repeat their openings, so its chunks share a book of those."""
     repeats = all(isinstance(player, Search) for player in players)
     books = [np.zeros((BOOK_SLOTS, 2), np.int64) if repeats else NO_BOOK for _ in players]
-    return functools.partial(_chunk, rules, players, books, kept, stop)
+    plays = [
+        (functools.partial(_chunk, rules, seated, books, kept, stop), share)
+        for seated, share in seatings_of(players)
+    ]
+    return functools.partial(mixed, plays, functools.partial(LuxTally.merged, kept=kept))
 
 
 def _chunk(
@@ -212,7 +220,11 @@ def _by_position(position: Position, seats: Sequence[Function], rng: Words) -> t
 
 
 def engine(player: Player, workspace: MoveWorkspace, stop: Ints, book: Ints = NO_BOOK) -> Engine:
-    """For one thread, and any `resolved` player but a function."""
+    """For one thread, and any `resolved` player but a function. A mix sends its commonest."""
+    if isinstance(player, People):
+        model, _ = max(shares_of(player), key=lambda member: member[1])
+        looking = engine(Search(depth=1, width=TURNS_A_PERSON_SEES), workspace, stop)
+        return looking._replace(kind=PERSON, noise=model.noise * WIN_CHANCE_A_TURN)
     if isinstance(player, Search):
         searcher = Searcher.of(
             workspace, player._weights.whole, player._depth, player._later_width, stop

@@ -1,5 +1,6 @@
 """The kernel that plays whole games."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from farkle_sim.core.jit.bits import count
 from farkle_sim.core.jit.kernel import inlined, kernel, outlined
 from farkle_sim.core.jit.streams import uniform
 
-from ..search.expectiminimax import Searcher, best_turn
+from ..search.expectiminimax import Searcher, begin, best_turn, rank_turns
 from ..tables.board import NO_MOVE, Board, is_won, key_of, kings, passed
 from ..tables.moves import (
     BARE_KING,
@@ -29,7 +30,7 @@ from ..tables.moves import (
 )
 
 BOOK_TURNS = 10  # later boards are seldom met again
-RANDOM, GREEDY, SEARCH = range(3)
+RANDOM, GREEDY, SEARCH, PERSON = range(4)
 
 ENDING, TURNS, FIRST_ROLL, FIRST_TURN = range(4)  # of a game
 
@@ -42,6 +43,7 @@ class Engine(NamedTuple):
     searcher: Searcher
     turns: Ints  # room to list them
     book: Ints  # [slot, check or turn] the openings that a search has thought out; or empty
+    noise: float = 0.0  # a person's, as a chance of winning
 
 
 class GameTrace(NamedTuple):
@@ -84,10 +86,24 @@ def _greedy_turn(board: Board, roll: int, workspace: MoveWorkspace, turns: Ints,
     return int(turns[below(tied, rng)]) if tied else NO_MOVE
 
 
+@inlined
+def _persons_turn(engine: Engine, board: Board, roll: int, rng: Words) -> int:
+    """A logit choice among the turns that the evaluation likes best, by Gumbel's trick."""
+    searcher, chosen, most = engine.searcher, NO_MOVE, -np.inf
+    begin(searcher, engine.nodes)
+    for place in range(rank_turns(searcher, board, roll, 0, engine.width)):
+        error = -engine.noise * math.log(-math.log(max(uniform(rng), 1e-300)))
+        if searcher.order[0, roll, place] + error > most:
+            chosen, most = searcher.turns[0, roll, place], searcher.order[0, roll, place] + error
+    return int(chosen)
+
+
 @outlined
 def _thought_out(engine: Engine, board: Board, roll: int, early: bool, rng: Words) -> int:
     if engine.kind == GREEDY:
         return _greedy_turn(board, roll, engine.searcher.workspace, engine.turns, rng)
+    if engine.kind == PERSON:
+        return _persons_turn(engine, board, roll, rng)
     # A search always gives the same answer, so games share their openings. Threads share the book
     # with no lock: an entry that two of them wrote at once fails its check.
     key = key_of(board) ^ roll

@@ -4,10 +4,14 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from farkle_sim.core.errors import InputError, TooLargeError
+from farkle_sim.core.limits import require_room
 from farkle_sim.core.output.kinds import Solution
 from farkle_sim.core.output.view import View
 from farkle_sim.core.parsing.names import name_of
+from farkle_sim.core.people.model import seatings_of
 from farkle_sim.core.text import number, percent
 from farkle_sim.games.farkle.strategies.tabulate import MemoryNoticedError
 
@@ -85,12 +89,18 @@ def evaluate_exactly(
         raise TooLargeError(f"this match has no exact result, since {reason}; {instead}")
     if "strong" in chosen:
         raise InputError(f"the strategy strong has no exact result; {instead}")
+    seatings, wins, turns = seatings_of(chosen), np.zeros(2), 0.0
+    if seatings[1:]:
+        seconds = len(seatings) * solver.space(solver.start.totals).seconds()
+        require_room("following each pair of players exactly", seconds=seconds, fix=instead)
     try:
-        tally = solver.forward_pass(chosen, solver.start, workers).exact()
+        for pair, share in seatings:
+            tally = solver.forward_pass(pair, solver.start, workers).exact()
+            wins, turns = wins + share * tally.wins, turns + share * tally.turns
     except ReadsTotals:
         raise InputError(
             f"a function that reads the totals has no exact result; {instead}"
         ) from None
     names = tuple(map(name_of, chosen))
-    turns = tally.turns if tally.wins.sum() > 1 - NEVER_ENDS else math.nan
-    return MatchEvaluation(solver.lineup, names, tuple(tally.wins.tolist()), turns)
+    turns = turns if wins.sum() > 1 - NEVER_ENDS else math.nan
+    return MatchEvaluation(solver.lineup, names, tuple(wins.tolist()), turns)

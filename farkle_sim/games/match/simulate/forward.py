@@ -11,7 +11,8 @@ from farkle_sim.core.jit.arrays import Floats, Words
 from farkle_sim.core.limits import require_room
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.engines.push_your_luck.mdp import MDP
-from farkle_sim.engines.push_your_luck.policy import Policy, capped_policy
+from farkle_sim.engines.push_your_luck.policy import Policy, capped_policy, is_random
+from farkle_sim.engines.push_your_luck.quantal import with_list
 from farkle_sim.engines.push_your_luck.rollout import (
     NO_COUNTS,
     NO_GOALS,
@@ -156,6 +157,8 @@ class ForwardPass:
         exact: bool,
     ) -> ForwardSeat:
         space, (tables, alias_tables, fixed) = self.space, self._compiled(p, standing, unopened)
+        if exact and fixed and is_random(fixed):
+            fixed = with_list(tables.mdp, fixed, 0, int(tables.n_scores.max()))
         backward_workspace = block_workspace(tables, n_scores=1 if fixed else 0)
         needs = space.lineup.target - space.points(p, np.arange(space.count[p]))
         return ForwardSeat(

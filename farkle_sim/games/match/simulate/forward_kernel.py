@@ -25,7 +25,14 @@ from farkle_sim.engines.push_your_luck.packed_state import (
     score_index_of,
     status_of,
 )
-from farkle_sim.engines.push_your_luck.policy import BLANK, Policy, aimed, decide
+from farkle_sim.engines.push_your_luck.policy import (
+    BLANK,
+    Policy,
+    aimed,
+    decide,
+    is_random,
+    slots_of,
+)
 from farkle_sim.engines.push_your_luck.rollout import (
     Goals,
     RollCounts,
@@ -161,7 +168,14 @@ def _move(
         marks[LISTED] = _blank_list(mover, count * len(mover.seats) if len(rng) else 0)
     listing, top = whole.listing[: marks[LISTED]], marks[SOLVED] - 1 if mover.optimal else whole.top
     policy = Policy(
-        listing, whole.decisions, whole.bank_index, whole.roll_value, whole.lines, whole.ending, top
+        listing,
+        whole.decisions,
+        whole.bank_index,
+        whole.roll_value,
+        whole.lines,
+        whole.ending,
+        top,
+        whole.habits,
     )
     level, reached = mode % len(tables.start), mover.workspace.reached
     start, slot = tables.start[level], (level * len(tables.n_scores) + total) * (len(reached) > 1)
@@ -250,16 +264,23 @@ def _follow(
             for roll in range(
                 mdp.class_offsets[node], mdp.class_offsets[node + 1] * (chance > least)
             ):
-                step = decide(mdp, policy, score_index, node, roll, lane * mover.optimal)
-                if not mover.optimal:
-                    step = aimed(mdp, score_index, roll, step, mover.goal[total])
-                to = min(score_index + score_index_of(step), top)
-                reached = max(reached, to + 1)
-                if status_of(step) == PLAYING:
-                    visits[to, node_of(step)] += chance * mdp.chance[roll]
-                    again |= to == score_index and node_of(step) >= node
-                else:
-                    _end(mover, slot, to, step, chance * mdp.chance[roll])
+                first, past = slots_of(mdp, roll) if is_random(policy) else (0, 1)
+                for place in range(first, past):
+                    amount = chance * mdp.chance[roll]
+                    if is_random(policy):
+                        step = policy.habits.decisions[score_index, place]
+                        amount *= policy.habits.chances[score_index, place]
+                    else:
+                        step = decide(mdp, policy, score_index, node, roll, lane * mover.optimal)
+                    if not mover.optimal:
+                        step = aimed(mdp, score_index, roll, step, mover.goal[total])
+                    to = min(score_index + score_index_of(step), top)
+                    reached = max(reached, to + 1)
+                    if status_of(step) == PLAYING:
+                        visits[to, node_of(step)] += amount
+                        again |= to == score_index and node_of(step) >= node
+                    else:
+                        _end(mover, slot, to, step, amount)
         score_index += not again
     return reached
 

@@ -6,6 +6,8 @@ from typing import cast
 
 from farkle_sim.core.config.model import spelling
 from farkle_sim.core.errors import InputError, unknown
+from farkle_sim.core.people.files import people_named
+from farkle_sim.engines.push_your_luck.quantal import ready_to_play
 from farkle_sim.games.farkle.exact.plan import TurnPlan
 from farkle_sim.games.farkle.solver import solver_for
 from farkle_sim.games.farkle.state.turn_state import State, TurnAction
@@ -29,6 +31,9 @@ MatchStrategy = Strategy | MatchFunction
 
 def resolved(strategy: MatchStrategy) -> Strategy:
     """Read a strategy's name. A function keeps its type here, whichever state it is given."""
+    if people := people_named(strategy):
+        people._require_few()
+        return people
     if isinstance(strategy, str) and (name := str(spelling(strategy))) in (*NAMES, "best"):
         return "optimal" if name == "best" else name
     if isinstance(strategy, str) and not name.startswith(("bank", "keep", "reach")):
@@ -82,7 +87,8 @@ class TurnStrategy:
             scores = strategy.bank_at + strategy.bank_at[-1:] * rules.dice_count
             strategy = Thresholds(scores[: rules.dice_count], strategy.keep)
         if not callable(strategy):
-            return compile_strategy(solver, strategy)
+            plan = compile_strategy(solver, strategy)
+            return plan._replace(policy=ready_to_play(plan.mdp, plan.policy))
         if self.has_memory:
             raise MemoryNoticedError
         try:

@@ -85,6 +85,11 @@ def _weight(config: TurnConfig) -> float:
 
 def solve_seconds(economy: Economy) -> float:
     """A rough cost of solving. It stops counting once past the limit, so a refusal is quick."""
+    if economy.can_run_away:
+        raise TooLargeError(
+            "best play can only be solved under a cap on dice; set shop.max_extra_dice, or "
+            "simulate a strategy such as regular"
+        )
     turns = economy.turns or 0
     states = sum(min(left, economy.most_banks) for left in range(1, turns + 1))
     charge_states = len(economy.holdings) // (economy.most_extra + 1)

@@ -8,6 +8,8 @@ from farkle_sim.games.farkle.rules.describe import describe_relics
 from farkle_sim.games.farkle.rules.idle import idle_effects, never_acting
 from farkle_sim.games.farkle.rules.schema import Rules
 
+from ..rules import most_extra_dice
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ShopResult(TurnResult):
@@ -18,7 +20,9 @@ class ShopResult(TurnResult):
         rules, shop = self.rules, self.rules.shop
         effects = [effect for key in shop.stocked for effect in shop.perks[key].effects]
         extra = (
-            shop.max_extra_dice if any(e.on == "rules" and e.meaning.dice for e in effects) else 0
+            most_extra_dice(rules)
+            if any(e.on == "rules" and e.meaning.dice for e in effects)
+            else 0
         )
         added = sum(e.meaning.dice * (e.uses or 1) for e in effects if e.on == "before_roll")
         notes = idle_effects(rules.relics, "shop") + never_acting(rules, extra + added)
@@ -34,5 +38,6 @@ def limits(rules: Rules) -> str:
     """What every figure of this game must be quoted with."""
     shop = rules.shop
     turns = counted(shop.turns, "turn") if shop.turns else "no turn limit"
-    extra = counted(shop.max_extra_dice, "extra die", "extra dice")
-    return f"{turns}, {counted(shop.banks, 'bank')}, up to {extra}"
+    extra = f"up to {counted(shop.cap or 0, 'extra die', 'extra dice')}"
+    cap = "no cap on dice" if shop.cap is None else extra
+    return f"{turns}, {counted(shop.banks, 'bank')}, {cap}"

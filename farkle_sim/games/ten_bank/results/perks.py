@@ -1,18 +1,21 @@
 """What each perk is worth, in each sense, beside its price."""
 
+import collections
 import functools
+import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from farkle_sim.core.arithmetic import ceil_div
-from farkle_sim.core.errors import InputError
+from farkle_sim.core.errors import InputError, shown
 from farkle_sim.core.limits import whole
 from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.parsing.names import name_of
 from farkle_sim.core.runtime.batch import choose_seed, choose_workers
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.text import counted, number
@@ -21,11 +24,13 @@ from farkle_sim.engines.push_your_luck.asymptote import EndlessError
 from ..exact.optimal import OptimalPlanner
 from ..simulate.break_even import with_unlimited_money
 from ..simulate.perk_choices import MEANING, PerkChoice, perk_choices
-from ..solver import ShopSolver
+from ..solver import Compiled, Planners, ShopSolver, ShopStrategy, expected_of
 from .base import ShopResult
 
 STRATEGIES = ("optimal", "casual")
 MOST_GAMES = 10**6
+
+Strategies = ShopStrategy | Sequence[ShopStrategy]
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,8 @@ class PerkValue:
     loss_without: float  # from taking it out of the full shop
     gain_alone: float  # from stocking it in an empty one
     break_even: float  # its worth; see `perk_choices`
-    worth_its_price: float  # how often it is taken
+    worth_its_price: float  # the share of the chances to take it in which it is
+    taken: float
     bought: float  # copies a game
     buyers: float  # the share of games
     mean_turn: float  # after which it is bought
@@ -71,19 +77,23 @@ class PerkValues(ShopResult):
     def _is_exact(self) -> bool:
         return self._exact
 
+    @property
+    def _strategies(self) -> list[str]:
+        return list(dict.fromkeys(row.strategy for row in self.rows))
+
     def _of(self, strategy: str, limit: int | None = None) -> list[PerkValue]:
         limit = limit or max((row.turn_limit for row in self.rows), default=0)
         return [row for row in self.rows if (row.strategy, row.turn_limit) == (strategy, limit)]
 
     @property
     def verdicts(self) -> dict[str, str]:
-        """`bargain`, `fair`, `situational` or `trap`, for best play under the game's own limit."""
-        return {row.perk: row.verdict for row in self._of("optimal")}
+        """`bargain`, `fair`, `situational` or `trap`, for the first strategy at the full limit."""
+        return {row.perk: row.verdict for name in self._strategies[:1] for row in self._of(name)}
 
     def _data(self) -> dict[str, Any]:
         if self.reason:
             return {"perks": {}, "rows": []}
-        lead = self._of("optimal")
+        lead = self._of(self._strategies[0])
         return {
             "expected": lead[0].score,
             "perks": {row.perk: vars(row) for row in lead},
@@ -107,13 +117,15 @@ class PerkValues(ShopResult):
             return {}
         shop = self.rules.shop
         prices = {shop.title(key): shop.prices[key] for key in shop.stocked}
-        worths = {s: {row.perk: row.break_even for row in self._of(s)} for s in STRATEGIES}
+        worths = {s: {row.perk: row.break_even for row in self._of(s)} for s in self._strategies}
         rates = {shop.title(key): rate for key, rate in self._by_turn.items()}
         plots: dict[str, Plot] = {
             "break-even": lambda ax: worth_plot(
                 ax, worths, prices, self._title("Break-even prices")
             ),
-            "purchases": lambda ax: purchase_plot(ax, rates, self._title("When best play buys")),
+            "purchases": lambda ax: purchase_plot(
+                ax, rates, self._title(f"When {self._strategies[0]} buys")
+            ),
         }
         for place, (key, cells) in enumerate(self._by_state.items(), 1):
             title = self._title(f"One {shop.title(key)}, priced {shop.prices[key]:,}")
@@ -125,12 +137,9 @@ class PerkValues(ShopResult):
 
     def _grid(self, strategy: str, limit: int) -> Grid:
         rows, turns = self._of(strategy, limit), counted(limit, "turn")
-        judged = (strategy, limit) == (
-            "optimal",
-            self.rows[0].turn_limit,
-        )  # one verdict for a perk: that of best play
+        judged = limit == self.rows[0].turn_limit
         return Grid(
-            f"{strategy.capitalize()} play, {turns}: score {number(rows[0].score, 0)}",
+            f"{strategy[:1].upper()}{strategy[1:]} play, {turns}: score {number(rows[0].score, 0)}",
             [
                 *(("Perk", "Verdict") if judged else ("Perk",)),
                 *("Price", "Loss without", "Break-even"),
@@ -143,7 +152,7 @@ class PerkValues(ShopResult):
                     f"{row.price:,}",
                     number(row.loss_without, 0),
                     "-" if math.isnan(row.break_even) else number(row.break_even, 0),
-                    "-" if math.isnan(row.worth_its_price) else f"{row.worth_its_price:.0%}",
+                    "-" if math.isnan(row.taken) else f"{row.taken:.0%}",
                     number(row.bought),
                     number(row.mean_turn, 1) if row.bought else "-",
                     number(row.gain_alone, 0),
@@ -174,70 +183,89 @@ class PerkValues(ShopResult):
 
 
 def value_perks(
-    solver: ShopSolver, games: float, seed: int | None, workers: int | None
+    solver: ShopSolver, strategies: Strategies, games: float, seed: int | None, workers: int | None
 ) -> PerkValues:
     count = whole("games", games, 1, MOST_GAMES)
     seed, workers, stocked = choose_seed(seed), choose_workers(workers), solver.rules.shop.stocked
     if not stocked:
         raise InputError("nothing is for sale, so there is no perk to value")
     result = functools.partial(PerkValues, solver.rules, seed=seed, games=count)
+    chosen = valuable(solver, strategies or STRATEGIES)
     try:
-        best = solver.optimal(workers)
+        lead, *others = (solver.planners(each, workers) for each in chosen.values())
     except EndlessError as endless:
         return result((), reason=str(endless), _exact=True, _by_state={}, _by_turn={})
-    turns = len(best.solved.value) - 1
+    turns = solver.economy.turns
+    if not turns or solver.economy.can_run_away:
+        raise InputError("perks are valued under shop.turn_limit and shop.max_extra_dice; set both")
     limits = sorted({turns, ceil_div(turns, 2)}, reverse=True)
-
-    @functools.cache
-    def scores(for_sale: tuple[str, ...]) -> dict[tuple[str, int], float]:
-        changes = {"shop.for_sale": for_sale, "shop.turn_limit": turns}
-        other = solver if for_sale == stocked else ShopSolver(solver.rules.set(changes))
-        planners = {name: other.planner(name, workers) for name in STRATEGIES}
-        advance(1)
-        return {(name, n): planner.start(n) for name, planner in planners.items() for n in limits}
-
     rows: list[PerkValue] = []
     by_turn: dict[str, list[float]] = {}
-    with progress("Valuing perks", 2 * len(stocked) + 2 + 2 * len(limits)) as advance:
-        for name in STRATEGIES:
+    with progress("Valuing perks", len(chosen) * len(limits)) as advance:
+        for name, strategy in chosen.items():
+            scores = functools.cache(functools.partial(_scores, solver, strategy, limits, workers))
             for limit in limits:
-                planner = solver.planner(name, workers)
-                figures = perk_choices(planner, limit, count, seed, workers)
+                figures = perk_choices(solver.planners(strategy), limit, count, seed, workers).perks
                 rows += _rows(solver, (name, limit), scores, figures)
                 by_turn = by_turn or {
                     key: f.by_turn.tolist() for key, f in zip(stocked, figures, strict=True)
                 }
                 advance(1)
-    by_state = {key: _by_state(best, turns, ware) for ware, key in enumerate(stocked)}
-    return result(tuple(rows), reason=None, _exact=best.exact, _by_state=by_state, _by_turn=by_turn)
+    by_state = {key: _by_state(lead, turns, ware) for ware, key in enumerate(stocked)}
+    exact = all(p.exact for p, _ in itertools.chain(lead, *others) if isinstance(p, OptimalPlanner))
+    return result(tuple(rows), reason=None, _exact=exact, _by_state=by_state, _by_turn=by_turn)
 
 
-def _by_state(best: OptimalPlanner, turns: int, ware: int) -> dict[tuple[int, int], float]:
-    return {
-        (banks, left): worth
-        for left in range(1, turns)
-        for banks, worth in enumerate(with_unlimited_money(best, left, ware), 1)
-    }
+def valuable(solver: ShopSolver, strategies: Strategies) -> dict[str, Compiled]:
+    """By name, strategies that have an exact worth."""
+    found: dict[str, Compiled] = {}
+    for given in strategies if isinstance(strategies, list | tuple) else [strategies]:
+        strategy = solver.resolve(given)
+        if callable(strategy) or strategy == "strong":
+            raise InputError(f"{name_of(strategy)} has no exact worth, so it cannot value a perk")
+        if found.setdefault(str(strategy), strategy) != strategy:
+            raise InputError(f"two players are named {shown(str(strategy))}")
+    return found
+
+
+def _scores(
+    solver: ShopSolver,
+    strategy: Compiled,
+    limits: list[int],
+    workers: int,
+    for_sale: tuple[str, ...],
+) -> dict[int, float]:
+    """By turn limit."""
+    planners = solver.selling_only(for_sale, strategy).planners(strategy, workers)
+    return {limit: expected_of(planners, limit) for limit in limits}
+
+
+def _by_state(planners: Planners, turns: int, ware: int) -> dict[tuple[int, int], float]:
+    cells: dict[tuple[int, int], float] = collections.defaultdict(float)
+    for (planner, share), left in itertools.product(planners, range(1, turns)):
+        for banks, worth in enumerate(with_unlimited_money(planner, left, ware), 1):
+            cells[banks, left] += worth * share
+    return dict(cells)
 
 
 def _rows(
     solver: ShopSolver,
     case: tuple[str, int],
-    scores: Callable[[tuple[str, ...]], dict[tuple[str, int], float]],
+    scores: Callable[[tuple[str, ...]], dict[int, float]],
     figures: list[PerkChoice],
 ) -> list[PerkValue]:
-    shop, rows = solver.rules.shop, []
-    score = scores(shop.stocked)[case]
+    shop, rows, (name, limit) = solver.rules.shop, [], case
+    score = scores(shop.stocked)[limit]
     for key, found in zip(shop.stocked, figures, strict=True):
         others = tuple(other for other in shop.stocked if other != key)
-        loss, gain = score - scores(others)[case], scores((key,))[case] - scores(())[case]
-        if case[0] == "optimal":  # more choice never hurts; less than nothing is cut-off error
+        loss, gain = score - scores(others)[limit], scores((key,))[limit] - scores(())[limit]
+        if name == "optimal":  # more choice never hurts; less than nothing is cut-off error
             loss, gain = max(loss, 0), max(gain, 0)
-        verdict = "trap" if loss < 0 else found.verdict
+        verdict = found.verdict(loss, score)
         if solver.economy.bought(solver.economy.empty, solver.economy.ware(key)) is None:
             verdict = "over the cap"
         bought, turns = float(found.by_turn.sum()), np.arange(1, len(found.by_turn) + 1)
         when = float(found.by_turn @ turns) / bought if bought else math.nan
-        played = found.worth, found.taken, bought, found.buyers, when
+        played = found.worth, found.worth_its_price, found.taken, bought, found.buyers, when
         rows.append(PerkValue(key, shop.prices[key], *case, verdict, score, loss, gain, *played))
     return rows

@@ -1,5 +1,6 @@
 """Pictures of the ten-bank game. Each function takes axes, or None, and returns them."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -8,7 +9,8 @@ from matplotlib.colors import PowerNorm
 from matplotlib.ticker import MaxNLocator
 
 from farkle_sim.core.plots.bars import grouped_bars
-from farkle_sim.core.plots.style import COLOURS, INK, THOUSANDS, legend, styled
+from farkle_sim.core.plots.style import COLOURS, INK, MARKS, THOUSANDS, as_percent, legend, styled
+from farkle_sim.core.stats.distribution import Distribution
 
 
 def limit_plot(ax: Axes | None, curves: Mapping[str, Mapping[int, float]], title: str) -> Axes:
@@ -85,4 +87,19 @@ def purchase_plot(ax: Axes | None, rates: Mapping[str, Sequence[float]], title: 
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         ax.set_ylim(bottom=0)
         legend(ax, ax.lines, list(rates))
+    return ax
+
+
+def runaway_plot(
+    ax: Axes | None, turns: Mapping[str, Distribution], games: int, title: str
+) -> Axes:
+    """For each player, the share of games that have run away by each turn."""
+    last = max(when.quantile(0.99) for when in turns.values() if len(when.values))
+    with styled(ax, title, "Turn", "Games that have run away") as ax:
+        for when, mark in zip(turns.values(), itertools.cycle(MARKS)):
+            by_turn = np.bincount(when.values, when.weights, last + 1).cumsum()[: last + 1] / games
+            ax.plot(by_turn, marker=mark, ms=4, markevery=last // 40 + 1)
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        as_percent(ax)
+        legend(ax, ax.lines, list(turns))
     return ax

@@ -1,17 +1,26 @@
 """One game as a readable log."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from farkle_sim.core.dice import MAX_DICE
+from farkle_sim.core.jit.streams import generator, stream
 from farkle_sim.core.output.result import Method
 from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.parsing.names import name_of
+from farkle_sim.core.people.model import PlayerMix
+from farkle_sim.core.runtime.batch import choose_seed
 from farkle_sim.core.text import counted
 from farkle_sim.games.farkle.rules.groups import spaced
 from farkle_sim.games.farkle.state.legal_moves import Action, Change
 
-from ..simulate.by_state import ShopEvent
+from ..simulate.by_state import ShopEvent, events, sitting_events
+from ..solver import ShopSolver, ShopStrategy
 from ..state import Buy, ShopAction
+from ..strategies.choices import act
+from ..strategies.people import ModelPlanner
 from .base import ShopResult
 
 
@@ -22,11 +31,14 @@ class ShopReplay(ShopResult):
     Attributes:
         total: The final total.
         finished: False if the game was cut off.
+        quit: Whether the player tired of it before its end.
+        ran_away: Whether it passed 20 dice, so that `total` is only that of the moment.
     """
 
     strategy: str
     seed: int
     _events: tuple[ShopEvent, ...]
+    quit: bool = False
 
     @property
     def method(self) -> Method:
@@ -38,7 +50,11 @@ class ShopReplay(ShopResult):
 
     @property
     def finished(self) -> bool:
-        return self._events[-1].after.done
+        return self._events[-1].after.done or self.quit
+
+    @property
+    def ran_away(self) -> bool:
+        return self._events[-1].after.ran_away
 
     def _log(self) -> list[dict[str, Any]]:
         """A line for each roll with all that came of it, and one for each purchase."""
@@ -84,7 +100,7 @@ class ShopReplay(ShopResult):
             yield f"{'bank' if now.banked else 'save'} {now.score:,}"
 
     def _data(self) -> dict[str, Any]:
-        figures = self._figures("total finished seed strategy")
+        figures = self._figures("total finished quit ran_away seed strategy")
         return figures | {"log": self._log()}
 
     def _tables(self) -> dict[str, Any]:
@@ -98,9 +114,23 @@ class ShopReplay(ShopResult):
             figures = in_hand, f"{line['total']:,}", str(line["banks"])
             rows.append([turn, line["roll"], line["play"], *figures])
         ending = f"after {counted(last, 'turn')}" + ("" if self.finished else ", unfinished")
+        ending += ", when the player quit" if self.quit else ""
+        ending += f", when it passed {MAX_DICE} dice and ran away" if self.ran_away else ""
         columns = ["Turn", "Roll", "Play", "In hand", "Total", "Banks"]
         return View(
             self._title(f"One game of {self.strategy}"),
             [("Total", f"{self.total:,} {ending}"), ("Seed", str(self.seed))],
             [Grid("Log", columns, rows, labels=3)],
         )
+
+
+def replay(solver: ShopSolver, strategy: ShopStrategy, seed: int | None) -> ShopReplay:
+    chosen, seed = solver.resolve(strategy), choose_seed(seed)
+    rng, name = stream(seed, 0), name_of(chosen)
+    if isinstance(chosen, PlayerMix):
+        (model,) = generator(rng).choices(*zip(*chosen, strict=True))
+        log = tuple(sitting_events(ModelPlanner(solver.economy, model), rng))
+        quits = bool(log[-1].after._ended) and not log[-1].after.done
+        return ShopReplay(solver.rules, model.name, seed, log, quits)
+    player = chosen if callable(chosen) else functools.partial(act, solver.planner(chosen))
+    return ShopReplay(solver.rules, name, seed, tuple(events(solver.economy, player, rng)))

@@ -13,7 +13,7 @@ from farkle_sim.core.text import bounds_text
 from farkle_sim.engines.push_your_luck.asymptote import EndlessError
 
 from ..exact.optimal import OptimalPlanner
-from ..solver import ShopSolver, ShopStrategy
+from ..solver import ShopSolver, ShopStrategy, expected_of
 from .base import ShopResult
 
 
@@ -104,16 +104,22 @@ def solution(solver: ShopSolver, strategy: ShopStrategy, workers: int | None) ->
     if callable(chosen) or chosen == "strong":
         raise InputError(f"{name_of(chosen)} has no exact worth; simulate it instead")
     try:
-        planner = solver.planner(chosen, workers)
+        planners = solver.planners(chosen, workers)
     except EndlessError as endless:
         return ShopSolution(solver.rules, str(chosen), str(endless), None, ())
     turns = solver.economy.turns
     if turns is None:
         raise InputError("an exact worth needs a turn limit; set shop.turn_limit, or simulate")
+    planner = planners[0][0]
+    if solver.economy.can_run_away and planner.wants_more_dice:
+        raise InputError(
+            "with no cap a game can run away, and so has no mean; set shop.max_extra_dice, or "
+            "simulate"
+        )
     if isinstance(planner, OptimalPlanner):
         curve = tuple(planner.bounds(limit) for limit in range(1, turns + 1))
         error = float(planner.solved.error[-1])
     else:
-        curve = tuple((planner.start(limit),) * 2 for limit in range(1, turns + 1))
+        curve = tuple((expected_of(planners, limit),) * 2 for limit in range(1, turns + 1))
         error = 2 * turns * planner.tie
     return ShopSolution(solver.rules, str(chosen), None, error, curve)

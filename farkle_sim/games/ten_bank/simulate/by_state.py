@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_sim.core.jit.arrays import Words
+from farkle_sim.core.jit.streams import generator
 from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.engines.generic.rollout import rollout
 from farkle_sim.games.farkle.rules.shop import MAX_TURNS
@@ -13,6 +14,7 @@ from farkle_sim.games.farkle.simulate.players import thrown
 
 from ..rules import Economy
 from ..state import Buy, ShopAction, ShopFunction, ShopState, new_game
+from ..strategies.people import ModelPlanner
 from .games import MOST_TURNS_PLAYED, ShopTally
 
 MOST_ROLLS = (
@@ -25,6 +27,10 @@ class ShopEvent(NamedTuple):
     before: ShopState
     what: ShopAction | tuple[int, ...]
     after: ShopState
+
+    @property
+    def is_roll(self) -> bool:
+        return self.before.phase == "roll" and not self.before._turn._rerolling
 
 
 def events(economy: Economy, strategy: ShopFunction, rng: Words) -> Iterator[ShopEvent]:
@@ -50,18 +56,41 @@ def events(economy: Economy, strategy: ShopFunction, rng: Words) -> Iterator[Sho
             return
 
 
+def sitting_events(planner: ModelPlanner, rng: Words) -> Iterator[ShopEvent]:
+    """The game of a person, up to its end or the turn after which they quit."""
+    limit, luck, rolls, turn = planner.economy.turns, generator(rng), 0, 1
+    last = min(limit, planner.most_turns) if limit else MOST_TURNS_PLAYED
+
+    def tired() -> bool:
+        return not limit and rolls >= planner.model.sitting
+
+    def choose(state: ShopState) -> ShopAction:
+        return planner.act(state, last - turn, tired(), luck)
+
+    for event in events(planner.economy, choose, rng):
+        yield event
+        rolls, turn = rolls + event.is_roll, event.turn
+        if event.after._ended and (tired() or turn == last):
+            return
+
+
 def play_by_state(economy: Economy, strategy: ShopFunction, rng: Words, count: int) -> ShopTally:
     keys = [ware.key for ware in economy.wares]
     purchases = np.zeros((economy.turns or 1, len(keys)), np.int64)
     totals, buyers, turns = [], np.zeros(len(keys), np.int64), 0
+    runaways = []
     for _ in range(count):
-        before = purchases.sum(axis=0)
+        before, rolls = purchases.sum(axis=0), 0
         for event in events(economy, strategy, rng):
+            rolls += event.is_roll
             if isinstance(event.what, Buy) and event.what.perk:
                 purchases[min(event.turn, len(purchases)) - 1, keys.index(event.what.perk)] += 1
         buyers += purchases.sum(axis=0) > before
         turns += event.turn
-        totals += [event.after.total] if event.after.done else []
-    return ShopTally(
-        count, Distribution.tally(np.array(totals, np.int64)), purchases, buyers, turns
-    )
+        if event.after.ran_away:
+            runaways.append((event.turn, rolls))
+        elif event.after.done:
+            totals.append(event.after.total)
+    when = map(Distribution.tally, np.array(runaways, np.int64).reshape(-1, 2).T.copy())
+    finished = Distribution.tally(np.array(totals, np.int64))
+    return ShopTally(count, finished, purchases, buyers, turns, *when)

@@ -17,7 +17,7 @@ from farkle_sim.games.farkle.strategies.following import follow
 
 from ..exact.optimal import OptimalPlanner
 from ..exact.turn import SharedTurnSolver
-from ..state import Buy, ShopAction, ShopState
+from ..state import Buy, ShopAction, ShopState, runaway_purchase
 from ..tables.planner import Planner, look_up
 from ..tables.values import LEAVE
 
@@ -103,6 +103,8 @@ def act(planner: Planner, state: ShopState) -> ShopAction:
         guide = planner.guide(left)
         offer = int(look_up(guide.buy, guide.axis, state.banks, holding, state.total))
         key = None if offer == LEAVE else economy.wares[planner.offers(left).ware[offer]].key
+        if key is None and planner.wants_more_dice:
+            return runaway_purchase(state)
         return Buy(key if key and state.can_buy(key) else None)
     if isinstance(planner, OptimalPlanner):
         value = turn_value(planner, state, state._turn)

@@ -14,6 +14,7 @@ import numpy as np
 from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.core.jit.kernel import kernel
 from farkle_sim.core.runtime.progress import progress
+from farkle_sim.engines.push_your_luck.forward import Outcome
 from farkle_sim.engines.push_your_luck.policy import Policy
 
 from ..rules import Ware
@@ -30,6 +31,11 @@ class TurnOutcomes(NamedTuple):
     chance: Floats
     ending: Ints
     score_index: Ints
+
+    @classmethod
+    def of(cls, outcome: Outcome) -> "TurnOutcomes":
+        score_indices, endings = np.nonzero(outcome.ended)
+        return cls(outcome.ended[score_indices, endings], endings.copy(), score_indices.copy())
 
 
 class _Settled(NamedTuple):

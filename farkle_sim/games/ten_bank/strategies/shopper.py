@@ -1,5 +1,6 @@
 """The simplest strategy: fixed thresholds and a shopping list."""
 
+import functools
 import itertools
 import math
 from collections.abc import Sequence
@@ -16,6 +17,8 @@ from farkle_sim.engines.push_your_luck.mdp import NEVER
 from farkle_sim.engines.push_your_luck.policy import Policy
 from farkle_sim.games.farkle.exact.plan import greedy_with_effects
 from farkle_sim.games.farkle.strategies.named import Thresholds
+from farkle_sim.games.farkle.tables.endings import endings
+from farkle_sim.games.farkle.tables.turn import CompiledTurn
 
 from ..rules import Economy, perk_names
 from ..tables.shared_turns import HoldingGroup, HoldingGroups, dice_mdp
@@ -72,6 +75,19 @@ def evaluate_seconds(economy: Economy, shopper: Shopper) -> float:
     return len(economy.holdings) * (0.007 + 1.7e-7 * (economy.most_banks + 1) * totals * turns)
 
 
+def _by_thresholds(turn: CompiledTurn, scores: tuple[int | None, ...]) -> Policy:
+    minimum, step = turn.config.rules.turn.minimum, turn.mdp.step
+    thresholds = [NEVER if s is None else ceil_div(max(s, minimum), step) for s in scores]
+    by_dice = np.array([0, *thresholds])
+    return greedy_with_effects(turn, by_dice[np.minimum(turn.dice, len(thresholds))])
+
+
+@functools.lru_cache(maxsize=32)
+def _outcomes(turn: CompiledTurn, scores: tuple[int | None, ...], node: int) -> TurnOutcomes:
+    """They do not depend on prices, so a search of those finds them here."""
+    return TurnOutcomes.of(outcome(turn.mdp, _by_thresholds(turn, scores), endings(turn), node, 20))
+
+
 class ShoppingListPlanner(FixedPolicyPlanner):
     """Playing it needs no table of values, and so no turn limit."""
 
@@ -81,9 +97,10 @@ class ShoppingListPlanner(FixedPolicyPlanner):
             list(map(economy.ware, shopper.buy)),
         )
         super().__init__(holding_groups, TotalAxis(holding_groups.grain), 1e-7, wanted)
-        self._scores = list(np.atleast_1d(np.array(shopper.bank_at, object)))
-        self._prices = TotalAxis(math.gcd(*(ware.price for ware in wanted)) or 1)
         self._policy = remembered(self._greedy)
+        self.wants_more_dice = sum(ware.dice for ware in wanted) > economy.most_extra
+        self._scores = tuple(np.atleast_1d(np.array(shopper.bank_at, object)))
+        self._prices = TotalAxis(math.gcd(*(ware.price for ware in wanted)) or 1)
         self._guide = remembered(self._buying)
         self._starts, self._latest = [float(economy.head_start)], self._value[0]
 
@@ -98,12 +115,7 @@ class ShoppingListPlanner(FixedPolicyPlanner):
         return self._starts[left]
 
     def _greedy(self, group: HoldingGroup) -> Policy:
-        minimum, step = self.economy.rules.turn.minimum, group.mdp.step
-        thresholds = [NEVER if s is None else ceil_div(max(s, minimum), step) for s in self._scores]
-        by_dice = np.array([0, *thresholds])
-        return greedy_with_effects(
-            group.turn, by_dice[np.minimum(group.turn.dice, len(thresholds))]
-        )
+        return _by_thresholds(group.turn, self._scores)
 
     def ways(self, group: HoldingGroup) -> int:
         return 1
@@ -112,9 +124,7 @@ class ShoppingListPlanner(FixedPolicyPlanner):
         return self._policy(group), 0
 
     def ends(self, group: HoldingGroup, way: int, node: int) -> TurnOutcomes:
-        ended = outcome(group.mdp, self._policy(group), group.endings, node, 20).ended
-        score_indices, endings = np.nonzero(ended)
-        return TurnOutcomes(ended[score_indices, endings], endings.copy(), score_indices.copy())
+        return _outcomes(group.turn, self._scores, node)
 
     def plans(self, left: int) -> Ints:
         return self.holding_groups.group_of[None, :, None] * MOST_WAYS

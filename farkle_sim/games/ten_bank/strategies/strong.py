@@ -29,6 +29,7 @@ from farkle_sim.engines.push_your_luck.policy import LinearValues, Policy, one_l
 from farkle_sim.engines.push_your_luck.rollout import NO_COUNTS, NO_GOALS, RollCounts, play_turns
 from farkle_sim.games.farkle.exact.plan import greedy_with_effects
 from farkle_sim.games.farkle.scoring.hands import Hands
+from farkle_sim.games.farkle.strategies.people import has_rescue
 from farkle_sim.games.farkle.tables.turn import Role
 
 from ..exact.optimal import why_unbounded
@@ -127,16 +128,10 @@ def _like_a_plain_turn(group: HoldingGroup, plain: MDP, minimum: int) -> Policy:
     best, turn = solve_for_points(plain, minimum, hurry=True), group.turn
     hands, dice = group.config.hands, np.minimum(turn.dice, group.dice)
     finer = plain.step / group.mdp.step
-    rescues = [
-        effect.meaning.rescue and not effect.min_turn_score for effect in group.effect_set.effects
-    ]
-    covered = np.array([any(itertools.compress(s, rescues)) for s in turn.charge_states])[
-        turn.charges_of
-    ]
     by_dice = best.bank_index[
         [Hands.of(group.config.dice).holding(group.config.dice[:n]) for n in range(group.dice + 1)]
     ]
-    never = covered | (by_dice[dice] == NEVER)
+    never = has_rescue(turn) | (by_dice[dice] == NEVER)
     bank_index = np.where(never, NEVER, np.ceil(by_dice[dice] % NEVER * finer).astype(np.int64))
     if (
         len(hands.kinds) > 1
@@ -161,7 +156,7 @@ def _sample(group: HoldingGroup, policy: Policy, lane: int, node: int) -> TurnOu
         turns, lanes = np.full(count, pack(0, node, PLAYING)), np.full(count, lane, np.int8)
         play_turns(
             mdp,
-            group.alias_tables,
+            group.turn.alias_tables,
             policy,
             group.most_rolls,
             stream(0, 0),
@@ -179,9 +174,6 @@ def _sample(group: HoldingGroup, policy: Policy, lane: int, node: int) -> TurnOu
         turns = play(count, NO_COUNTS)
     if len(finished(turns)) < len(turns):
         raise InputError(f"a turn of {group.dice} dice runs past {group.most_rolls:,} rolls")
-    endings = ending_of(mdp, turns)
-    ends, counts = np.unique(
-        score_index_of(turns) * len(group.endings.slopes) + endings, return_counts=True
-    )
-    score_indices, endings = np.divmod(ends, len(group.endings.slopes))
-    return TurnOutcomes(counts / len(turns), endings, score_indices)
+    ends = np.array([score_index_of(turns), ending_of(mdp, turns)])
+    (score_indices, endings), counts = np.unique(ends, axis=1, return_counts=True)
+    return TurnOutcomes(counts / len(turns), endings.copy(), score_indices.copy())

@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle_sim.core.jit.arrays import Floats, Ints
+from farkle_sim.core.jit.arrays import Array, Floats, Ints
 from farkle_sim.core.runtime.memo import remembered
 from farkle_sim.engines.push_your_luck.policy import Policy
+from farkle_sim.games.farkle.rules.shop import MAX_TURNS
 
 from ..rules import Ware
 from .shared_turns import HoldingGroup, HoldingGroups
 from .values import Continuation, ShopOffers, TotalAxis, continuation_from, offers
+
+NO_CHANCES = np.zeros((0, 0, 0, 0))
 
 
 class PlanBatch(NamedTuple):
@@ -25,6 +28,10 @@ class PlanBatch(NamedTuple):
 
 class Planner(ABC):
     """`left` is always the number of turns still to be played."""
+
+    sitting: int | None = None  # the rolls after which the player quits, with no turn limit
+    most_turns = MAX_TURNS  # that they play under one
+    wants_more_dice = True  # even with the most that can be held
 
     def __init__(
         self, holding_groups: HoldingGroups, axis: TotalAxis, tie: float, wanted: list[Ware] | None
@@ -56,9 +63,13 @@ class Planner(ABC):
         """The tables that play follows between turns."""
         return self.continuation(left)
 
+    def purchase_chances(self, left: int) -> Floats:
+        """[banks, holding, column, offer] for a random shopper; empty if `guide` decides."""
+        return NO_CHANCES
+
     def start(self, left: int) -> float:
         """The expected final total of a game with that turn limit."""
-        return self._start(self.value(left), self.economy.head_start)
+        return self._start(self.value(min(left, self.most_turns)), self.economy.head_start)
 
     def _start(self, value: Floats, total: int) -> float:
         """For a player who can spend that `total`."""
@@ -69,5 +80,13 @@ class Planner(ABC):
 
 def look_up(table: Ints | Floats, axis: TotalAxis, banks: int, holding: int, total: int) -> float:
     """From a [banks, holding, column] table, whose last banks and column stand for any more."""
-    place = np.minimum((banks, holding, total // axis.grain), np.subtract(table.shape, 1))
-    return float(table[tuple(place)])
+    return float(look_up_all(table, axis, banks, holding, total))
+
+
+def look_up_all(
+    table: Array, axis: TotalAxis, banks: Ints | int, holding: Ints | int, total: Ints | int
+) -> Array:
+    """`look_up` for whole arrays of states."""
+    places = zip((banks, holding, total // axis.grain), table.shape, strict=False)
+    found: Array = table[tuple(np.minimum(place, size - 1) for place, size in places)]
+    return found

@@ -2,23 +2,27 @@
 
 import functools
 import math
+import weakref
+from collections.abc import MutableMapping
 
 import numpy as np
 
-from farkle_sim.core.jit.alias_tables import AliasTables, build_alias_tables
 from farkle_sim.core.jit.arrays import Bools, Ints
-from farkle_sim.engines.push_your_luck.asymptote import most_gain
 from farkle_sim.engines.push_your_luck.endings import Endings
 from farkle_sim.engines.push_your_luck.mdp import MDP
 from farkle_sim.engines.push_your_luck.rollout import roll_cap
 from farkle_sim.games.farkle.scoring.effect_set import Charges
 from farkle_sim.games.farkle.scoring.roll_classes import plain_roll_classes
+from farkle_sim.games.farkle.scoring.turn_config import TurnConfig
 from farkle_sim.games.farkle.tables.effect_turn import effect_turn, require_fit
 from farkle_sim.games.farkle.tables.endings import endings
 from farkle_sim.games.farkle.tables.plain_turn import plain_mdp
 from farkle_sim.games.farkle.tables.turn import CompiledTurn, Role
 
 from ..rules import Economy, Holding
+
+# Games that differ only in their prices, or in who plays them, share their turns.
+_in_use: MutableMapping[TurnConfig, CompiledTurn] = weakref.WeakValueDictionary()
 
 
 class HoldingGroup:
@@ -35,7 +39,7 @@ class HoldingGroup:
 
     @functools.cached_property
     def turn(self) -> CompiledTurn:
-        return effect_turn(self.config)
+        return _in_use.get(self.config) or _in_use.setdefault(self.config, effect_turn(self.config))
 
     @property
     def mdp(self) -> MDP:
@@ -47,13 +51,9 @@ class HoldingGroup:
         found: Ints = nodes[(nodes >= 0) & (self.turn.dice[nodes] == dice)]
         return found
 
-    @functools.cached_property
-    def alias_tables(self) -> AliasTables:
-        return build_alias_tables(self.mdp.chance, self.mdp.class_offsets)
-
-    @functools.cached_property
+    @property
     def most_gain(self) -> float:
-        return most_gain(self.mdp)
+        return self.turn.most_gain
 
     @property
     def most_rolls(self) -> int:

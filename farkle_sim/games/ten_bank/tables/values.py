@@ -60,6 +60,8 @@ def offers(economy: Economy, turns_left: int, wanted: Sequence[Ware] | None = No
         return -1 if more is None else economy.number[more]
 
     def most_banks(ware: Ware) -> int:
+        if ware.key in economy.withheld:
+            return 0
         if turns_left == 0 or not ware.only_banks:
             return turns_left and 2**31
         return min(1 if economy.can_wait(ware) or wanted else turns_left, turns_left - 1)
@@ -77,22 +79,36 @@ def without(offers: ShopOffers, ware: int) -> ShopOffers:
 
 
 def continuation_from(
-    value: Floats, offers: ShopOffers, axis: TotalAxis, tie: float
+    value: Floats, offers: ShopOffers, axis: TotalAxis, tie: float, felt: Ints | None = None
 ) -> Continuation:
-    """From `value[banks, holding, column]` at the start of the next turn."""
+    """From `value[banks, holding, column]` at the start of the next turn.
+
+    `felt` is what each offer takes off the value, if that is not its price.
+    """
     columns = offers.price // axis.grain if axis.up else ceil_div(offers.price, axis.grain)
+    offers = offers if felt is None else offers._replace(price=felt)
     # With unlimited money, a player buys some basket. That much more than before is enough here
     # too.
     _, _, basket = _visit(value[:, :, -1:].copy(), offers, columns, tie)
-    require_room(
-        f"a table of {value.shape[2] + basket:,} totals",
-        size=value[:, :, 0].size * (value.shape[2] + basket) * 40,
-        fix="use lower or rounder prices, or leave the perk out of shop.for_sale",
-    )
-    both = np.empty((2, *value.shape[:2], value.shape[2] + basket))
-    both[FARKLE] = np.pad(value, ((0, 0), (0, 0), (0, basket)), "edge")
+    both = np.empty((2, *value.shape[:2], require_columns(value, value.shape[2] + basket)))
+    both[FARKLE] = widened(value, both.shape[3])
     both[BANK], buy, _ = _visit(both[FARKLE], offers, columns, tie)
     return Continuation(both, buy, axis, offers.banks_spent)
+
+
+def require_columns(value: Floats, columns: int, tables: int = 5) -> int:
+    """Refuse so many tables like `value`, with those columns, if they would not fit."""
+    require_room(
+        f"a table of {columns:,} totals",
+        size=value[:, :, 0].size * columns * 8 * tables,
+        fix="use lower or rounder prices, or leave the perk out of shop.for_sale",
+    )
+    return columns
+
+
+def widened(value: Floats, columns: int) -> Floats:
+    """The same [banks, holding, column] table, with more columns."""
+    return np.pad(value, ((0, 0), (0, 0), (0, columns - value.shape[2])), "edge")
 
 
 @kernel

@@ -10,7 +10,8 @@ from farkle_sim.core.limits import whole
 from farkle_sim.core.output.kinds import ScoreSimulation
 from farkle_sim.core.output.view import View
 from farkle_sim.core.parsing.names import name_of
-from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed, choose_workers, run_batch
+from farkle_sim.core.people.model import PlayerMix, shares_of
+from farkle_sim.core.runtime.batch import MAX_SAMPLES, choose_seed, choose_workers, mixed, run_batch
 from farkle_sim.core.runtime.cluster import Rebuilt
 from farkle_sim.core.stats.estimate import Estimate, stop_at
 from farkle_sim.core.text import counted
@@ -18,7 +19,7 @@ from farkle_sim.core.text import counted
 from ..rules.schema import YahtzeeRules
 from ..simulate.by_state import play_by_state
 from ..simulate.games import play_games
-from ..solver import YahtzeeSolver, solver_for, strategy_name
+from ..solver import YahtzeeSolver, built_in, solver_for
 from ..tables.card import CompiledCard, YahtzeeTally
 from .solution import Scored, Strategy
 
@@ -36,7 +37,7 @@ class YahtzeeSimulation(Scored, ScoreSimulation):
 
     seed: int
     _counts: YahtzeeTally
-    _built_in: bool  # the strategy is
+    _built_in: str | PlayerMix | None  # the strategy, unless it is a function
 
     @property
     def _tally(self) -> YahtzeeTally:
@@ -48,7 +49,7 @@ class YahtzeeSimulation(Scored, ScoreSimulation):
         found = _mean(self._solver.card, self._counts)
         if found.has_interval or not self._built_in:
             return found
-        return Estimate.of_known(self.distribution, self._solver.exact(self.strategy).scores)
+        return Estimate.of_known(self.distribution, self._solver.exact(self._built_in).scores)
 
     @property
     def games(self) -> int:
@@ -73,11 +74,12 @@ def simulate(
 ) -> YahtzeeSimulation:
     count = None if games is None else whole("games", games, 1, MAX_SAMPLES)
     precise, seed, workers = stop_at(precision), choose_seed(seed), choose_workers(workers)
+    chosen = None
     if callable(strategy):
         chunk, default, workers = CHUNK_BY_STATE, DEFAULT_GAMES_BY_STATE, 1
     else:
-        strategy = strategy_name(strategy)
-        solver.tables(strategy, workers)
+        strategy = chosen = built_in(strategy)
+        solver.tables(shares_of(chosen)[0][0], workers)
         chunk, default = CHUNK, DEFAULT_GAMES
     tally = run_batch(
         Rebuilt(_player, solver.rules, strategy),
@@ -88,9 +90,7 @@ def simulate(
         workers=workers,
         enough=precise and (lambda tally: precise(tally.scores, _mean(solver.card, tally))),
     )
-    return YahtzeeSimulation(
-        solver.rules, name_of(strategy), solver, seed, tally, not callable(strategy)
-    )
+    return YahtzeeSimulation(solver.rules, name_of(strategy), solver, seed, tally, chosen)
 
 
 def largest_prize(card: CompiledCard) -> int:
@@ -106,4 +106,8 @@ def _player(rules: YahtzeeRules, strategy: Strategy) -> Callable[[Words, int], Y
     solver = solver_for(rules)
     if callable(strategy):
         return functools.partial(play_by_state, solver.card, strategy)
-    return functools.partial(play_games, solver.card, solver.tables(strategy))
+    plays = [
+        (functools.partial(play_games, solver.card, solver.tables(each)), share)
+        for each, share in shares_of(built_in(strategy))
+    ]
+    return functools.partial(mixed, plays, YahtzeeTally.merged)

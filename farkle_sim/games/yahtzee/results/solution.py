@@ -12,15 +12,16 @@ from farkle_sim.core.errors import InputError
 from farkle_sim.core.output.kinds import Solution, quantiles, spread_text
 from farkle_sim.core.output.result import Plot
 from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.people.model import People, PlayerMix
 from farkle_sim.core.stats.distribution import Distribution
 from farkle_sim.core.text import number, percent, spaced
 
-from ..solver import YahtzeeSolver, strategy_name
+from ..solver import YahtzeeSolver, built_in
 from ..state.game_state import Faces, YahtzeeState, new_game
 from ..tables.card import YahtzeeTally
 from .base import YahtzeeResult, in_words
 
-Strategy = str | Callable[[YahtzeeState], Faces | str]
+Strategy = str | People | Callable[[YahtzeeState], Faces | str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,15 +82,16 @@ class YahtzeeSolution(Solution, Scored):
 
     expected: float
     _in_full: bool  # whether the distribution is shown
+    _chosen: str | PlayerMix = "optimal"
 
     @property
     def _tally(self) -> YahtzeeTally:
-        return self._solver.exact(self.strategy)
+        return self._solver.exact(self._chosen)
 
     @functools.cached_property
     def openings(self) -> list[dict[str, Any]]:
         """For each first roll of the game, the likeliest first, what to do with it."""
-        advisor, start = self._solver.advisor(self.strategy), new_game(self._solver.card)
+        advisor, start = self._solver.advisor(self._chosen), new_game(self._solver.card)
         return [
             {
                 "roll": spaced(roll),
@@ -107,7 +109,7 @@ class YahtzeeSolution(Solution, Scored):
         return super()._tables() | {"openings": self.openings}
 
     def _view(self) -> View:
-        title = self._title(f"{self.strategy.capitalize()} play")
+        title = self._title(f"{self.strategy[:1].upper()}{self.strategy[1:]} play")
         facts = [("Expected", f"{number(self.expected, 4)} points"), self._method_fact()]
         if self._in_full:
             return View(title, [facts[0], self._spread_fact(), facts[1]], [self._box_grid()])
@@ -119,6 +121,6 @@ class YahtzeeSolution(Solution, Scored):
 def evaluate(solver: YahtzeeSolver, strategy: Strategy) -> YahtzeeSolution:
     if callable(strategy):
         raise InputError("only a built-in strategy has an exact score; simulate a function")
-    name = strategy_name(strategy)
+    name = built_in(strategy)
     expected = solver.expected if name == "optimal" else solver.exact(name).scores.mean
-    return YahtzeeSolution(solver.rules, name, solver, expected, True)
+    return YahtzeeSolution(solver.rules, str(name), solver, expected, True, name)

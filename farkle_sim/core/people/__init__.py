@@ -1,0 +1,1 @@
+"""Models of people, which every game takes as a strategy."""

@@ -1,0 +1,1 @@
+"""Playtest logs: reading them, reviewing their players, and fitting models to those."""

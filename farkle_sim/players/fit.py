@@ -1,0 +1,320 @@
+"""Fitting a model to each player of a playtest, and to the whole group."""
+
+import functools
+import itertools
+import math
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from farkle_sim.core.errors import InputError
+from farkle_sim.core.jit.arrays import Floats, Ints, sums
+from farkle_sim.core.output.folder import Saved
+from farkle_sim.core.output.result import Method, Plot, RuledResult
+from farkle_sim.core.output.view import Grid, View
+from farkle_sim.core.parsing.names import plain_name
+from farkle_sim.core.people.files import FILE, players_toml
+from farkle_sim.core.people.model import PlayerMix, PlayerModel
+from farkle_sim.core.runtime.batch import choose_workers, in_order
+from farkle_sim.core.runtime.progress import progress, still_working
+from farkle_sim.core.stats.estimate import Estimate
+from farkle_sim.core.text import counted, listed, number
+from farkle_sim.engines.push_your_luck.forward import outcome
+from farkle_sim.engines.push_your_luck.mdp import farkle_chance
+from farkle_sim.games.farkle.rules.schema import Rules
+from farkle_sim.games.farkle.strategies.people import model_plan
+
+from . import likelihood
+from .judging import judge
+from .likelihood import Choices, Counts, choices_in, is_a_choice, most_likely, numbers_of
+from .per_turn import SLIP, means
+from .playtest import Playtest, Source, read_playtest
+from .shopping import shopping_numbers
+from .yardsticks import could_finish, for_points
+
+MOST_FITTED = 2000  # players with a model of their own
+ONE_TURN_IN = 5  # is held out
+AGREES = 3  # standard errors
+CLOSE = 0.05  # a miss of this share is no fault, however long the log
+FEWEST_TRIED = 20
+FAR_FROM_TARGET = 4  # turns
+NEGLIGIBLE = 1e-8
+SHOWN = 30
+GROUP = "everyone"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PlayerFit(RuledResult[Rules]):
+    """From `fit`. `save` writes the models as `players.toml`.
+
+    Attributes:
+        players: For each, their `name` and `turns`; the `expected` points and `farkle` rate of a
+            turn under their `model`; 95% `intervals` of all those; and the `held_out` check.
+        group: The same for one model of all their turns together.
+        models: Each `PlayerModel` by name, the group's included.
+        mix: The players together, each with an equal share.
+        log: The name of the file.
+    """
+
+    log: str
+    players: list[dict[str, Any]]
+    group: dict[str, Any]
+    _remarks: list[str]
+
+    @property
+    def method(self) -> Method:
+        return "estimated"
+
+    @functools.cached_property
+    def models(self) -> dict[str, PlayerModel]:
+        rows = *self.players, self.group
+        return {row["name"]: PlayerModel.read(row["model"] | {"name": row["name"]}) for row in rows}
+
+    @property
+    def mix(self) -> PlayerMix:
+        return PlayerMix([(self.models[row["name"]], 1) for row in self.players], self.log)
+
+    def _data(self) -> dict[str, Any]:
+        return self._figures("players group log")
+
+    def _tables(self) -> dict[str, Any]:
+        return {"fit": list(map(_flat, [*self.players, self.group]))}
+
+    def _files(self) -> dict[str, str | None]:
+        shares = [(model, int(name != self.group["name"])) for name, model in self.models.items()]
+        return {FILE: Saved(players_toml(shares))}
+
+    @property
+    def _shown_rows(self) -> list[dict[str, Any]]:
+        return [*self.players[:SHOWN], *([self.group] if self.players[1:] else [])]
+
+    def _plots(self) -> dict[str, Plot]:
+        from farkle_sim.core.plots.bars import ranking
+
+        names = [row["name"] for row in self._shown_rows]
+        means = np.array([row["expected"] for row in self._shown_rows])
+        low, high = np.array([row["intervals"]["expected"] for row in self._shown_rows]).T
+        title, unit = self._title(f"The players of {self.log}"), "Points a turn, with 95% intervals"
+        return {"fit": lambda ax: ranking(ax, names, means, title, unit, "{:,.0f}", (low, high))}
+
+    def _notes(self) -> list[str]:
+        poor = [row["name"] for row in self.players if row["held_out"]["agrees"] is False]
+        misses = f"The model misses on held-out turns for {listed(poor[:8])}" + (
+            " and others" * len(poor[8:9])
+        )
+        hidden = f"{counted(len(self.players) - SHOWN, 'more player')}: see --json or --out."
+        return self._remarks + [f"{misses}."] * bool(poor) + [hidden] * (len(self.players) > SHOWN)
+
+    def _view(self) -> View:
+        def told(row: dict[str, Any], key: str, form: str) -> str:
+            low, high = row["intervals"][key]
+            spread = "" if math.isnan(low) else f" ({low:{form}} to {high:{form}})"
+            return f"{(row | row['model'])[key]:{form}}{spread}"
+
+        worths, numbers, checks = [], [], []
+        for row in self._shown_rows:
+            name, held = row["name"], row["held_out"]
+            worths.append(
+                [
+                    name,
+                    f"{row['turns']:,}",
+                    told(row, "expected", ",.0f"),
+                    told(row, "farkle", ".0%"),
+                ]
+            )
+            caution = " ".join(number(each, 2) for each in row["model"]["caution"])
+            numbers.append([name, told(row, "noise", ".2f"), told(row, "keep_all", ".0%"), caution])
+            if held["choices"]:
+                checks.append(
+                    [
+                        name,
+                        f"{held['choices']:,}",
+                        f"{held['accuracy']:.0%}",
+                        f"{held['accuracy_of_best_play']:.0%}",
+                        f"{held['bank_rate']:.0%}, {held['predicted_bank_rate']:.0%}",
+                        {True: "yes", False: "no", None: "too few"}[held["agrees"]],
+                    ]
+                )
+        heads = [
+            "Player",
+            "Choices",
+            "Model right",
+            "Best play right",
+            "Banks: seen, foreseen",
+            "Agrees",
+        ]
+        grids = [
+            Grid("A turn of each model", ["Player", "Turns", "Points", "Farkles"], worths),
+            Grid(
+                "Their numbers",
+                ["Player", "Noise", "Keeps all", "Caution with 1, 2, ... dice"],
+                numbers,
+            ),
+            Grid(
+                f"A check: fitted without every {ONE_TURN_IN}th turn, and tried on those",
+                heads,
+                checks,
+            ),
+        ]
+        facts = [("Method", "estimated by maximum likelihood, with 95% intervals")]
+        return View(
+            self._title(f"Models fitted to {self.log}"), facts, [g for g in grids if g.rows]
+        )
+
+
+def _flat(row: dict[str, Any]) -> dict[str, Any]:
+    """As columns."""
+    flat = {"name": row["name"], "turns": row["turns"]}
+    for key, value in ({key: row[key] for key in ("expected", "farkle")} | row["model"]).items():
+        if key == "caution":
+            flat |= {f"caution_{dice}": each for dice, each in enumerate(value, 1)}
+        else:
+            ends = zip((f"{key}_low", f"{key}_high"), row["intervals"].get(key, ()), strict=False)
+            flat |= {key: value, **dict(ends)}
+    return flat | {f"held_out_{key}": value for key, value in row["held_out"].items()}
+
+
+def fit(log: str | PathLike[str], rules: Source = None, *, workers: int | None = None) -> PlayerFit:
+    """Fit a `PlayerModel` to each player of a Farkle log, and one to the whole group.
+
+    Args:
+        log: As for `review`.
+        rules: As for `review`.
+        workers: How many cores to use; by default all. It never changes the result.
+
+    Example:
+        >>> fitted = fs.fit(fs.sample_log())
+        >>> round(fs.Farkle().evaluate(fitted.models["timid"]).expected)
+        0
+    """
+    played, cores = read_playtest(log, rules), choose_workers(workers)
+    choices, turns = choices_in(played), np.bincount(played.turns.player)
+    if not is_a_choice(choices).any():
+        raise InputError(
+            f"{played.name} has no roll with a choice to make, so there is nothing to fit"
+        )
+    fitted = np.sort(np.argsort(-turns, kind="stable")[:MOST_FITTED])
+    number_of = np.full(len(turns), -1)
+    number_of[fitted] = range(len(fitted))
+    *names, group_name = _distinct([*(played.players[player] for player in fitted), GROUP])
+    with progress("Fitting", None):
+        jobs = (names, number_of[played.turns.player]), ([group_name], 0 * played.turns.player)
+        players, (group,) = in_order(functools.partial(_fits, played, choices), jobs, min(cores, 2))
+    notes = list(played.notes)
+    if len(fitted) < len(turns):
+        notes.append(
+            f"Only the {MOST_FITTED:,} players with the most turns have a model of their own."
+        )
+    unseen = "`sitting`" if played.shop else "`foresight`, `hoarding` and `sitting`"
+    notes.append(
+        f"This log cannot show {unseen}, so the models take {'it' if played.shop else 'those'} from regular."
+    )
+    return PlayerFit(played.rules, played.name, players, group, notes)
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """As a file of players needs them: one line each, and none alike but for its spelling."""
+    found: dict[str, str] = {}
+    for name in (
+        " ".join("".join(filter(str.isprintable, n.replace("\n", " "))).split())[:190] or "player"
+        for n in names
+    ):
+        numbered = itertools.chain([name], (f"{name} {n}" for n in itertools.count(2)))
+        free = next(each for each in numbered if plain_name(each) not in found)
+        found[plain_name(free)] = free
+    return list(found.values())
+
+
+def _fits(log: Playtest, choices: Choices, names: list[str], owner: Ints) -> list[dict[str, Any]]:
+    """`owner` says whose each turn is, or -1 for nobody's."""
+    count, dice, turns = len(names), log.rules.dice_count, np.bincount(owner[owner >= 0])
+    telling = is_a_choice(choices)[log.decision] & ~could_finish(log) & (owner[log.turn] >= 0)
+    if log.kind == "match" and log.rules.match.opening > log.rules.turn.minimum:
+        telling &= log.turns.total[log.turn] > 0
+    held = _place_among_own(owner)[log.turn] % ONE_TURN_IN == ONE_TURN_IN - 1
+    every, trained, tried = (
+        Counts.of(owner[log.turn[rolls]], log.decision[rolls], count)
+        for rolls in (telling, telling & ~held, telling & held)
+    )
+    trial = most_likely(choices, trained, dice).parameters
+    checks, mode = likelihood.check(choices, tried, trial), most_likely(choices, every, dice, trial)
+    n_tried = sums(np.repeat(np.arange(count), np.diff(tried.offsets)), tried.times, count)
+    models = [numbers_of(parameters) for parameters in mode.parameters]
+    if log.shop:
+        models = [
+            own | shop
+            for own, shop in zip(models, shopping_numbers(log, models, owner), strict=True)
+        ]
+    rows, seen = [], _seen(log, owner, count)
+    for n, name in enumerate(names):
+        plan = model_plan(log.solver.valued, PlayerModel.read(models[n]))
+        turn = outcome(plan.mdp, plan.policy, plan.ends, plan.turn.start(), negligible=NEGLIGIBLE)
+        figures = {"expected": turn.distribution.mean, "farkle": turn.farkle}
+        low, high = numbers_of(mode.low[n]), numbers_of(mode.high[n])
+        intervals = {key: (low[key], high[key]) for key in low}
+        intervals["caution"] = list(zip(low["caution"], high["caution"], strict=True))
+        spans = {key: _spanning(seen[key][n], value) for key, value in figures.items()}
+        rows.append(
+            {"name": name, "turns": int(turns[n]), **figures, "model": models[n]}
+            | {"intervals": spans | intervals, "held_out": _held_out(checks[n], int(n_tried[n]))}
+        )
+        still_working()
+    return rows
+
+
+def _place_among_own(owner: Ints) -> Ints:
+    """[turn] counted from 0 for each player."""
+    order, places = np.argsort(owner, kind="stable"), np.zeros_like(owner)
+    places[order] = np.arange(len(owner)) - np.searchsorted(owner[order], owner[order])
+    return places
+
+
+def _seen(log: Playtest, owner: Ints, count: int) -> dict[str, list[Estimate]]:
+    """Estimates that need no model, and have the luck of the dice taken out.
+
+    A turn is worth best play's less what its choices lost, and farkles as often as its rolls could.
+    They count the turns that had no perk and no end of a match in reach.
+    """
+    lost = sums(log.turn, judge(log, for_points(log, with_penalty=False)).loss)
+    found, risk = log.decisions, np.zeros(len(log.decisions.node))
+    for group, turn in enumerate(log.compiled):
+        risk[found.group == group] = farkle_chance(turn.mdp)[found.node[found.group == group]]
+    plain = owner >= 0
+    if log.shop:
+        plain &= log.turns.holding == log.shop.economy.number[log.shop.economy.empty]
+    if log.kind == "match":
+        room = log.rules.match.target - FAR_FROM_TARGET * log.solver.best.expected
+        plain &= np.maximum(log.turns.total, log.turns.rival) < room
+    points, farkles = log.solver.best.expected - lost, sums(log.turn, risk[log.decision])
+    return {
+        "expected": means(owner[plain], points[plain], count, SLIP * log.solver.turn.roll_points),
+        "farkle": means(owner[plain], farkles[plain], count, SLIP / 2),
+    }
+
+
+def _spanning(seen: Estimate, fitted: float) -> tuple[float, float]:
+    """An interval that needs no model, stretched to hold the model's figure."""
+    return float(np.clip(seen.low, 0, fitted)), float(np.maximum(seen.high, fitted))
+
+
+def _held_out(found: Floats, choices: int) -> dict[str, Any]:
+    """The model agrees if it foresaw how often they banked, and how much they lost."""
+    hits, best_hits, loss, loss_foreseen, loss_variance, banks, banks_foreseen, banks_variance = (
+        found.tolist()
+    )
+    room = choices or math.nan
+    close = (
+        abs(banks - banks_foreseen) <= AGREES * math.sqrt(banks_variance + 1) + CLOSE * banks
+        and abs(loss - loss_foreseen)
+        <= AGREES * math.sqrt(max(loss_variance, 0) + SLIP) + CLOSE * loss
+    )
+    return {
+        "choices": choices,
+        "accuracy": hits / room,
+        "accuracy_of_best_play": best_hits / room,
+        "bank_rate": banks / room,
+        "predicted_bank_rate": banks_foreseen / room,
+        "agrees": close if choices >= FEWEST_TRIED else None,
+    }

@@ -1,0 +1,189 @@
+"""What the choices of a log are measured against: best play for points, to win, or for the game."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from farkle_sim.core.arithmetic import ceil_div
+from farkle_sim.core.errors import InputError
+from farkle_sim.core.jit.arrays import Bools, Floats, Ints, groups
+from farkle_sim.core.jit.lanes import LANES
+from farkle_sim.engines.push_your_luck.mdp import BANK, FARKLE, MDP
+from farkle_sim.engines.push_your_luck.policy import Policy
+from farkle_sim.games.farkle.exact.plan import ValuedTurn
+from farkle_sim.games.farkle.exact.target import goal_policy
+from farkle_sim.games.match.exact.equilibrium import Equilibrium
+from farkle_sim.games.match.exact.fixed_point import Block
+from farkle_sim.games.match.rules import Lineup
+from farkle_sim.games.match.solver import MatchSolver
+from farkle_sim.games.ten_bank.exact.optimal import OptimalPlanner
+from farkle_sim.games.ten_bank.strategies.people_turns import valued_turn
+from farkle_sim.games.ten_bank.tables.planner import look_up_all
+
+from .playtest import Playtest
+
+
+class Batch(NamedTuple):
+    """Turns of the log whose values one policy holds, each in a lane."""
+
+    turns: Ints
+    lanes: Ints
+    mdp: MDP
+    values: Callable[[], Policy]
+
+
+class Yardstick(NamedTuple):
+    about: str  # completes "best play ..."
+    batches: Iterator[Batch]
+    points: float = 1.0  # that one unit of its values stands for
+    visit_losses: Floats | None = None  # [visit to the shop]
+    skips_finishes: bool = False  # whether a roll that could reach the target is left out
+
+
+def valued_turns(log: Playtest) -> list[ValuedTurn]:
+    """[group] played for its own points, as a model of a person does."""
+    return list(map(valued_turn, log.compiled)) if log.shop else [log.solver.valued]
+
+
+def group_of_turns(log: Playtest) -> Ints:
+    group = np.zeros(len(log.turns.player), np.int64)
+    group[log.turn] = log.decisions.group[log.decision]
+    return group
+
+
+def could_finish(log: Playtest) -> Bools:
+    """[roll] in a match, whether it could reach the target, or a rival already has."""
+    found, target = log.decisions, log.rules.match.target
+    most = found.score_index.copy()
+    np.maximum.at(
+        most, np.repeat(np.arange(len(most)), np.diff(found.keep_offsets)), found.keep_score_index
+    )
+    reach = log.turns.total[log.turn] + most[log.decision] * log.solver.mdp.step
+    finishing: Bools = (np.maximum(reach, log.turns.rival[log.turn]) >= target) & (
+        log.kind == "match"
+    )
+    return finishing
+
+
+def for_points(log: Playtest, why: str = "", with_penalty: bool = True) -> Yardstick:
+    def batches() -> Iterator[Batch]:
+        values = [valued.values for valued in valued_turns(log)]
+        if with_penalty and log.rules.turn.third_farkle_penalty:
+            values, keys = [play.values() for play in log.solver.long_run.plays], log.turns.streak
+        else:
+            keys = group_of_turns(log)
+        for key, turns in groups(keys):
+            mdp = log.compiled[key if log.shop else 0].mdp
+            yield Batch(turns, 0 * turns, mdp, functools.partial(Policy._make, values[key]))
+
+    return Yardstick(f"for the points of each turn{why}", batches(), skips_finishes=True)
+
+
+def best_yardstick(log: Playtest, workers: int | None) -> Yardstick:
+    """That of the whole game, where it can be solved."""
+    if log.kind == "match":
+        return _to_win(log, workers)
+    if log.shop and log.shop.resolve("best") == "optimal" and log.rules.shop.turns:
+        with contextlib.suppress(InputError):
+            if (best := log.shop.optimal(workers)).exact:
+                return _for_the_game(log, best)
+    return for_points(log, ", since the whole game cannot be solved" if log.shop else "")
+
+
+def _to_win(log: Playtest, workers: int | None) -> Yardstick:
+    """Chances become points at the rate that holds at the start of the match."""
+    lineup, (own, rival) = Lineup.of(log.rules, 2), (log.turns.total, log.turns.rival)
+    over = (own >= lineup.target) | ((rival >= lineup.target) & (not lineup.final_round))
+    if over.any():
+        raise InputError(
+            f"{log.name}: line {log.line[np.argmax(over[log.turn])]}: a total has already reached the "
+            f"target of {lineup.target:,}; if the match has another, set match.target"
+        )
+    solver = MatchSolver(lineup)
+    why = solver.why_not_exact or ("it has relics" if log.rules.relics else None)
+    grain = 1 if why else solver.space(solver.start.totals).grain[0]
+    if not why and (
+        (own % grain).any() or (rival % grain).any() or min(own.min(), rival.min()) < 0
+    ):
+        why = f"its totals are not all multiples of {grain}"
+    if why:
+        return for_points(log, f", since the match has no exact solution: {why}")
+    best = solver.equilibrium(solver.start, workers)
+    a_turn = min(ceil_div(round(log.solver.best.expected) + 1, grain), best.space.count[0] - 1)
+    gain = float(best.wins[0][0, 0, a_turn, 0] - best.wins[0][0, 0, 0, 0])
+    points = a_turn * grain / gain if gain > 0 else lineup.target
+    about = (
+        f"to win, where 1% of a win counts as {points / 100:,.0f} points, as it does at the start"
+    )
+    return Yardstick(about, _match_batches(log, best), points)
+
+
+def _match_batches(log: Playtest, best: Equilibrium) -> Iterator[Batch]:
+    """A player who must open has done so once their total is above 0."""
+    space, (own, rival) = best.space, (log.turns.total, log.turns.rival)
+    player, mdp, grain = space.players[0], log.solver.mdp, space.grain[0]
+    chasing = rival >= space.lineup.target
+    unopened, rival_unopened = ((total == 0) & player.must_open for total in (own, rival))
+
+    def values(key: int, mine: Ints, theirs: Ints) -> Policy:
+        if key & 4:
+            least = player.least(bool(key & 1))
+            return goal_policy(
+                space.turn(0, 0),
+                space.ends(0, 0),
+                least,
+                np.resize(theirs - mine, LANES) * grain,
+                0.5,
+            )
+        return best.policy(0, 0, Block(mine, theirs, key & 1, key >> 1))
+
+    for key, turns in groups(unopened + 2 * rival_unopened + 4 * chasing):
+        states, which = np.unique(
+            np.array([own[turns], rival[turns]]) // grain, axis=1, return_inverse=True
+        )
+        for block, some in groups(which.ravel() // LANES):
+            mine, theirs = states[:, block * LANES :][:, :LANES]
+            lanes = which.ravel()[some] % LANES
+            yield Batch(turns[some], lanes, mdp, functools.partial(values, key, mine, theirs))
+
+
+def _for_the_game(log: Playtest, best: OptimalPlanner) -> Yardstick:
+    visits, losses = log.visits, np.zeros(len(log.visits.player))
+    for left, some in groups(visits.turns_left):
+        _, _, _, total, banks, holding, *after = (field[some] for field in visits)
+        later = best.continuation(left).value
+        losses[some] = (
+            look_up_all(later[BANK], best.axis, banks, holding, total)
+            + total
+            - look_up_all(later[FARKLE], best.axis, after[1], after[2], after[0])
+            - after[0]
+        )
+    about = "of the whole ten-bank game, purchases included"
+    return Yardstick(about, _shop_batches(log, best), 1.0, np.where(losses > best.tie, losses, 0))
+
+
+def _shop_batches(log: Playtest, best: OptimalPlanner) -> Iterator[Batch]:
+    for left, turns in groups(log.turns.turns_left):
+        state = log.turns.banks[turns], log.turns.holding[turns], log.turns.total[turns]
+        plans, which = np.unique(
+            look_up_all(best.plans(left), best.axis, *state), return_inverse=True
+        )
+        order, first = np.argsort(which, kind="stable"), 0
+        for group, lanes, policy in best.batches(left, plans):
+            some = order[slice(*np.searchsorted(which[order], [first, first + len(lanes)]))]
+            slopes = group.endings.slopes * group.mdp.step
+            yield Batch(
+                turns[some],
+                which[some] - first,
+                group.mdp,
+                functools.partial(_with_slopes, policy, slopes),
+            )
+            first += len(lanes)
+
+
+def _with_slopes(make: Callable[[], Policy], slopes: Floats) -> Policy:
+    policy = make()
+    return policy._replace(habits=policy.habits._replace(bank_slope=slopes))
