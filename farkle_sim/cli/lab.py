@@ -9,12 +9,14 @@ from farkle_sim.core.errors import InputError, shown
 from farkle_sim.core.registry import GAMES
 
 from .options import (
+    PEOPLE,
     GamesOption,
     OutOption,
     RulesOption,
     Seeded,
     SetOption,
     command,
+    counting,
     named_or_loaded,
     say,
     settings,
@@ -37,15 +39,20 @@ def _effort(
     how: Seeded,
     games: GamesOption = None,
     strategy: Annotated[
-        str | None, typer.Option(metavar="NAME", help="One of the game's, or FILE.py:FUNCTION.")
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help=f"One of the game's, {PEOPLE}, or FILE.py:FUNCTION. In a match, one for each seat.",
+        ),
     ] = None,
     simulate: Annotated[
         bool, typer.Option("--simulate", help="Even if there is a solver.")
     ] = False,
 ) -> dict[str, Any]:
+    seats = list(map(named_or_loaded, strategy or ()))
     return how | {
         "games": games,
-        "strategy": strategy and named_or_loaded(strategy),
+        "strategy": seats if seats[1:] else next(iter(seats), None),
         "simulate": simulate,
     }
 
@@ -64,7 +71,8 @@ def _load(name: str, source: str | None, *changes: dict[str, object]) -> "AnyGam
 
 def _pairs(texts: list[str] | None) -> dict[str, Any]:
     pairs: dict[str, str] = {}
-    for key, _, value in (text.partition("=") for text in texts or []):
+    for text in texts or []:
+        key, _, value = text.rpartition("=") if "@" in text and "=" in text else text.partition("=")
         if key.strip() in pairs:
             raise InputError(f"{shown(key)} is given twice")
         pairs[key.strip()] = value
@@ -113,21 +121,40 @@ def tune(
     effort: Effort,
     name: GameArgument,
     vary: Annotated[
-        list[str], typer.Option(metavar="KEY=LOW:HIGH", help="With :STEP if you like.")
+        list[str],
+        typer.Option(metavar="KEY=LOW:HIGH", help="Once for each; with :STEP if you like."),
     ],
-    target: Annotated[list[str], typer.Option(metavar="MEASURE=VALUE", help="As win=0.6.")],
+    target: Annotated[
+        list[str],
+        typer.Option(
+            metavar="MEASURE=VALUE", help="Once for each, as win=0.6 or expected@novice=6000:9000."
+        ),
+    ],
     tolerance: Annotated[
         str | None,
         typer.Option(metavar="GAP", help="How near counts as reached, in the measure's units."),
     ] = None,
+    points: Annotated[
+        int | None, counting("--points", help="The most to try, with several settings or targets.")
+    ] = None,
     source: RulesOption = None,
     changes: SetOption = None,
+    out: OutOption = None,
 ) -> "Result":
-    """Find the value of a setting that brings a measure to a target."""
+    """Find the values of settings that bring measures to their targets. Run it again to resume."""
     from farkle_sim.lab.tune import tune
 
     game = _load(name, source, settings(changes))
-    return tune(game, _pairs(vary), _pairs(target), tolerance=tolerance, **effort)
+    return tune(
+        game,
+        _pairs(vary),
+        _pairs(target),
+        tolerance=tolerance,
+        points=points,
+        folder=out,
+        say=say,
+        **effort,
+    )
 
 
 @command(app)

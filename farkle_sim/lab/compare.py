@@ -15,7 +15,7 @@ from farkle_sim.core.runtime.batch import as_they_finish, choose_workers
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.text import number
 
-from .games import AnyGame, Names, adapter_of, effort_of, measures_of
+from .games import AnyGame, Names, adapter_of, effort_of, measures_of, with_players
 from .measures.base import Effort, Figure, Measure
 from .points.grid import settings_of
 from .points.measurer import Measurer
@@ -167,7 +167,7 @@ def compare(
     usual += adapters[0].usual_measures([change["setting"] for change in changes])
     chosen = measures_of(adapters[0], measures or usual)
     names = [each.name for each in measures_of(adapters[1], [each.name for each in chosen])]
-    adapters[0].check()
+    effort = with_players(adapters[0], chosen).effort
     measurers, sides = [Measurer(adapter.game, names, effort) for adapter in adapters], {}
     with progress("Comparing", 2) as advance:
         for side, figures in as_they_finish(

@@ -35,7 +35,10 @@ class Menu(LabResult):
             Grid("Measures", ["Name", "About"], list(self.measures.items()), labels=2),
             Grid("Settings", ["Key", "Now"], settings),
         ]
-        note = "Any other key of a rule file can be varied too."
+        note = (
+            "Any other key of a rule file can be varied too, and so can a player model's numbers, "
+            "as in player.noise. MEASURE@novice is a measure for that player, and A/B is a ratio."
+        )
         return View(self._title(f"What a sweep of {self.game} can take"), [], grids, [note])
 
 

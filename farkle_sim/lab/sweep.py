@@ -2,30 +2,26 @@
 
 import contextlib
 import functools
-import hashlib
-import json
 from collections.abc import Callable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from farkle_sim.core.config.model import tidy
 from farkle_sim.core.errors import InputError, TooLargeError
-from farkle_sim.core.jit.cache import cache_folder, release_hash
 from farkle_sim.core.limits import duration
 from farkle_sim.core.output.folder import OutputFolder
-from farkle_sim.core.parsing.names import name_of
 from farkle_sim.core.runtime.batch import as_they_finish, choose_workers
 from farkle_sim.core.runtime.cluster import current
 from farkle_sim.core.runtime.processes import on_processes
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.text import counted
 
-from .games import AnyGame, Names, adapter_of, effort_of, measures_of
-from .measures.base import Effort, Figure, GameAdapter, Measure
+from .games import AnyGame, Names, adapter_of, changed, effort_of, measures_of, with_players
+from .measures.base import Figure, GameAdapter, Measure
 from .points.grid import ParameterGrid
-from .points.journal import SOURCE, Journal
+from .points.journal import Journal
 from .points.measurer import Measurer
+from .points.resuming import planned
 from .results.sweep import Sweep
 
 MOST_SECONDS = 100 * 86400  # of CPU time
@@ -84,26 +80,12 @@ def sweep(
     adapter = adapter_of(game, effort)
     grid = ParameterGrid(adapter, vary)
     chosen = measures_of(adapter, measures, grid.axes)
-    adapter.check()
+    adapter = with_players(adapter, chosen)
     journal = Journal(Path(folder, JOURNAL), restart) if folder else None
     if journal and not measures:
         chosen = _as_in_journal(journal, chosen, adapter.measures()[0].name)
     names = [measure.name for measure in chosen]
-    plan = {
-        "game": adapter.name,
-        "rules": tidy(list(adapter.game.__reduce__()[1])),
-        "vary": [{"setting": key, "values": values} for key, values in grid.axes.items()],
-        "measures": names,
-        "games": effort.games,
-        "strategy": strategy and _name(effort),
-        "simulate": effort.simulate,
-        SOURCE: adapter.source_hash(),
-    }
-    plan = json.loads(json.dumps(plan, default=str))
-    journal = journal or _spare(plan, seed, effort, restart)
-    if seed is None and journal.plan:
-        effort = effort._replace(seed=journal.plan.get("seed", effort.seed))
-    plan["seed"] = effort.seed
+    journal, plan, effort = planned(adapter, grid.axes, names, seed, journal, restart)
     journal.check(plan, functools.partial(_first_release_erred, adapter, grid))
     todo = [number for number in range(len(grid)) if number not in journal.points]
     threads = 1 if effort.has_function else max(min(workers, len(todo)), 1)
@@ -151,30 +133,11 @@ def _as_in_journal(journal: Journal, usual: list[Measure], main: str) -> list[Me
     return usual
 
 
-def _name(effort: Effort) -> str:
-    if effort.has_function:
-        return ", ".join(map(name_of, effort.strategies))
-    return name_of(effort.strategy)
-
-
 def _first_release_erred(
     adapter: GameAdapter[Any], grid: ParameterGrid, number: int, found: list[Figure]
 ) -> bool:
     try:
-        at_point = adapter_of(adapter.game.set(grid[number]), adapter.effort)
+        at_point = changed(adapter.game, adapter.effort, grid[number])
     except InputError:
         return True
     return any(map(at_point.first_release_erred, found))
-
-
-def _spare(plan: dict[str, Any], seed: int | None, effort: Effort, restart: bool) -> Journal:
-    """A journal in the cache. A function has none, since it may read anything at all."""
-    folder = None if effort.has_function else cache_folder("sweeps", __name__)
-    key = hashlib.sha256(json.dumps([plan, seed, release_hash()]).encode()).hexdigest()[:32]
-    path = folder and folder / f"{key}.jsonl"
-    try:
-        return Journal(path, restart)
-    except InputError:  # the end of one that a twin of this sweep finished and removed
-        assert path
-        path.unlink(missing_ok=True)
-        return Journal(path, restart)

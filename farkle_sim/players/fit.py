@@ -3,14 +3,15 @@
 import functools
 import itertools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from farkle_sim.core.errors import InputError
-from farkle_sim.core.jit.arrays import Floats, Ints, sums
+from farkle_sim.core.jit.arrays import Floats, Ints, segment_ids, sums
 from farkle_sim.core.output.folder import Saved
 from farkle_sim.core.output.result import Method, Plot, RuledResult
 from farkle_sim.core.output.view import Grid, View
@@ -18,29 +19,24 @@ from farkle_sim.core.parsing.names import plain_name
 from farkle_sim.core.people.files import FILE, players_toml
 from farkle_sim.core.people.model import PlayerMix, PlayerModel
 from farkle_sim.core.runtime.batch import choose_workers, in_order
-from farkle_sim.core.runtime.progress import progress, still_working
+from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.stats.estimate import Estimate
 from farkle_sim.core.text import counted, listed, number
-from farkle_sim.engines.push_your_luck.forward import outcome
-from farkle_sim.engines.push_your_luck.mdp import farkle_chance
 from farkle_sim.games.farkle.rules.schema import Rules
-from farkle_sim.games.farkle.strategies.people import model_plan
 
 from . import likelihood
-from .judging import judge
+from .calibration import Seen, TurnsSeen, calibrated, worth
 from .likelihood import Choices, Counts, choices_in, is_a_choice, most_likely, numbers_of
-from .per_turn import SLIP, means
+from .per_turn import SLIP
 from .playtest import Playtest, Source, read_playtest
 from .shopping import shopping_numbers
-from .yardsticks import could_finish, for_points
+from .yardsticks import not_for_points
 
-MOST_FITTED = 2000  # players with a model of their own
+MOST_FITTED = 1000  # players with a model of their own
 ONE_TURN_IN = 5  # is held out
 AGREES = 3  # standard errors
 CLOSE = 0.05  # a miss of this share is no fault, however long the log
 FEWEST_TRIED = 20
-FAR_FROM_TARGET = 4  # turns
-NEGLIGIBLE = 1e-8
 SHOWN = 30
 GROUP = "everyone"
 
@@ -199,9 +195,10 @@ def fit(log: str | PathLike[str], rules: Source = None, *, workers: int | None =
     number_of = np.full(len(turns), -1)
     number_of[fitted] = range(len(fitted))
     *names, group_name = _distinct([*(played.players[player] for player in fitted), GROUP])
-    with progress("Fitting", None):
-        jobs = (names, number_of[played.turns.player]), ([group_name], 0 * played.turns.player)
-        players, (group,) = in_order(functools.partial(_fits, played, choices), jobs, min(cores, 2))
+    with progress("Fitting", len(names) + 1) as advance:
+        fitter = _Fitter(played, choices, TurnsSeen.of(played), cores, advance)
+        players = fitter.rows(names, number_of[played.turns.player])
+        (group,) = fitter.rows([group_name], 0 * played.turns.player)
     notes = list(played.notes)
     if len(fitted) < len(turns):
         notes.append(
@@ -227,41 +224,63 @@ def _distinct(names: list[str]) -> list[str]:
     return list(found.values())
 
 
-def _fits(log: Playtest, choices: Choices, names: list[str], owner: Ints) -> list[dict[str, Any]]:
-    """`owner` says whose each turn is, or -1 for nobody's."""
-    count, dice, turns = len(names), log.rules.dice_count, np.bincount(owner[owner >= 0])
-    telling = is_a_choice(choices)[log.decision] & ~could_finish(log) & (owner[log.turn] >= 0)
-    if log.kind == "match" and log.rules.match.opening > log.rules.turn.minimum:
-        telling &= log.turns.total[log.turn] > 0
-    held = _place_among_own(owner)[log.turn] % ONE_TURN_IN == ONE_TURN_IN - 1
-    every, trained, tried = (
-        Counts.of(owner[log.turn[rolls]], log.decision[rolls], count)
-        for rolls in (telling, telling & ~held, telling & held)
-    )
-    trial = most_likely(choices, trained, dice).parameters
-    checks, mode = likelihood.check(choices, tried, trial), most_likely(choices, every, dice, trial)
-    n_tried = sums(np.repeat(np.arange(count), np.diff(tried.offsets)), tried.times, count)
-    models = [numbers_of(parameters) for parameters in mode.parameters]
-    if log.shop:
-        models = [
-            own | shop
-            for own, shop in zip(models, shopping_numbers(log, models, owner), strict=True)
-        ]
-    rows, seen = [], _seen(log, owner, count)
-    for n, name in enumerate(names):
-        plan = model_plan(log.solver.valued, PlayerModel.read(models[n]))
-        turn = outcome(plan.mdp, plan.policy, plan.ends, plan.turn.start(), negligible=NEGLIGIBLE)
-        figures = {"expected": turn.distribution.mean, "farkle": turn.farkle}
-        low, high = numbers_of(mode.low[n]), numbers_of(mode.high[n])
-        intervals = {key: (low[key], high[key]) for key in low}
-        intervals["caution"] = list(zip(low["caution"], high["caution"], strict=True))
-        spans = {key: _spanning(seen[key][n], value) for key, value in figures.items()}
-        rows.append(
-            {"name": name, "turns": int(turns[n]), **figures, "model": models[n]}
-            | {"intervals": spans | intervals, "held_out": _held_out(checks[n], int(n_tried[n]))}
+class _Fitter(NamedTuple):
+    log: Playtest
+    choices: Choices
+    seen: TurnsSeen
+    workers: int
+    advance: Callable[[float], object]
+
+    def rows(self, names: list[str], owner: Ints) -> list[dict[str, Any]]:
+        """`owner` says whose each turn is, or -1 for nobody's."""
+        log, choices, count, dice = self.log, self.choices, len(names), self.log.rules.dice_count
+        telling = is_a_choice(choices)[log.decision] & ~not_for_points(log) & (owner[log.turn] >= 0)
+        held = _place_among_own(owner)[log.turn] % ONE_TURN_IN == ONE_TURN_IN - 1
+        every, trained, tried = (
+            Counts.of(owner[log.turn[rolls]], log.decision[rolls], count)
+            for rolls in (telling, telling & ~held, telling & held)
         )
-        still_working()
-    return rows
+        trial = most_likely(choices, trained, dice).parameters
+        mode, checks = (
+            most_likely(choices, every, dice, trial),
+            likelihood.check(choices, tried, trial),
+        )
+        n_turns, n_tried = (
+            np.bincount(owner[owner >= 0]),
+            sums(segment_ids(tried.offsets), tried.times, count),
+        )
+        rows, jobs = [], zip(*mode, self.seen.by_player(owner, count), strict=True)
+        for n, figures in enumerate(in_order(self._figures, jobs, self.workers)):
+            held_out = _held_out(checks[n], int(n_tried[n]))
+            rows.append(
+                {"name": names[n], "turns": int(n_turns[n]), **figures, "held_out": held_out}
+            )
+            self.advance(1)
+        if log.shop:
+            for row, numbers in zip(
+                rows, shopping_numbers(log, [r["model"] for r in rows], owner), strict=True
+            ):
+                row["model"] |= numbers
+        return rows
+
+    def _figures(self, likeliest: Floats, low: Floats, high: Floats, seen: Seen) -> dict[str, Any]:
+        """A ten-bank log has too few plain turns to calibrate by."""
+        valued = self.log.solver.valued
+        if self.log.shop:
+            parameters, figures = likeliest, worth(valued, likeliest)
+        else:
+            parameters, figures = calibrated(valued, likeliest, seen)
+        found = dict(zip(Seen._fields, figures.tolist(), strict=True))
+        intervals: dict[str, Any] = {
+            key: _spanning(getattr(seen, key), found[key]) for key in found
+        }
+        least, most = (
+            numbers_of(np.minimum(low, parameters)),
+            numbers_of(np.maximum(high, parameters)),
+        )
+        intervals |= {key: (least[key], most[key]) for key in least}
+        intervals["caution"] = list(zip(least["caution"], most["caution"], strict=True))
+        return found | {"model": numbers_of(parameters), "intervals": intervals}
 
 
 def _place_among_own(owner: Ints) -> Ints:
@@ -269,29 +288,6 @@ def _place_among_own(owner: Ints) -> Ints:
     order, places = np.argsort(owner, kind="stable"), np.zeros_like(owner)
     places[order] = np.arange(len(owner)) - np.searchsorted(owner[order], owner[order])
     return places
-
-
-def _seen(log: Playtest, owner: Ints, count: int) -> dict[str, list[Estimate]]:
-    """Estimates that need no model, and have the luck of the dice taken out.
-
-    A turn is worth best play's less what its choices lost, and farkles as often as its rolls could.
-    They count the turns that had no perk and no end of a match in reach.
-    """
-    lost = sums(log.turn, judge(log, for_points(log, with_penalty=False)).loss)
-    found, risk = log.decisions, np.zeros(len(log.decisions.node))
-    for group, turn in enumerate(log.compiled):
-        risk[found.group == group] = farkle_chance(turn.mdp)[found.node[found.group == group]]
-    plain = owner >= 0
-    if log.shop:
-        plain &= log.turns.holding == log.shop.economy.number[log.shop.economy.empty]
-    if log.kind == "match":
-        room = log.rules.match.target - FAR_FROM_TARGET * log.solver.best.expected
-        plain &= np.maximum(log.turns.total, log.turns.rival) < room
-    points, farkles = log.solver.best.expected - lost, sums(log.turn, risk[log.decision])
-    return {
-        "expected": means(owner[plain], points[plain], count, SLIP * log.solver.turn.roll_points),
-        "farkle": means(owner[plain], farkles[plain], count, SLIP / 2),
-    }
 
 
 def _spanning(seen: Estimate, fitted: float) -> tuple[float, float]:

@@ -17,7 +17,7 @@ from farkle_sim.engines.push_your_luck.quantal import values_at
 
 from .playtest import Playtest
 from .rolls import FARKLED, Decisions
-from .yardsticks import Batch, Yardstick, could_finish
+from .yardsticks import Batch, Yardstick, not_for_points
 
 NOTICED = 1e-6  # of a point
 ROLLS_AT_ONCE = 2**17
@@ -60,7 +60,7 @@ def judge(log: Playtest, yardstick: Yardstick) -> Judged:
                     whole[rolls[some]] = own
             advance(len(batch.turns))
     luck, loss = found.luck * yardstick.points, found.loss * yardstick.points
-    skipped = yardstick.skips_finishes & could_finish(log)
+    skipped = yardstick.is_for_points & not_for_points(log)
     return Judged(luck, np.where(skipped | (loss < NOTICED), 0, loss), found.habit)
 
 

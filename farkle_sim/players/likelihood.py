@@ -100,6 +100,11 @@ def _by_kind(four: tuple[float, ...], dice: int) -> Floats:
     return np.array([*four[:CAUTION], *[four[CAUTION]] * dice], np.float64)
 
 
+def bounded(parameters: Floats) -> Floats:
+    dice = parameters.shape[-1] - CAUTION
+    return np.clip(parameters, _by_kind(LEAST, dice), _by_kind(MOST, dice))
+
+
 def parameters_of(model: PlayerModel, dice: int) -> Floats:
     keep_noise = model.noise if model.keep_noise is None else model.keep_noise
     odds = model.keep_all / (1 - model.keep_all)
@@ -127,10 +132,7 @@ class Mode(NamedTuple):
 
 
 def most_likely(choices: Choices, counts: Counts, dice: int, start: Floats | None = None) -> Mode:
-    centre, (least, most, sd) = (
-        parameters_of(shipped("regular"), dice),
-        (_by_kind(x, dice) for x in (LEAST, MOST, PRIOR_SD)),
-    )
+    centre, sd = parameters_of(shipped("regular"), dice), _by_kind(PRIOR_SD, dice)
     is_caution = np.arange(len(centre)) >= CAUTION
     precision = np.linalg.inv(
         np.diag(sd**2) + SHARED_CAUTION_SD**2 * np.outer(is_caution, is_caution)
@@ -150,7 +152,7 @@ def most_likely(choices: Choices, counts: Counts, dice: int, start: Floats | Non
         stiffer = curvature[active] * (1 + damping[active, None, None] * np.eye(len(centre)))
         step = np.linalg.solve(stiffer, slope[active, :, None])[..., 0]
         step /= np.maximum(np.abs(step).max(axis=1, keepdims=True), 1)
-        tried = np.clip(best[active] + step, least, most)
+        tried = bounded(best[active] + step)
         there = posterior(active, tried)
         gain = there[0] - value[active]
         for whole, new in zip((best, value, slope, curvature), (tried, *there), strict=True):
@@ -161,7 +163,7 @@ def most_likely(choices: Choices, counts: Counts, dice: int, start: Floats | Non
         if not len(active):
             break
     margin = Z95 * np.sqrt(np.diagonal(np.linalg.inv(curvature), axis1=1, axis2=2))
-    return Mode(best, np.maximum(best - margin, least), np.minimum(best + margin, most))
+    return Mode(best, bounded(best - margin), bounded(best + margin))
 
 
 SHARE, PICKED, URGE, BANKS = range(4)  # the columns of a workspace, which has a row for each keep

@@ -4,10 +4,11 @@ import csv
 import functools
 import itertools
 import json
+import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from farkle_sim.core.errors import InputError, TooLargeError, shown
 from farkle_sim.core.parsing.files import read_text
@@ -55,9 +56,6 @@ class LogRow(NamedTuple):
     perk: str
 
 
-Places = list[list[Any]]  # for each field after `line`, the columns or keys that hold it
-
-
 def read_rows(path: Path) -> Iterator[LogRow]:
     """From CSV with any separator, JSON Lines, or one JSON array. Errors lack the file's name."""
     text = read_text(path, MAX_MEBIBYTES)
@@ -103,8 +101,15 @@ def _places(headings: list[str]) -> list[list[int]]:
     return found
 
 
-def _row(line: int, cells: list[str], places: list[list[int]]) -> LogRow:
-    return LogRow(line, *[" ".join([cells[n] for n in some]).strip() for some in places])
+def _picker(headings: list[str]) -> Callable[[int, list[str]], LogRow]:
+    """It makes a row of a line's cells, which end with one more that is empty."""
+    places = _places(headings)
+    if any(some[1:] for some in places):
+        return lambda line, cells: LogRow(
+            line, *(" ".join(cells[n].strip() for n in some).strip() for some in places)
+        )
+    pick = operator.itemgetter(*(some[0] if some else -1 for some in places))
+    return lambda line, cells: LogRow(line, *map(str.strip, pick(cells)))
 
 
 def _sheet_rows(text: str) -> Iterator[LogRow]:
@@ -119,10 +124,11 @@ def _sheet_rows(text: str) -> Iterator[LogRow]:
     sheet = next(filter(None, sheets), None)
     if sheet is None:
         raise InputError("it has no header; begin it with player,turn,roll,kept,action")
-    places, width = _places(sheet.headings), len(sheet.headings)
-    _require_fields(places, f"line {sheet.number}: the header has no column")
+    row_of, width = _picker(sheet.headings), len(sheet.headings)
+    header, first_line = row_of(0, [*sheet.headings, ""]), 1
+    for field in (field for field in REQUIRED if not getattr(header, field)):
+        raise InputError(f"line {sheet.number}: the header has no column {field}")
     reader = csv.reader(_lines(text), delimiter=sheet.separator, skipinitialspace=True)
-    header, first_line = _row(0, sheet.headings, places)[1:], 1
     try:
         for cells in reader:
             line, first_line = first_line, reader.line_num + 1
@@ -135,8 +141,8 @@ def _sheet_rows(text: str) -> Iterator[LogRow]:
                     f"line {line} has {len(cells)} cells, but the header has {width}; put quotes "
                     "around a roll that holds the separator, or write it as 1 5 2"
                 )
-            row = _row(line, cells + [""] * (width - len(cells)), places)
-            if row[1:] != header and not _is_aside(row, cells):
+            row = row_of(line, cells + [""] * max(width + 1 - len(cells), 1))
+            if row.action != header.action and not _is_aside(row, cells):
                 yield row
     except csv.Error as error:
         raise InputError(f"line {first_line}: {error}") from None
@@ -161,16 +167,10 @@ def _is_aside(row: LogRow, cells: list[str]) -> bool:
     )
 
 
-def _require_fields(places: list[list[int]], lacks: str) -> None:
-    for field, some in zip(HEADINGS, places, strict=True):
-        if field in REQUIRED and not some:
-            raise InputError(f"{lacks} {field}")
-
-
 def _json_rows(text: str, is_array: bool) -> Iterator[LogRow]:
     decoder, at, line = json.JSONDecoder(), text.index("[") + 1 if is_array else 0, 1
     between, counted = re.compile(r"[\s,]*(\]\s*$)?" if is_array else r"[\s,]*"), 0
-    places_of = functools.lru_cache(maxsize=64)(lambda keys: _places(list(keys)))
+    picker_of = functools.lru_cache(maxsize=64)(lambda keys: _picker(list(keys)))
     while (at := between.match(text, at).end()) < len(text):  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, at), at
         try:
@@ -179,7 +179,7 @@ def _json_rows(text: str, is_array: bool) -> Iterator[LogRow]:
             raise InputError(f"line {line} is not valid JSON") from None
         if not isinstance(item, dict):
             raise InputError(f'line {line} should be an object, as in {{"roll": [1, 5], ...}}')
-        row = _row(line, list(map(_as_text, item.values())), places_of(tuple(item)))
+        row = picker_of(tuple(item))(line, [*map(_as_text, item.values()), ""])
         if row.roll or row.kept or row.action:  # or else it is some other event
             yield row
 

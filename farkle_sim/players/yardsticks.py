@@ -40,7 +40,7 @@ class Yardstick(NamedTuple):
     batches: Iterator[Batch]
     points: float = 1.0  # that one unit of its values stands for
     visit_losses: Floats | None = None  # [visit to the shop]
-    skips_finishes: bool = False  # whether a roll that could reach the target is left out
+    is_for_points: bool = False
 
 
 def valued_turns(log: Playtest) -> list[ValuedTurn]:
@@ -54,8 +54,8 @@ def group_of_turns(log: Playtest) -> Ints:
     return group
 
 
-def could_finish(log: Playtest) -> Bools:
-    """[roll] in a match, whether it could reach the target, or a rival already has."""
+def not_for_points(log: Playtest) -> Bools:
+    """[roll] in a match, whether more than points is at stake: an opening, or the finish."""
     found, target = log.decisions, log.rules.match.target
     most = found.score_index.copy()
     np.maximum.at(
@@ -65,7 +65,14 @@ def could_finish(log: Playtest) -> Bools:
     finishing: Bools = (np.maximum(reach, log.turns.rival[log.turn]) >= target) & (
         log.kind == "match"
     )
-    return finishing
+    return finishing | unopened(log)[log.turn]
+
+
+def unopened(log: Playtest) -> Bools:
+    """[turn] in a match, whether a larger first bank is still needed."""
+    must_open = log.kind == "match" and log.rules.match.opening > log.rules.turn.minimum
+    found: Bools = (log.turns.total == 0) & must_open
+    return found
 
 
 def for_points(log: Playtest, why: str = "", with_penalty: bool = True) -> Yardstick:
@@ -79,7 +86,7 @@ def for_points(log: Playtest, why: str = "", with_penalty: bool = True) -> Yards
             mdp = log.compiled[key if log.shop else 0].mdp
             yield Batch(turns, 0 * turns, mdp, functools.partial(Policy._make, values[key]))
 
-    return Yardstick(f"for the points of each turn{why}", batches(), skips_finishes=True)
+    return Yardstick(f"for the points of each turn{why}", batches(), is_for_points=True)
 
 
 def best_yardstick(log: Playtest, workers: int | None) -> Yardstick:
@@ -126,7 +133,7 @@ def _match_batches(log: Playtest, best: Equilibrium) -> Iterator[Batch]:
     space, (own, rival) = best.space, (log.turns.total, log.turns.rival)
     player, mdp, grain = space.players[0], log.solver.mdp, space.grain[0]
     chasing = rival >= space.lineup.target
-    unopened, rival_unopened = ((total == 0) & player.must_open for total in (own, rival))
+    rival_unopened = (rival == 0) & player.must_open
 
     def values(key: int, mine: Ints, theirs: Ints) -> Policy:
         if key & 4:
@@ -140,7 +147,7 @@ def _match_batches(log: Playtest, best: Equilibrium) -> Iterator[Batch]:
             )
         return best.policy(0, 0, Block(mine, theirs, key & 1, key >> 1))
 
-    for key, turns in groups(unopened + 2 * rival_unopened + 4 * chasing):
+    for key, turns in groups(unopened(log) + 2 * rival_unopened + 4 * chasing):
         states, which = np.unique(
             np.array([own[turns], rival[turns]]) // grain, axis=1, return_inverse=True
         )

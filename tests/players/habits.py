@@ -16,7 +16,7 @@ def rolls(dice):
     """Each roll with its chance and its keeps, the richest first."""
     state = GAME.state()
     while state.dice != dice:
-        state = state.step([1] + [2, 3, 4, 6, 6][: state.dice - 1])
+        state = state.step([1, 2, 3, 4, 6, 6][: state.dice])
         state = state.step(next(k for k in state.keeps if k.faces == (1,)).roll())
     return [(roll, chance, GAME.state(roll).keeps) for roll, chance in state.outcomes]
 
@@ -33,7 +33,9 @@ def habit(thresholds, blur=0.0, keeps="all", whim=0.0):
     def chances(roll, score, offered):
         usual = {
             "all": lambda: offered[0],
-            "fewest": lambda: offered[0] if offered[0].hot else min(offered, key=lambda k: len(k.faces)),
+            "fewest": lambda: (
+                offered[0] if offered[0].hot else min(offered, key=lambda k: len(k.faces))
+            ),
             "best": lambda: next(k for k in offered if k.faces == best_keep(roll, min(score, 500))),
         }[keeps]()
         for keep in offered:

@@ -1,15 +1,21 @@
 """What a measure is, and the figure that it gives."""
 
+import functools
+import hashlib
 import math
+import re
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from farkle_sim.core.arithmetic import ceil_div
-from farkle_sim.core.config.model import key_spelling
+from farkle_sim.core.config.model import FrozenDict, key_spelling
 from farkle_sim.core.errors import ClusterError, InputError, shown
 from farkle_sim.core.game import Game
+from farkle_sim.core.parsing.names import name_of
+from farkle_sim.core.people.files import people_named
+from farkle_sim.core.people.model import PlayerMix
 from farkle_sim.core.registry import entry_of
 from farkle_sim.core.runtime.batch import seed_for
 from farkle_sim.core.runtime.fingerprint import may_read_files
@@ -62,6 +68,18 @@ class Figure(NamedTuple):
         """Half the width of the interval or bounds."""
         return (self.high - self.low) / 2
 
+    def over(self, other: "Figure") -> "Figure":
+        """The ratio of two figures. Its interval allows for the worst ends of both."""
+        if not (self.value >= 0 and other.value > 0):
+            broken = self if math.isnan(self.value) else other
+            return Figure.missing(broken.method, broken.note or "a ratio needs figures above 0")
+        value, high = self.value / other.value, self.high / other.low if other.low > 0 else math.nan
+        stderr = math.hypot(self.stderr, value * other.stderr) / other.value
+        method = next(
+            m for m in ("simulated", "bounded", "exact") if m in (self.method, other.method)
+        )
+        return Figure(value, stderr, self.low / other.high, high, method, self.note or other.note)
+
     def row(self, name: str) -> dict[str, Any]:
         others = {
             f"{name}_{key}": getattr(self, key) for key in ("stderr", "low", "high", "method")
@@ -75,6 +93,7 @@ class Measure(NamedTuple):
     find: Callable[[Any], Figure]  # of an adapter
     share: bool = False
     aliases: tuple[str, ...] = ()
+    needs: tuple[tuple[str, str], ...] = ()  # once looked up: each plain measure, and for whom
 
     @property
     def title(self) -> str:
@@ -99,6 +118,8 @@ class Effort(NamedTuple):
     simulate: bool = False  # even where there is a solver
     workers: int = 1
     propose: bool = True  # whether an audit searches for a cure
+    change_rules: bool = False  # whether that may change more than prices
+    players: Mapping[str, Any] = FrozenDict()  # the strategies after an `@` in the measures
 
     @property
     def has_function(self) -> bool:
@@ -109,6 +130,19 @@ class Effort(NamedTuple):
     def strategies(self) -> list[Any]:
         """A match may have one for each seat."""
         return list(self.strategy) if isinstance(self.strategy, list | tuple) else [self.strategy]
+
+    def with_player(self, changes: Mapping[str, object]) -> "Effort":
+        """With new numbers for the first model of people, which is `regular` if none is given."""
+        if not changes:
+            return self
+        first, *others = self.strategies
+        people = people_named(first or "regular")
+        if not people:
+            raise InputError(
+                f"{name_of(first)} has no numbers to vary; give a strategy such as regular"
+            )
+        changed = PlayerMix([(model.set(changes), share) for model, share in people], people.name)
+        return self._replace(strategy=[changed, *others] if others else changed)
 
     def afresh(self) -> "Effort":
         """With each function as it was before it played."""
@@ -133,6 +167,7 @@ class GameAdapter(ABC, Generic[G]):
         self.game, self.effort, self.name = game, effort, entry_of(game).name
         self.games = effort.games or self.usual_games
         self.how: dict[str, Any] = {"seed": effort.seed, "workers": effort.workers}
+        self._others: dict[str, Self] = {}
 
     @abstractmethod
     def measures(self) -> list[Measure]:
@@ -155,7 +190,10 @@ class GameAdapter(ABC, Generic[G]):
         functions = [each for each in self.effort.strategies if callable(each)]
         if any(map(may_read_files, functions)):  # nothing can tell whether those have changed
             return uuid.uuid4().hex
-        return ",".join(each.fingerprint for each in functions)
+        every = *self.effort.strategies, *self.effort.players.values()
+        people = repr([each.members for each in every if isinstance(each, PlayerMix)])
+        hashes = [hashlib.sha256(people.encode()).hexdigest()[:16]] * (people != "[]")
+        return ",".join([*(each.fingerprint for each in functions), *hashes])
 
     def first_release_erred(self, figure: Figure) -> bool:
         """Whether this figure, as farkle-sim 0.1.0 put it in a journal, may be wrong."""
@@ -163,12 +201,34 @@ class GameAdapter(ABC, Generic[G]):
         return small or bool(self.source_hash()) or "never ended" in figure.note
 
     def measure(self, typed: str) -> Measure:
-        known = self.measures()
-        for each in known:
-            if key_spelling(typed) in (each.name, *each.aliases):
-                return each._replace(name=str(key_spelling(typed)), aliases=(each.name,))
+        """`NAME`, `NAME@PLAYER` for another way to play, or the ratio `A/B` of two such."""
+        top, *bottom = sides_of(typed, self)
+        if not bottom:
+            return self._plain_measure(top)
+        one, two = map(self._plain_measure, (top, *bottom))
+        ratio = functools.partial(_ratio, one, two)
+        about = f"{one.about}, over {two.about}"
+        return Measure(f"{one.name}/{two.name}", about, ratio, needs=one.needs + two.needs)
+
+    def _plain_measure(self, typed: str) -> Measure:
+        name, _, player = map(str.strip, typed.partition("@"))
+        known, name = self.measures(), str(key_spelling(name))
+        for each in (each for each in known if name in (each.name, *each.aliases)):
+            if not player:
+                return each._replace(name=name, needs=((each.name, ""),))
+            find, about = functools.partial(_for_player, each, player), f"{each.about} for {player}"
+            return Measure(
+                f"{name}@{player}", about, find, each.share, needs=((each.name, player),)
+            )
         names = ", ".join(each.name for each in known)
         raise InputError(f"unknown measure {shown(typed)}; those of {self.name} are {names}")
+
+    def played_by(self, player: str) -> Self:
+        """For a name after `@`, or none. Its measures share their work too."""
+        if player and player not in self._others:
+            strategy = self.effort.players.get(player, player)
+            self._others[player] = type(self)(self.game, self.effort._replace(strategy=strategy))
+        return self._others.get(player, self)
 
     def figure(self, measure: Measure) -> Figure:
         try:
@@ -185,3 +245,19 @@ class GameAdapter(ABC, Generic[G]):
 
     def of_batches(self, means: list[float], note: str = "") -> Figure:
         return Figure.simulated(Estimate.of_batches(means, self.games), note)
+
+
+def sides_of(typed: str, adapter: GameAdapter[Any]) -> list[str]:
+    """One measure, or the two of a ratio. A player's file may have a slash of its own."""
+    names = (name for each in adapter.measures() for name in (each.name, *each.aliases))
+    return re.split(
+        rf"(?i)/\s*(?=(?:{'|'.join(map(re.escape, names))})\s*(?:@|$))", typed, maxsplit=1
+    )
+
+
+def _for_player(measure: Measure, player: str, adapter: GameAdapter[Any]) -> Figure:
+    return measure.find(adapter.played_by(player))
+
+
+def _ratio(top: Measure, bottom: Measure, adapter: GameAdapter[Any]) -> Figure:
+    return top.find(adapter).over(bottom.find(adapter))

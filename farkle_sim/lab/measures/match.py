@@ -3,7 +3,11 @@
 import math
 from typing import Any
 
+from farkle_sim.core.errors import InputError
+from farkle_sim.core.people.model import seatings_of
+from farkle_sim.core.runtime.batch import seed_for
 from farkle_sim.core.runtime.once import once
+from farkle_sim.core.stats.estimate import Z95, Estimate
 from farkle_sim.games.match.game import Match
 from farkle_sim.games.match.results.evaluation import MatchEvaluation, evaluate_exactly
 from farkle_sim.games.match.results.simulation import MatchSimulation, seated
@@ -32,6 +36,12 @@ class MatchAdapter(GameAdapter[Match]):
                 MatchAdapter._length,
                 aliases=("turns",),
             ),
+            Measure(
+                "win_rate",
+                "the first strategy's share of wins, over both seats",
+                MatchAdapter._win_rate,
+                True,
+            ),
         ]
 
     def check(self) -> object:
@@ -44,6 +54,9 @@ class MatchAdapter(GameAdapter[Match]):
     def seconds(self, names: list[str]) -> float:
         solver = self.game._solver
         solving = solver.space(solver.start.totals).seconds() if self._exact else self.games / 5e4
+        strategies = seated(solver, self._strategy)
+        if self._exact and "optimal" not in strategies:  # with nothing to solve, it is quick
+            return solving * len(seatings_of(strategies)) * (1 + ("win_rate" in names))
         follows = "length" in names or self._strategy != "optimal"
         return solving * (FOLLOWING if follows and self._exact else len(names))
 
@@ -71,6 +84,20 @@ class MatchAdapter(GameAdapter[Match]):
         if self._strategy == "optimal":
             return Figure.exact(self.game.solve(workers=self.effort.workers).first_player)
         return Figure.exact(self._evaluated.first_player)
+
+    def _win_rate(self) -> Figure:
+        strategies = seated(self.game._solver, self._strategy)
+        if len(strategies) > 2 or len({p.rules for p in self.game._solver.lineup.players}) > 1:
+            raise InputError("win_rate is for two players with the same dice and relics")
+        swapped = self.effort._replace(
+            strategy=strategies[::-1], seed=seed_for(self.effort.seed, 2)
+        )
+        first, second = self._win(), MatchAdapter(self.game, swapped)._win()
+        value = (first.value + 1 - second.value) / 2
+        if self._exact:
+            return Figure.exact(value)
+        stderr = math.hypot(first.margin, second.margin) / 2 / Z95
+        return Figure.simulated(Estimate.normal(value, stderr), first.note)
 
     def _length(self) -> Figure:
         if not self._exact:

@@ -1,15 +1,17 @@
 """The measures of the ten-bank game."""
 
 import functools
+import math
 from typing import Any
 
 from farkle_sim.core.errors import TooLargeError
+from farkle_sim.core.people.model import PlayerMix
 from farkle_sim.core.runtime.once import once
-from farkle_sim.core.stats.estimate import Estimate
+from farkle_sim.core.stats.estimate import Z95, Estimate
 from farkle_sim.engines.push_your_luck.asymptote import EndlessError
 from farkle_sim.games.ten_bank.exact.optimal import solve_seconds
 from farkle_sim.games.ten_bank.game import ShopGame
-from farkle_sim.games.ten_bank.results.simulation import ShopSimulation
+from farkle_sim.games.ten_bank.results.simulation import ShopSimulation, simulate
 from farkle_sim.games.ten_bank.strategies.shopper import Shopper, casual, evaluate_seconds
 
 from .base import BATCHES, Figure, GameAdapter, Measure
@@ -35,6 +37,10 @@ class ShopAdapter(GameAdapter[ShopGame]):
                 "perks bought a game",
                 functools.partial(_bought, None),
                 aliases=("bought",),
+            ),
+            Measure("median", "the median final total", ShopAdapter._median),
+            Measure(
+                "ran_away", "the share of games that pass 20 dice", ShopAdapter._ran_away, True
             ),
         ]
         for key in self.game.rules.shop.stocked:
@@ -65,6 +71,10 @@ class ShopAdapter(GameAdapter[ShopGame]):
     def seconds(self, names: list[str]) -> float:
         strategy, economy = self._strategy, self.game._solver.economy
         turns = self.games * (economy.turns or 5 * economy.banks)
+        if isinstance(strategy, PlayerMix):
+            exact = "expected" in names and economy.turns and not self.effort.simulate
+            tables = len(economy.holdings) * (0.003 + 0.0006 * (economy.turns or 0) * bool(exact))
+            return len(strategy) * tables + turns / 3e6 * (names != ["expected"] or not exact)
         if callable(strategy):
             return turns / 1e4
         try:
@@ -82,13 +92,16 @@ class ShopAdapter(GameAdapter[ShopGame]):
     def _strategy(self) -> Any:
         return self.game._solver.resolve(self.effort.strategy or "best")
 
+    def _play(self, games: int, **how: Any) -> ShopSimulation:
+        return simulate(self.game._solver, self._strategy, games, with_exact=False, **how)
+
     @once
     def _played(self) -> ShopSimulation:
-        return self.game.simulate(self._strategy, self.games, **self.how)
+        return self._play(self.games, **self.how)
 
     @once
     def _runs(self) -> list[ShopSimulation]:
-        return self.batches(functools.partial(self.game.simulate, self._strategy))
+        return self.batches(self._play)
 
     @property
     def _note(self) -> str:
@@ -97,8 +110,14 @@ class ShopAdapter(GameAdapter[ShopGame]):
 
     def _expected(self) -> Figure:
         strategy, game = self._strategy, self.game
-        endless = game.rules.shop.turns is None and strategy != "optimal"
+        endless = strategy != "optimal" and (
+            game.rules.shop.turns is None or game._solver.economy.can_run_away
+        )
         if self.effort.simulate or strategy == "strong" or callable(strategy) or endless:
+            if self._played._tally.ran_away:
+                return Figure.missing(
+                    "simulated", "some games ran away; measure median or ran_away"
+                )
             return _mean(self._played, self._note)
         found = (
             game.solve(workers=self.effort.workers)
@@ -108,6 +127,25 @@ class ShopAdapter(GameAdapter[ShopGame]):
         if found.bounds is None:
             return Figure.missing("unbounded", found.reason)
         return Figure.between(*found.bounds, found.bounds[0])
+
+    def _median(self) -> Figure:
+        """Its interval lies between the order statistics that the binomial distribution gives."""
+        run = self._played
+        if run.median is None:
+            return Figure.missing(
+                run.method, run.reason or "most games ran away, or some never ended"
+            )
+        reach = Z95 * 0.5 / math.sqrt(run.games) + 1 / run.games
+        ends = (
+            run._quantile(share) if 0 < share < 1 else None for share in (0.5 - reach, 0.5 + reach)
+        )
+        low, high = (math.nan if end is None else end for end in ends)
+        return Figure.simulated(Estimate(run.median, (high - low) / 2 / Z95, low, high), self._note)
+
+    def _ran_away(self) -> Figure:
+        if self._played.reason:
+            return Figure.missing("unbounded", self._played.reason)
+        return Figure.simulated(self._played._runaways, self._note)
 
     def _over(self, mean: Any) -> Figure:
         if self._runs[0].reason:

@@ -11,6 +11,7 @@ from farkle_sim.core.config.model import key_spelling, tidy
 from farkle_sim.core.errors import InputError, TooLargeError, prefixed, shown
 from farkle_sim.core.parsing.sheet import read_number
 
+from ..games import PLAYER, changed
 from ..measures.base import GameAdapter
 
 MAX_POINTS = 100_000
@@ -44,6 +45,9 @@ def dotted(key: object) -> str:
 
 
 def check_setting(adapter: GameAdapter[Any], key: str, value: Value) -> None:
+    if key.startswith(PLAYER):
+        changed(adapter.game, adapter.effort, {key: value})
+        return
     try:
         adapter.game.rules.set({key: value})
         problem = "" if _bears(adapter, key) else f"{shown(key)} has no bearing on {adapter.name}"

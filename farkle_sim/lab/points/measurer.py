@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from farkle_sim.core.errors import InputError
 from farkle_sim.core.runtime.once import once
 
-from ..games import AnyGame, adapter_of, measures_of
+from ..games import AnyGame, adapter_of, changed, measures_of
 from ..measures.base import Effort, Figure, Measure
 from .grid import Value
 
@@ -36,11 +36,13 @@ class Measurer:
 
     def _figures(self, changes: Mapping[str, Value]) -> list[Figure]:
         try:
-            adapter = adapter_of(self.game.set(changes), self.effort.afresh())
+            adapter = changed(self.game, self.effort.afresh(), changes)
         except InputError as error:
             return [Figure.missing("failed", str(error))] * len(self.names)
         return list(map(adapter.figure, self._measures))
 
     def seconds(self, changes: Mapping[str, Value]) -> float:
-        adapter = adapter_of(self.game.set(changes), self.effort)
-        return adapter.seconds([each.aliases[0] for each in measures_of(adapter, self.names)])
+        adapter, names = changed(self.game, self.effort, changes), dict[str, list[str]]()
+        for name, player in dict.fromkeys(need for each in self._measures for need in each.needs):
+            names.setdefault(player, []).append(name)
+        return sum(adapter.played_by(player).seconds(some) for player, some in names.items())

@@ -1,13 +1,16 @@
 """What the lab's results share."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from farkle_sim.core.config.model import Labelled
 from farkle_sim.core.output.result import Method, RuledResult
+from farkle_sim.core.people.files import players_toml
 
-from ..measures.base import Figure
+from ..games import split_changes
+from ..measures.base import Effort, Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -18,6 +21,35 @@ class LabResult(RuledResult[Labelled]):
     def _method_fact(self) -> tuple[str, str]:
         simulated = f"simulated where a 95% interval is given, seed {self.seed}"
         return "Method", simulated if self.method == "simulated" else self.method
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TunedResult(LabResult):
+    _effort: Effort
+
+    @property
+    @abstractmethod
+    def values(self) -> dict[str, float]: ...
+
+    @property
+    @abstractmethod
+    def reached(self) -> bool: ...
+
+    def _files(self) -> dict[str, str | None]:
+        """The rules with the answer, and the player if any of their numbers were tuned."""
+        rules, own = split_changes(self.values)
+        tuned = self.rules.set(rules).to_toml() if self.reached and rules else None
+        if not own:
+            return {"tuned.toml": tuned}
+        people = self._effort.with_player(own).strategies[0]
+        named = [
+            (model if people.members[1:] else model.set({"name": "tuned"}), s)
+            for model, s in people
+        ]
+        return {
+            "tuned.toml": tuned,
+            "tuned-players.toml": players_toml(named) if self.reached else None,
+        }
 
 
 def method_of(figures: Iterable[Figure]) -> Method:

@@ -16,6 +16,7 @@ from farkle_sim.core.stats.verdicts import LEAST, MOST
 from ..audits.items import Item
 from ..measures.base import Figure, Measure
 from ..points.grid import ParameterGrid, Value
+from ..points.targets import Target
 from .base import setting_text
 
 MOST_LINES, MOST_LABELS = 7, 12
@@ -98,18 +99,40 @@ def search(
     setting: str,
     tried: dict[float, Figure],
     measure: Measure,
-    target: float,
+    target: tuple[float, float],
     found: float | None,
     title: str,
 ) -> Axes:
     with styled(ax, title, setting, measure.name) as ax:
         _line(ax, list(tried), _table(list(tried.values())), "o")
-        ax.axhline(target, color=INK, linestyle="--", lw=1, label=f"target {measure.text(target)}")
+        for end in filter(np.isfinite, dict.fromkeys(target)):
+            ax.axhline(end, color=INK, linestyle="--", lw=1, label=f"target {measure.text(end)}")
         if found is not None:
             ax.axvline(found, color=COLOURS[1], label=setting_text(found))
         if measure.share:
             ax.yaxis.set_major_formatter(PercentFormatter(1))
         ax.legend()
+    return ax
+
+
+def conflict(
+    ax: Axes | None,
+    points: Sequence[tuple[float, float]],
+    targets: tuple[Target, Target],
+    title: str,
+) -> Axes:
+    """Two measures at each point, with the bands that they should lie in. The last is the answer."""
+    with styled(ax, title, *(target.measure.name for target in targets)) as ax:
+        tried = ax.scatter(*np.transpose(points[:-1]), s=12, alpha=0.6)
+        best = ax.scatter(*points[-1], s=110, marker="*", color=COLOURS[5], zorder=3)
+        sides = (ax.axvspan, ax.get_xlim(), ax.xaxis), (ax.axhspan, ax.get_ylim(), ax.yaxis)
+        for target, (span, (least, most), axis) in zip(targets, sides, strict=True):
+            low, high = target.low - target.tolerance, target.high + target.tolerance
+            ends = (least if np.isinf(low) else low), (most if np.isinf(high) else high)
+            band = span(*ends, color=COLOURS[2], alpha=0.15, lw=0)
+            if target.measure.share:
+                axis.set_major_formatter(PercentFormatter(1))
+        legend(ax, [tried, best, band], ["tried", "the best", "a target"])
     return ax
 
 
