@@ -12,6 +12,7 @@ from .options import (
     PEOPLE,
     GamesOption,
     OutOption,
+    PlayersOption,
     RulesOption,
     Seeded,
     SetOption,
@@ -181,10 +182,17 @@ def audit(
     propose: Annotated[
         bool, typer.Option("--propose/--no-propose", help="In the shop, search for better prices.")
     ] = True,
+    strategies: PlayersOption = None,
+    change_rules: Annotated[
+        bool, typer.Option("--change-rules", help="Let the proposal change a rule too.")
+    ] = False,
     source: RulesOption = None,
     changes: SetOption = None,
 ) -> "Result":
     """Name the items that are never or always taken, beaten by another, or without bound."""
     from farkle_sim.lab.audit import audit
 
-    return audit(_load(name, source, settings(changes)), games=games, propose=propose, **how)
+    game, people = _load(name, source, settings(changes)), strategies or None
+    return audit(
+        game, games=games, propose=propose, strategy=people, change_rules=change_rules, **how
+    )

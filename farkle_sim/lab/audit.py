@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,10 +11,9 @@ from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.registry import entry_of, load_part
 from farkle_sim.core.runtime.batch import choose_workers
 from farkle_sim.core.stats.estimate import Z95
-from farkle_sim.core.stats.verdicts import LEAST, MOST
 from farkle_sim.core.text import listed, number
 
-from .audits.items import Findings, Item, Loop, Proposal
+from .audits.items import Findings, Item, Loop, Proposal, Score
 from .games import AnyGame, effort_of, game_named
 from .results.base import LabResult, setting_text
 
@@ -28,8 +27,10 @@ class Audit(LabResult):
     Attributes:
         never, always: The names of the items that are never worth taking, and always taken.
         unbounded: The combinations that score without bound.
-        items: Every item, with its figures.
-        proposal: In the ten-bank game, a cure.
+        items: Every item, with its figures under best play, and `by_skill` those of each player.
+        players: In the ten-bank game, each one's `expected` score, and that `without_shop`.
+        proposal: There too, new prices, under which no player does better by ignoring the shop.
+        second_proposal: Where prices alone are no cure, new prices with a change of rule.
     """
 
     _found: Findings
@@ -41,6 +42,19 @@ class Audit(LabResult):
     @property
     def proposal(self) -> Proposal | None:
         return self._found.proposal
+
+    @property
+    def second_proposal(self) -> Proposal | None:
+        return self._found.second_proposal
+
+    @property
+    def _proposals(self) -> dict[str, Proposal]:
+        both = {"proposal": self.proposal, "second proposal": self.second_proposal}
+        return {name: proposal for name, proposal in both.items() if proposal}
+
+    @property
+    def players(self) -> list[Score]:
+        return list(self._found.players)
 
     @property
     def items(self) -> list[Item]:
@@ -66,7 +80,9 @@ class Audit(LabResult):
     def _data(self) -> dict[str, Any]:
         return self._figures("game seed never always beaten") | {
             "unbounded": [loop._asdict() for loop in self.unbounded],
-            "items": [item.row() for item in self.items],
+            "items": [item.to_dict() for item in self.items],
+            "players": [score._asdict() for score in self.players],
+            "second_proposal": self.second_proposal and self.second_proposal.to_dict(),
             "proposal": self.proposal and self.proposal.to_dict(),
         }
 
@@ -76,19 +92,23 @@ class Audit(LabResult):
             "reason": [loop.reason for loop in self.unbounded],
         }
         tables = {"items": _table(self.items), "unbounded": loops}
-        return tables | ({"proposal": _table(self.proposal.items)} if self.proposal else {})
+        tables |= {name.replace(" ", "-"): _table(p.items) for name, p in self._proposals.items()}
+        cases = {"now": self.players} | {name: p.players for name, p in self._proposals.items()}
+        scores = [{"case": case} | each._asdict() for case, some in cases.items() for each in some]
+        return tables | ({"scores": scores} if scores else {})
 
     def _files(self) -> dict[str, str | None]:
-        return {"proposal.toml": self.proposal.rules.to_toml() if self.proposal else None}
+        both = {"proposal.toml": self.proposal, "second-proposal.toml": self.second_proposal}
+        return {name: proposal and proposal.rules.to_toml() for name, proposal in both.items()}
 
     def _plots(self) -> dict[str, Plot]:
         from .results.plots import choices, worths
 
         plots: dict[str, Plot] = {}
         if any(not math.isnan(item.taken) for item in self.items):
-            cases = {"now": self.items} | (
-                {"proposed": self.proposal.items} if self.proposal else {}
-            )
+            names = list(self.items[0].by_skill)
+            cases = {name: [item.by_skill[name] for item in self.items] for name in names}
+            cases |= {"best play": self.items}
             title = self._title("How often each item is taken")
             plots["taken"] = functools.partial(choices, cases=cases, title=title)
         if self.items:
@@ -111,20 +131,30 @@ class Audit(LabResult):
             else []
         )
 
-    def _proposed(self) -> list[tuple[str, str]]:
-        if not self.proposal:
-            return []
-        changes = self.proposal.changes.items()
-        options = " ".join(f"--set {key}={str(value).lower()}" for key, value in changes)
-        band = f"taken in {LEAST:.0%} to {MOST:.0%} of its chances, and beaten by none"
-        outcome = (
-            f"each perk is {band}"
-            if self.proposal.works
-            else f"this is the nearest that was found; not every perk is {band}"
-        )
-        score, grain = number(self.proposal.expected, 0), self.proposal.rounded_to
-        rough = f" or more, since the search rounded totals down to {grain:,}s" if grain else ""
-        return [("Proposal", options), ("Under it", f"{outcome}; best play scores {score}{rough}")]
+    def _proposed(self) -> Iterator[tuple[str, str]]:
+        for name, proposal in self._proposals.items():
+            changes = proposal.changes.items()
+            yield name.capitalize(), " ".join(f"--set {k}={str(v).lower()}" for k, v in changes)
+            outcome = (
+                "every perk is"
+                if proposal.works
+                else "it is the nearest that was found, but not every perk is"
+            )
+            score, grain = number(proposal.expected, 0), proposal.rounded_to
+            rough = f" or more, with totals rounded down to {grain:,}s" if grain else ""
+            yield "Under it", f"{outcome} fair to ordinary players; best play scores {score}{rough}"
+
+    def _scores_grid(self) -> Grid:
+        heads = ["Player", "No shop", "Now", *(name.capitalize() for name in self._proposals)]
+        cases = zip(self.players, *(p.players for p in self._proposals.values()), strict=True)
+        rows = [
+            [
+                now.name,
+                *(number(x, 0) for x in (now.without_shop, *(s.expected for s in (now, *later)))),
+            ]
+            for now, *later in cases
+        ]
+        return Grid("Mean scores", heads, rows)
 
     def _view(self) -> View:
         loops = [("Without bound", str(loop)) for loop in self.unbounded]
@@ -134,14 +164,38 @@ class Audit(LabResult):
             *(loops or [("Without bound", "none found")]),
             *self._proposed(),
         ]
-        cases = {"Items": self.items, "Under the proposal": self.proposal and self.proposal.items}
-        grids = [_grid(title, items, self._found.unit) for title, items in cases.items() if items]
+        skills = {"By skill": self.items} | {
+            f"Under the {n}": p.items for n, p in self._proposals.items()
+        }
+        grids = [_grid("Under best play", self.items, self._found.unit)] if self.items else []
+        grids += [
+            skill_grid(title, items)
+            for title, items in skills.items()
+            if items and items[0].by_skill
+        ]
+        grids += [self._scores_grid()] if self.players and self.items else []
         title = self._title(f"An audit of {self.game}")
         return View(title, [*facts, ("Method", self.method + simulated)], grids)
 
 
 def _table(items: Sequence[Item]) -> dict[str, Any]:
-    return {key: [item.row()[key] for item in items] for key in Item("", "", 0).row()}
+    rows = [item.row() for item in items]
+    return {key: [row[key] for row in rows] for key in (rows[0] if rows else Item("", "", 0).row())}
+
+
+def skill_grid(title: str, items: Sequence[Item]) -> Grid:
+    """Each verdict has beside it how often the item is taken, or else its worth."""
+
+    def told(item: Item) -> str:
+        verdict = item.verdict.partition(";")[0]
+        beside = _worth(item) if math.isnan(item.taken) else f"{item.taken:.0%}"
+        return verdict if beside == "unknown" else f"{verdict}, {beside}"
+
+    names = list(items[0].by_skill)
+    rows = [
+        [item.name, *(told(item.by_skill[name]) for name in names), told(item)] for item in items
+    ]
+    return Grid(title, ["Item", *names, "best play"], rows, labels=len(names) + 2)
 
 
 def _grid(title: str, items: Sequence[Item], unit: str) -> Grid:
@@ -168,6 +222,8 @@ def audit(
     *,
     games: float | None = None,
     propose: bool = True,
+    strategy: Any = None,
+    change_rules: bool = False,
     seed: int | None = None,
     workers: int | None = None,
 ) -> Audit:
@@ -177,8 +233,10 @@ def audit(
         game: Such as `fs.ShopGame()`, or its name: `farkle`, `shop`, `match`, `lux`, `yahtzee` or
             `combat`.
         games: How many to play for a figure that is simulated.
-        propose: In the ten-bank game, also search for prices and a rule under which each perk is a
-            real choice.
+        propose: In the ten-bank game, also search for prices under which each perk is fair.
+        strategy: The people to judge it for, beside best play: one model, a mix or a list. By default
+            they are `"novice"`, `"regular"` and `"expert"`.
+        change_rules: Let the main proposal change a rule too, where prices alone are no cure.
         seed: The same seed gives the same result. By default a fresh one is drawn and reported.
         workers: How many cores to use; by default all. It never changes the result.
 
@@ -186,8 +244,8 @@ def audit(
         >>> "yahtzee" in fs.audit(fs.Yahtzee({"dice": 3})).never
         True
     """
-    effort = effort_of(games, seed, None, False)._replace(workers=choose_workers(workers))
+    effort = effort_of(games, seed, strategy, False)._replace(workers=choose_workers(workers))
     game = game_named(game) if isinstance(game, str) else game
-    entry, effort = entry_of(game), effort._replace(propose=propose)
+    entry, effort = entry_of(game), effort._replace(propose=propose, change_rules=change_rules)
     found = load_part(entry.audit)(game, effort) if entry.audit else NO_ITEMS
     return Audit(game.rules, entry.name, effort.seed, found)

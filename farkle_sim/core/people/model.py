@@ -24,7 +24,7 @@ ASSUMED = "The players novice, regular and expert are assumptions, and not fitte
 SHIPPED: dict[str, dict[str, Any]] = {
     "novice": {"noise": 0.5, "caution": 0.35, "keep_all": 0.8, "foresight": 2, "sitting": 100},
     "regular": {},
-    "expert": {"noise": 0.05, "caution": 0, "keep_all": 0, "foresight": 8, "sitting": 400},
+    "expert": {"noise": 0.05, "caution": 0, "keep_all": 0, "foresight": 12, "sitting": 400},
 }
 
 
@@ -41,7 +41,7 @@ class PlayerModel(Model):
         caution: How far they overrate the chance of a farkle; below 0 they chase big turns. One
             number, or a list for 1, 2, ... dice left, whose last serves for any more.
         keep_all: How often they simply keep every die that scores.
-        foresight: How many turns ahead they look in a shop.
+        foresight: How many turns ahead they look in the ten-bank game.
         hoarding: How much dearer than its price a perk feels, as a share. Below 0 they like to
             spend.
         sitting: The rolls after which they quit the ten-bank game.

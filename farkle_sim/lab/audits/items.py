@@ -1,11 +1,19 @@
 """What the audit of any game finds."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from farkle_sim.core.config.model import Labelled
+from farkle_sim.core.config.model import FrozenDict, Labelled
+from farkle_sim.core.errors import InputError, shown
 from farkle_sim.core.output.result import Method
+from farkle_sim.core.parsing.names import name_of
+from farkle_sim.core.people.files import people_named
+from farkle_sim.core.people.model import SHIPPED, PlayerMix
+
+from ..measures.base import Effort
+
+MOST_APART = 5
 
 
 class Item(NamedTuple):
@@ -21,6 +29,7 @@ class Item(NamedTuple):
     always: bool = False
     beaten_by: tuple[str, ...] = ()
     grade: str = ""  # the verdict on its price, in a game that has its own words for that
+    by_skill: Mapping[str, "Item"] = FrozenDict()  # the same for each model of people
 
     @property
     def verdict(self) -> str:
@@ -31,8 +40,47 @@ class Item(NamedTuple):
         return "; ".join(found) or ("unknown" if math.isnan(self.worth) else "no fault")
 
     def row(self) -> dict[str, object]:
-        figures = {key: value for key, value in self._asdict().items() if key != "grade"}
+        """For a table, with a column of each player's verdict and figures."""
+        theirs = {
+            f"{key}_{player}": value
+            for player, figures in self._by_skill().items()
+            for key, value in figures.items()
+        }
+        return self._own() | theirs
+
+    def to_dict(self) -> dict[str, object]:
+        return self._own() | {"by_skill": self._by_skill()}
+
+    def _own(self) -> dict[str, object]:
+        figures = {k: v for k, v in self._asdict().items() if k not in ("grade", "by_skill")}
         return figures | {"beaten_by": ", ".join(self.beaten_by), "verdict": self.verdict}
+
+    def _by_skill(self) -> dict[str, dict[str, object]]:
+        keys = "verdict", "worth", "taken"
+        return {name: {k: getattr(own, k) for k in keys} for name, own in self.by_skill.items()}
+
+
+def with_skills(items: Sequence[Item], by_player: Mapping[str, Sequence[Item]]) -> list[Item]:
+    """Items are told apart by their names."""
+    named = {player: {own.name: own for own in some} for player, some in by_player.items()}
+    return [item._replace(by_skill={p: named[p][item.name] for p in named}) for item in items]
+
+
+def people_of(effort: Effort) -> dict[str, PlayerMix]:
+    """Those whom an audit is for, by name. A small mix is judged player by player."""
+    found: dict[str, PlayerMix] = {}
+    for strategy in effort.strategies if effort.strategy else SHIPPED:
+        if not (people := people_named(strategy)):
+            raise InputError(
+                f"an audit is for best play and for models of people, not {name_of(strategy)}; "
+                "give novice, regular, expert or a file of players"
+            )
+        people._require_few()
+        apart = [PlayerMix([(model, 1)], model.name) for model, _ in people]
+        for each in apart if len(people) <= MOST_APART else [people]:
+            if found.setdefault(each.name, each) != each:
+                raise InputError(f"two players are named {shown(each.name)}")
+    return found
 
 
 class Loop(NamedTuple):
@@ -66,19 +114,32 @@ def _within(some: tuple[str, ...], more: tuple[str, ...]) -> bool:
     return len(some) < len(more) and all(some.count(item) <= more.count(item) for item in some)
 
 
+class Score(NamedTuple):
+    """One player's mean final total in the ten-bank game."""
+
+    name: str
+    expected: float
+    without_shop: float
+
+
 class Proposal(NamedTuple):
-    """`changes` are for `set`. `works` says whether every perk is then a real choice."""
+    """`changes` are for `set`. `works` says whether every perk is then fair to ordinary players."""
 
     changes: dict[str, Any]
     works: bool
-    expected: float  # at least this, if totals were rounded
-    rounded_to: int  # in the search; 0 if they were not
+    expected: float  # under best play; at least this, if totals were rounded
+    rounded_to: int  # for that figure; 0 if they were not
     items: list[Item]
     rules: Labelled
+    players: list[Score]
 
     def to_dict(self) -> dict[str, Any]:
         found = {"changes": self.changes, "works": self.works, "expected": self.expected}
-        return found | {"rounded_to": self.rounded_to, "items": [item.row() for item in self.items]}
+        return found | {
+            "rounded_to": self.rounded_to,
+            "items": [item.to_dict() for item in self.items],
+            "players": [score._asdict() for score in self.players],
+        }
 
 
 class Findings(NamedTuple):
@@ -88,3 +149,5 @@ class Findings(NamedTuple):
     method: Method = "exact"
     notes: Sequence[str] = ()
     proposal: Proposal | None = None
+    second_proposal: Proposal | None = None
+    players: Sequence[Score] = ()

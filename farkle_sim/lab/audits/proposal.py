@@ -1,93 +1,175 @@
-"""Searching for prices and a rule under which every perk is a real choice."""
+"""Searching for prices under which every perk is a fair choice, and the shop pays for everyone."""
 
-from collections.abc import Callable
-from typing import Any
+import contextlib
+import functools
+import math
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from farkle_sim.core.jit.arrays import Floats
-from farkle_sim.core.stats.verdicts import LEAST, MOST
+from farkle_sim.core.errors import InputError
+from farkle_sim.core.people.model import PlayerMix
+from farkle_sim.core.runtime.batch import as_they_finish
+from farkle_sim.core.stats.verdicts import LEAST, NEARLY_ALWAYS
 from farkle_sim.games.farkle.rules.schema import Rules
 from farkle_sim.games.ten_bank.exact.optimal import solve_seconds
-from farkle_sim.games.ten_bank.rules import Economy
+from farkle_sim.games.ten_bank.rules import SWITCHES
+from farkle_sim.games.ten_bank.simulate.perk_choices import perk_choices
+from farkle_sim.games.ten_bank.solver import Compiled, ShopSolver, expected_of
 from farkle_sim.games.ten_bank.tables.shared_turns import dice_mdp
 
 from ..measures.base import Effort
+from ..points.evolution import Point, minimised
+from ..points.spans import Span
 from .items import Item, Proposal
-from .perks import Shopping, shopping
+from .perks import HABIT, scores_of, shopping
 
-ROUNDS, GAMES = 8, 5000
-EXACT_SECONDS, ROUGH = 2, 4  # a slower game is searched with totals rounded to so many steps
-STRIDE, NUDGE = 0.19, 0.1  # of a log price, for each unit of log odds
-RULE = {"shop.farkle_costs_bank": True}  # which ends the reward for patience
+POINTS_A_PERK, FEWEST_POINTS, GAMES = 12, 32, 1500  # of a search, and at each of its points
+CHEAPEST, DEAREST = 20, 10  # times its price
+SPREAD = 0.04  # of that range, at first
+SPARE = 0.02  # inside the band of a fair perk, for the noise of the search
+SPARE_SCORE = 0.03  # the same, above the score with no shop
+HARM = 10  # weighs a score that is below that
+EXACT_SECONDS, ROUGH = 2, 4  # best play of a slower game has totals rounded to so many steps
+MOST_CHECKED = 8
 
+MEANING = (
+    f"A proposal aims to make every perk fair to ordinary players, who are all but expert. It is "
+    f"made only if, by exact figures, no player would score more by ignoring the shop: not even "
+    f"{HABIT}, who buys one of everything."
+)
 
-def is_a_choice(item: Item) -> bool:
-    return LEAST <= item.taken <= MOST and not (item.never or item.beaten_by)
-
-
-def _faults(found: Shopping) -> tuple[int, float]:
-    """To be made small."""
-    lopsided = (abs(item.taken - 0.5) if item.taken >= 0 else 1 for item in found.items)
-    return sum(not is_a_choice(item) for item in found.items), max(lopsided)
-
-
-def _leanings(found: Shopping) -> Floats:
-    """The log odds of each perk's being taken. One that nobody can afford counts as refused."""
-    taken = np.clip(np.nan_to_num([item.taken for item in found.items]), 0.02, 0.98)
-    leanings: Floats = np.log(taken / (1 - taken))
-    return leanings
+Changes = dict[str, Any]
 
 
-def _log_prices(found: Shopping) -> Floats:
-    return np.log([max(item.price or 1, 1) for item in found.items])
+def ordinary(people: Mapping[str, PlayerMix]) -> list[str]:
+    return [name for name in people if name != "expert"] or list(people)
 
 
-def _next_log_prices(seen: list[Shopping]) -> Floats:
-    """Perks pay for one another, so that all of them turn from cheap to dear within a narrow band.
-
-    Until two tries lie on either side of it, each price moves the way that its perk leans. Then
-    the next try is between those two. Once half the perks are real choices, only the others move,
-    and by less each time that they turn round.
-    """
-    last, leans = seen[-1], _leanings(seen[-1])
-    other = next((s for s in seen[::-1] if _leanings(s).mean() * leans.mean() < 0), None)
-    prices, faulty = _log_prices(last), np.array([not is_a_choice(item) for item in last.items])
-    if other is None or 2 * faulty.sum() <= len(faulty):
-        worth = np.log(np.maximum([item.worth for item in last.items], 1))  # NaN sets no bound
-        turned = np.abs(np.diff(np.sign([_leanings(s) for s in seen]), axis=0)).sum(axis=0) / 2
-        step = STRIDE * (leans - np.sign(leans) / 2) / (1 + turned)
-        moved = np.fmin(np.fmax(prices + step, worth - 1.5), worth + 0.7)
-        return np.where(faulty, moved, prices)
-    share = leans.mean() / (leans.mean() - _leanings(other).mean())
-    prices += share * (_log_prices(other) - prices)
-    prices += NUDGE * (leans + share * (_leanings(other) - leans))
-    return prices
+def is_fair(item: Item, people: Mapping[str, PlayerMix]) -> bool:
+    return all(item.by_skill[name].grade == "fair" for name in ordinary(people))
 
 
-def propose(given: Rules, now: Shopping, effort: Effort, tried: Callable[[], object]) -> Proposal:
-    """`now` is the audit of the given rules, or of a smaller game, in which the search is made."""
-    rule = {} if given.shop.farkle_costs_bank else RULE
-    economy, keys = Economy(now.rules.set(rule)), now.rules.shop.stocked
-    step = dice_mdp(economy, 0).step
-    fine = min(ware.price for ware in economy.wares) < 2 * ROUGH * step
-    rough = 0 if fine or solve_seconds(economy) < EXACT_SECONDS else ROUGH
-    grain, effort = step * max(rough, 1), effort._replace(games=effort.games or GAMES)
-    seen: list[Shopping] = []
-    changes: list[dict[str, Any]] = []
-    while len(seen) < ROUNDS and not (seen and _faults(seen[-1])[0] == 0):
-        wanted = _next_log_prices(seen or [now])
-        prices = (np.maximum(np.round(np.exp(wanted) / grain), 1) * grain).astype(int)
-        if changes and (prices == [item.price for item in seen[-1].items]).all():
-            faulty = [not is_a_choice(item) for item in seen[-1].items]
-            prices = np.maximum(prices + grain * np.sign(_leanings(seen[-1])) * faulty, grain)
-        change = rule | {f"shop.prices.{k}": int(p) for k, p in zip(keys, prices, strict=True)}
-        if change in changes:
-            break
-        changes.append(change)
-        seen.append(shopping(now.rules.set(change), effort, rough))
-        tried()
-    found, change = min(zip(seen, changes, strict=True), key=lambda pair: _faults(pair[0]))
-    proposed = given.set(change | {"name": f"{given.name[:180]}, repriced"})
-    works = not _faults(found)[0]
-    return Proposal(change, works, found.expected, rough * step, found.items, proposed)
+class _Trial(NamedTuple):
+    """Plays the ordinary players under some prices. It travels to other processes as it is."""
+
+    rules: Rules
+    players: list[Compiled]  # `HABIT` is the last
+    without_shop: list[float]
+    seed: int
+
+    @classmethod
+    def of(cls, rules: Rules, players: list[Compiled], seed: int) -> "_Trial":
+        bare, turns = ShopSolver(rules, rules.shop.stocked), rules.shop.turns or 0
+        return cls(rules, players, [expected_of(bare.planners(p), turns) for p in players], seed)
+
+    def loss(self, changes: Changes) -> float:
+        solver, loss = ShopSolver(self.rules.set(changes)), 0.0
+        for player, floor in zip(self.players, self.without_shop, strict=True):
+            how = self.rules.shop.turns or 0, GAMES, self.seed, 1, False
+            perks, tally = perk_choices(solver.planners(player), *how)
+            loss += HARM * max(1 + SPARE_SCORE - tally.totals.mean / max(floor, 1), 0)
+            taken = np.nan_to_num([perk.taken for perk in perks]) if player != HABIT else []
+            outside = np.abs(taken - np.clip(taken, LEAST + SPARE, NEARLY_ALWAYS - SPARE))
+            loss += float(outside.sum())
+        return loss
+
+
+def _loss_at(trial: _Trial, changes: list[Changes], place: int) -> float:
+    return trial.loss(changes[place])
+
+
+class Proposer:
+    """`searched` are the given rules, or those of a smaller game in which the search is made."""
+
+    def __init__(
+        self,
+        given: Rules,
+        searched: Rules,
+        people: Mapping[str, PlayerMix],
+        effort: Effort,
+        advance: Callable[[float], object],
+    ) -> None:
+        self._given, self._searched, self._people = given, searched, people
+        self._effort, self._advance = effort, advance
+        self._players: list[Compiled] = [*(people[name] for name in ordinary(people)), HABIT]
+
+    @staticmethod
+    def points(rules: Rules) -> int:
+        return max(POINTS_A_PERK * len(rules.shop.stocked), FEWEST_POINTS)
+
+    def _trial(self, rule: Changes) -> _Trial:
+        return _Trial.of(self._searched.set(rule), self._players, self._effort.seed)
+
+    def by_prices(self, rule: Changes) -> Proposal | None:
+        """None if no safe prices that were tried do better than today's."""
+        trial, shop, tried = self._trial(rule), self._searched.shop, dict[Point, float]()
+        step = dice_mdp(ShopSolver(trial.rules).economy, 0).step
+        prices = [max(shop.prices[key], step) for key in shop.stocked]
+        spans = [
+            Span(
+                Fraction(step * math.ceil(price / CHEAPEST / step)),
+                Fraction(step * math.ceil(price * DEAREST / step)),
+                Fraction(step),
+            )
+            for price in prices
+        ]
+
+        def changes_at(point: Point) -> Changes:
+            keys = (f"shop.prices.{key}" for key in shop.stocked)
+            return dict(zip(keys, map(Span.at, spans, point), strict=True))
+
+        def losses(points: list[Point]) -> list[float]:
+            job = functools.partial(_loss_at, trial, list(map(changes_at, points)))
+            for place, loss in as_they_finish(job, range(len(points)), self._effort.workers):
+                tried[points[place]] = loss
+                self._advance(1)
+            return [tried[point] for point in points]
+
+        minimised(spans, losses, prices, self.points(self._searched), self._effort.seed, SPREAD)
+        today = math.inf if rule else trial.loss({})
+        for point in sorted(tried, key=lambda point: (tried[point], point))[:MOST_CHECKED]:
+            changes = rule | changes_at(point)
+            if tried[point] < today and self._is_safe(changes):
+                return self._proposal(changes)
+        return None
+
+    def by_a_rule(self) -> Proposal | None:
+        """With the one change of rule that does most at today's prices."""
+        losses = []
+        for rule in self._rules_to_try():
+            with contextlib.suppress(InputError):
+                losses.append((self._trial(rule).loss({}), rule))
+        return self.by_prices(min(losses, key=lambda pair: pair[0])[1]) if losses else None
+
+    def _rules_to_try(self) -> Iterator[Changes]:
+        shop = self._searched.shop
+        economy = ShopSolver(self._searched).economy
+        rescues = any(effect.meaning.rescue for effect in economy.effect_set.effects)
+        acts = {"farkle_costs_bank": True, "insured_must_roll": rescues}
+        for switch in SWITCHES:
+            if acts.get(switch, economy.most_extra) and not getattr(shop, switch):
+                yield {f"shop.{switch}": True}
+        if economy.most_extra > 1:
+            yield {"shop.max_extra_dice": economy.most_extra - 1}
+
+    def _is_safe(self, changes: Changes) -> bool:
+        scores = scores_of(ShopSolver(self._searched.set(changes)), [*self._people.values(), HABIT])
+        return all(score.expected >= score.without_shop for score in scores)
+
+    def _proposal(self, changes: Changes) -> Proposal:
+        """Its rules keep any cut that the search made, since only those were checked."""
+        rules = self._searched.set(changes)
+        economy = ShopSolver(rules).economy
+        step = dice_mdp(economy, 0).step
+        fine = min(ware.price for ware in economy.wares) < 2 * ROUGH * step
+        rough = 0 if fine or solve_seconds(economy) < EXACT_SECONDS else ROUGH
+        effort = self._effort._replace(games=self._effort.games or 4 * GAMES)
+        found = shopping(rules, self._people, effort, rough, with_worths=False)
+        works = all(is_fair(item, self._people) for item in found.items)
+        named = rules.set({"name": f"{self._given.name[:180]}, repriced"})
+        return Proposal(
+            changes, works, found.expected, rough * step, found.items, named, found.players
+        )

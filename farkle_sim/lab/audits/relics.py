@@ -1,12 +1,14 @@
 """The audit of relics: for the points of one turn, or for winning a match."""
 
 import contextlib
+import functools
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from farkle_sim.core.errors import InputError
-from farkle_sim.core.runtime.batch import in_order
+from farkle_sim.core.people.model import PlayerMix
+from farkle_sim.core.runtime.batch import in_order, seed_for
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.stats.estimate import Z95
 from farkle_sim.games.farkle.game import Farkle
@@ -16,9 +18,10 @@ from farkle_sim.games.farkle.rules.schema import Rules
 from farkle_sim.games.farkle.solver import solver_for
 from farkle_sim.games.loadouts.relics import points_gain, value_relics
 from farkle_sim.games.match.game import Match
+from farkle_sim.games.match.results.simulation import simulate
 
 from ..measures.base import Effort
-from .items import Findings, Item, Loop, smallest, with_betters
+from .items import Findings, Item, Loop, people_of, smallest, with_betters, with_skills
 
 USUAL_GAMES = 100_000
 MOST_COMBINATIONS = 300
@@ -37,15 +40,19 @@ def audit_turn(game: Farkle, effort: Effort) -> Findings:
     loops, notes = _loops(bare, acting, effort)
     if any(not loop.items for loop in loops):
         return Findings(loops=loops, method="unbounded")
-    items = []
-    with progress("Valuing relics", len(acting)) as advance:
-        for item in in_order(_in_a_turn, ((bare, relic) for relic in acting), effort.workers):
-            items.append(item)
-            advance(1)
+    people = people_of(effort)
+    before = [_expected(Farkle(bare), player) for player in people.values()]
+    valued = _each_relic(functools.partial(_in_a_turn, bare, people, before), acting, effort)
+    items = _judged([best for best, *_ in valued], acting)
+    by_player = {
+        name: _judged([row[n] for row in valued], acting) for n, name in enumerate(people, 1)
+    }
     idle = ", ".join(relic.name for relic in relics if relic not in acting)
     if idle:
         notes.append(f"These act outside a turn, and are left to `audit match`: {idle}.")
-    return Findings(_judged(items, acting), loops, "Points a turn", "exact", [MEANING, *notes])
+    return Findings(
+        with_skills(items, by_player), loops, "Points a turn", "exact", [MEANING, *notes]
+    )
 
 
 def audit_match(game: Match, effort: Effort) -> Findings:
@@ -60,8 +67,17 @@ def audit_match(game: Match, effort: Effort) -> Findings:
         for row in values.rows
     ]
     items = _judged(items, [row.relic for row in values.rows])
-    notes = [MEANING, "The rival has no relics.", *notes, *values._notes()]
-    return Findings(items, loops, "Win chance, percentage points", values.method, notes)
+    people, each = people_of(effort), max(games // 10, 2)
+    valued = _each_relic(
+        functools.partial(_in_a_match, bare, people, each, effort.seed), relics, effort
+    )
+    by_player = {name: _judged([row[n] for row in valued], relics) for n, name in enumerate(people)}
+    rival = (
+        f"The rival has no relics, and is as skilled. People play {each:,} matches in each seat."
+    )
+    notes = [MEANING, rival, *notes, *values._notes()]
+    unit = "Win chance, percentage points"
+    return Findings(with_skills(items, by_player), loops, unit, "simulated", notes)
 
 
 def _parts(rules: Rules) -> tuple[Rules, Sequence[Relic]]:
@@ -69,11 +85,57 @@ def _parts(rules: Rules) -> tuple[Rules, Sequence[Relic]]:
     return rules.set({"relics": []}), rules.relics or collection("own")
 
 
-def _in_a_turn(bare: Rules, relic: Relic) -> Item:
-    gain = math.nan
+def _each_relic(
+    value: Callable[[Relic], list[Item]], relics: Sequence[Relic], effort: Effort
+) -> list[list[Item]]:
+    found = []
+    with progress("Valuing relics", len(relics)) as advance:
+        for items in in_order(value, zip(relics), effort.workers):
+            found.append(items)
+            advance(1)
+    return found
+
+
+def _expected(game: Farkle, people: PlayerMix) -> float:
     with contextlib.suppress(InputError):
-        gain = points_gain(bare, [relic])
-    return Item(relic.name, "relic", gain, price=relic.price)
+        found = game.evaluate(people).expected
+        return math.inf if found is None else found
+    return math.nan
+
+
+def _in_a_turn(
+    bare: Rules, people: Mapping[str, PlayerMix], before: list[float], relic: Relic
+) -> list[Item]:
+    """For best play, and then for each of the people. Their gain from a relic that reads the totals is unknown."""
+    gains = [math.nan] * (1 + len(people))
+    with contextlib.suppress(InputError):
+        gains[0], game = points_gain(bare, [relic]), Farkle(bare.set({"relics": [relic]}))
+        if not any(effect.standing for effect in relic.effects):
+            gains[1:] = (
+                _expected(game, who) - without
+                for who, without in zip(people.values(), before, strict=True)
+            )
+    return [Item(relic.name, "relic", gain, price=relic.price) for gain in gains]
+
+
+def _in_a_match(
+    bare: Rules, people: Mapping[str, PlayerMix], games: int, seed: int, relic: Relic
+) -> list[Item]:
+    items, even = [], bare.set({"match.head_start": 0})
+    for player in people.values():
+        wins, stderr = math.nan, math.nan
+        with contextlib.suppress(InputError):
+            solver = Match(even, [even.set({"relics": [relic]}), even])._solver
+            starts = (solver.start._replace(mover=seat) for seat in (0, 1))
+            runs = [
+                simulate(solver, player, games, seed_for(seed, s.mover), 1, start=s) for s in starts
+            ]
+            wins, stderr = (
+                sum(run.first_player for run in runs) / 2,
+                math.hypot(*(run.stderr for run in runs)) / 2,
+            )
+        items.append(Item(relic.name, "relic", 100 * (wins - 0.5), 100 * stderr, relic.price))
+    return items
 
 
 def _judged(items: list[Item], relics: Sequence[Relic]) -> list[Item]:

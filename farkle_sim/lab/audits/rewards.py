@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from farkle_sim.core.errors import InputError
 from farkle_sim.core.jit.arrays import Floats
 from farkle_sim.core.stats.estimate import Z95
 from farkle_sim.core.stats.verdicts import NEARLY_ALWAYS, RARELY
@@ -23,6 +24,8 @@ MEANING = (
 
 
 def audit_rewards(game: Combat, effort: Effort) -> Findings:
+    if effort.strategy:
+        raise InputError("runs hold dice in one fixed way, so an audit of combat takes no strategy")
     runs = game.run("outlook", effort.games or USUAL_RUNS, seed=effort.seed, workers=effort.workers)
     rewards, items, effects = runs._rewards, [], []
     for row in runs.rewards:

@@ -1,5 +1,7 @@
 """The audit of the ten-bank game."""
 
+from farkle_sim.core.people.model import ASSUMED, SHIPPED
+from farkle_sim.core.runtime.processes import on_processes
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.engines.push_your_luck.asymptote import EndlessError
 from farkle_sim.games.ten_bank.game import ShopGame
@@ -7,35 +9,49 @@ from farkle_sim.games.ten_bank.results.base import limits
 from farkle_sim.games.ten_bank.simulate.perk_choices import MEANING
 
 from ..measures.base import Effort
-from .items import Findings
+from . import proposal
+from .items import Findings, people_of
 from .loops import endless_games, endless_turns, one_turn
 from .perks import BEATEN, fitted, shopping
-from .proposal import ROUNDS, is_a_choice, propose
 
-MOST_SECONDS = 40  # of CPU time to solve the game as it stands; a search solves it several times
+MOST_SECONDS = 40  # of CPU time to solve the game as it stands
+SECONDS_A_TURN = 0.008  # of the limit, at each point of a search
+AUDIT_POINTS = 10  # that the first part takes as long as
 
 
 def audit_shop(game: ShopGame, effort: Effort) -> Findings:
-    given, proposing = game.rules, effort.propose
-    with progress("Auditing", 1 + ROUNDS * proposing) as advance:
+    given, people = game.rules, people_of(effort)
+    points = 2 * proposal.Proposer.points(given) * effort.propose
+    with progress("Auditing", AUDIT_POINTS + points) as advance:
         try:
             rules = fitted(given, MOST_SECONDS)
             loops = endless_games(one_turn(rules, effort.workers))
-            now = shopping(rules, effort)
+            now = shopping(rules, people, effort)
         except EndlessError as endless:
             loops = endless_turns(given, str(endless), effort.workers)
             note = "No perk can be valued while a single turn has no bound."
             return Findings(loops=loops, method="unbounded", notes=[note])
-        advance(1)
-        needed = proposing and not all(map(is_a_choice, now.items))
-        proposal = propose(given, now, effort, lambda: advance(1)) if needed else None
-    notes = [
-        MEANING,
-        BEATEN,
-        f"Play is best play, and its visits are from {now.games:,} simulated games.",
-    ]
+        advance(AUDIT_POINTS)
+        is_sound = all(proposal.is_fair(item, people) for item in now.items) and all(
+            score.expected >= score.without_shop for score in now.players
+        )
+        first = second = None
+        if effort.propose and not is_sound:
+            proposer = proposal.Proposer(given, rules, people, effort, advance)
+            with on_processes(effort.workers, points * SECONDS_A_TURN * (rules.shop.turns or 0)):
+                first = proposer.by_prices({})
+                second = None if first and first.works else proposer.by_a_rule()
+    if second and effort.change_rules and (second.works or not first):
+        first, second = second, None
+    notes = [MEANING, BEATEN, f"Visits to the shop are from {now.games:,} simulated games."]
+    notes += [ASSUMED] if people.keys() & SHIPPED.keys() else []
     if rules != given:
         notes.append(f"To be solved quickly, the game was cut down to {limits(rules)}.")
-    if proposing and now.items and not needed:
-        notes.append("Every perk is a real choice already, so nothing is proposed.")
-    return Findings(now.items, loops, "Break-even price", "simulated", notes, proposal)
+    if effort.propose and now.items:
+        sound = "Every perk is fair to ordinary players already, so nothing is proposed."
+        notes.append(sound if is_sound else proposal.MEANING)
+        notes += (
+            [] if is_sound or first else ["No safe prices that were tried do better than these."]
+        )
+    found = now.items, loops, "Break-even price", "simulated", notes
+    return Findings(*found, first, second, now.players)

@@ -11,7 +11,7 @@ from farkle_sim.core.jit.arrays import Floats
 from farkle_sim.core.plots.bars import grouped_bars, ranking
 from farkle_sim.core.plots.style import COLOURS, INK, MARKS, THOUSANDS, legend, styled
 from farkle_sim.core.stats.estimate import Z95
-from farkle_sim.core.stats.verdicts import LEAST, MOST
+from farkle_sim.core.stats.verdicts import LEAST, NEARLY_ALWAYS
 
 from ..audits.items import Item
 from ..measures.base import Figure, Measure
@@ -143,14 +143,14 @@ def worths(ax: Axes | None, items: Sequence[Item], title: str, unit: str) -> Axe
 
 
 def choices(ax: Axes | None, cases: Mapping[str, Sequence[Item]], title: str) -> Axes:
-    """The share of its chances in which each item is taken, under each set of rules."""
+    """The share of its chances in which each item is taken, by each player."""
     names = [item.name for item in next(iter(cases.values()))]
     taken = {case: np.array([item.taken for item in items]) for case, items in cases.items()}
     with styled(ax, title, "Share of its chances", "") as ax:
         marks = grouped_bars(ax, names, taken, "{:.0%}")
         if len(cases) > 1:
-            marks.append(ax.axvspan(LEAST, MOST, color="#F0F0F0", zorder=0))
-            legend(ax, marks, [*cases, "a real choice"], loc="upper left", bbox_to_anchor=(1, 1))
+            marks.append(ax.axvspan(LEAST, NEARLY_ALWAYS, color="#F0F0F0", zorder=0))
+            legend(ax, marks, [*cases, "fair"], loc="upper left", bbox_to_anchor=(1, 1))
         ax.set_xlim(0, 1.1)
         ax.xaxis.set_major_formatter(PercentFormatter(1))
     return ax

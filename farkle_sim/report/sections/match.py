@@ -6,6 +6,7 @@ import statistics
 from collections.abc import Sequence
 
 from farkle_sim.core.output.view import Grid
+from farkle_sim.core.people.model import ASSUMED
 from farkle_sim.core.stats.estimate import Z95
 from farkle_sim.core.text import listed, number
 from farkle_sim.games.farkle.rules.catalog import CREDIT
@@ -23,10 +24,6 @@ QUICK_TARGET = 1500
 FAIR = 0.01  # a seat that wins within this of an even share
 TOO_STRONG, FAR_TOO_STRONG, TOO_WEAK = 0.75, 0.9, 0.52  # how often a relic's owner wins
 SHOWN_DICE = 3  # of the best, and of the worst
-HABITS = {
-    "bank-at-300": "keeps the most points and banks at 300",
-    "points": "plays each turn perfectly but ignores the totals",
-}
 
 
 def section(settings: Settings) -> Section:
@@ -208,17 +205,15 @@ def _skill(match: Match, settings: Settings) -> Topic | None:
     if match._solver.why_not_exact:
         return None
     wins = {}
-    for name in HABITS:
+    for name in ("novice", "expert"):
         first, second = (
-            match.evaluate(pair).wins for pair in (["optimal", name], [name, "optimal"])
+            match.evaluate(pair).wins for pair in ([name, "regular"], ["regular", name])
         )
         wins[name] = (first[0] + second[1]) / 2
     finding = Finding(
-        f"Best play wins {wins['bank-at-300']:.0%} of matches against a casual rival.",
-        f"That rival {HABITS['bank-at-300']}. Against one who {HABITS['points']}, it wins "
-        f"{wins['points']:.0%}.",
-        "Use those two as an easy and a hard computer opponent.",
+        f"Against a regular player, a novice wins {wins['novice']:.0%} of matches and an expert {wins['expert']:.0%}.",
+        "The dice decide the rest." if wins["expert"] < TOO_STRONG else "Skill outweighs the dice.",
+        "Use those three as easy, middling and hard computer opponents.",
     )
-    method = [f"Exact, over both seats. The strategies are {listed(list(HABITS))}."]
-    table = {"rival": list(wins), "best_play_wins": list(wins.values())}
-    return Topic([finding], method=method, tables={"habits": table})
+    table = {"player": list(wins), "wins_against_regular": list(wins.values())}
+    return Topic([finding], method=["Exact, over both seats.", ASSUMED], tables={"skill": table})

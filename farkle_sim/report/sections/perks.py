@@ -4,17 +4,14 @@ import math
 
 from farkle_sim.core.errors import InputError
 from farkle_sim.core.output.view import Grid
-from farkle_sim.core.text import listed, number
+from farkle_sim.core.text import counted, listed, number
 from farkle_sim.games.farkle.rules.describe import describe_perk
 from farkle_sim.games.ten_bank.game import ShopGame
-from farkle_sim.games.ten_bank.results.perks import PerkValues
-from farkle_sim.games.ten_bank.simulate.perk_choices import MEANING
-from farkle_sim.lab.audit import Audit, audit
-from farkle_sim.lab.audits.items import Item
+from farkle_sim.games.ten_bank.rules import SWITCHES
+from farkle_sim.lab.audit import Audit, audit, skill_grid
+from farkle_sim.lab.audits.items import Item, Proposal
 
-from ..section import Finding, Settings, Topic, simulated, tables_of
-
-NOTICED = 0.05  # of a score
+from ..section import Finding, Settings, Topic, tables_of
 
 
 def best_score(game: ShopGame, settings: Settings) -> float:
@@ -27,21 +24,23 @@ def best_score(game: ShopGame, settings: Settings) -> float:
 def prices(game: ShopGame, settings: Settings) -> Topic | None:
     if not game.rules.shop.stocked:
         return None
-    # With one seed, both see the same games, and so give the same figures.
-    games, how = settings.size(2000, None), settings.fresh()
-    found = audit(game, games=games, **how)
+    games = settings.size(2000, None)
+    found = audit(game, games=games, **settings.fresh())
     if not found.items:
         return Topic([_endless(found)], tables=tables_of(found, "audit"))
-    values = game.value(**how, **({"games": games} if games else {}))
-    plots = found._plots()
+    plots, grid = found._plots(), found._scores_grid()
     return Topic(
-        [_verdict(found), *_proposal(game, found), *_casual_losses(values)],
-        [_grid(found, values)],
+        [_verdict(found), *_traps(found), *_proposals(found)],
+        [
+            _grid(game, found),
+            skill_grid("The verdict for each player, and how often they take it", found.items),
+            grid,
+        ],
         {"audit-taken": ("How often each perk is taken", plots["taken"])}
         if "taken" in plots
         else {},
-        [MEANING, f"Losses are exact. {simulated(values.games, 'games', values.seed)}"],
-        tables_of(found, "audit") | values._tables(),
+        [*found._notes(), f"Scores are exact. The seed is {found.seed}."],
+        tables_of(found, "audit"),
         files={name: text for name, text in found._files().items() if text},
     )
 
@@ -57,23 +56,21 @@ def _endless(found: Audit) -> Finding:
 
 
 def _verdict(found: Audit) -> Finding:
-    cheap = [item for item in found.items if item.grade == "bargain"]
-    dear = [item for item in found.items if item.grade == "trap"]
+    """For a regular player."""
+    items = [item.by_skill["regular"] for item in found.items]
+    cheap = [item for item in items if item.grade == "bargain"]
+    dear = [item for item in items if item.grade == "trap"]
     if not (cheap or dear):
-        evidence = "Best play sometimes buys each one, and sometimes passes it over (simulated)."
-        return Finding("No perk is a bargain or a trap.", evidence, "Keep the prices.", leads=True)
+        evidence = "A regular player sometimes buys each, and sometimes passes it over (simulated)."
+        return Finding("No perk is a bargain or a trap.", evidence, _cure(found), leads=True)
     claims = [f"{_are(some)} too {how}" for some, how in ((cheap, "cheap"), (dear, "dear")) if some]
     least = min((item.taken for item in cheap), default=0)
     habits = [
         *([f"buys {_them(cheap)} {math.floor(100 * least)}% of the time or more"] if cheap else []),
-        *([f"hardly ever buys {listed([item.name for item in dear])}"] if dear else []),
+        *([f"gains nothing from {listed([item.name for item in dear])}"] if dear else []),
     ]
-    return Finding(
-        f"{'; '.join(claims)}.",
-        f"Best play {listed(habits)} (simulated).",
-        _cure(found),
-        leads=True,
-    )
+    evidence = f"A regular player {listed(habits)} (simulated)."
+    return Finding(f"{'; '.join(claims)}.", evidence, _cure(found), leads=True)
 
 
 def _are(items: list[Item]) -> str:
@@ -84,64 +81,71 @@ def _them(items: list[Item]) -> str:
     return "each" if items[1:] else items[0].name
 
 
+def _advised(found: Audit) -> Proposal | None:
+    """The first that works, or else the first."""
+    return max(found._proposals.values(), key=lambda proposal: proposal.works, default=None)
+
+
 def _cure(found: Audit) -> str:
-    if not (proposal := found.proposal):
-        return "Move each price towards the perk's worth."
-    charges = listed([f"{item.price:,} for {item.name}" for item in proposal.items])
-    if "shop.farkle_costs_bank" in proposal.changes:
-        return f"For skilled players, let a farkle spend a bank, and charge {charges}."
-    return f"For skilled players, charge {charges}."
-
-
-def _proposal(game: ShopGame, found: Audit) -> list[Finding]:
-    """What the change does, also to a player who does not adapt to it."""
-    if not (proposal := found.proposal):
-        return []
-    taken = sorted(item.taken for item in proposal.items if item.taken >= 0) or [0]
-    now, then = (
-        each.evaluate("casual").expected or 0 for each in (game, game.set(proposal.changes))
+    if not (proposal := _advised(found)):
+        return "Keep the prices."
+    changed = (
+        new for new, old in zip(proposal.items, found.items, strict=True) if new.price != old.price
     )
-    claim = "make each perk a real choice" if proposal.works else "come nearest to balance"
-    evidence = f"Best play then takes each {taken[0]:.0%} to {taken[-1]:.0%} of the time."
-    if then >= (1 - NOTICED) * now:
-        return [Finding(f"The proposed prices {claim}.", evidence, "They are in proposal.toml.")]
-    return [
-        Finding(
-            f"The proposed prices {claim}, but are hard on casual players.",
-            f"{evidence} A player who still buys one of everything falls from {number(now, 0)} "
-            f"points to {number(then, 0)}.",
-            "Keep today's prices and rules as an easy mode.",
-        )
+    charges = listed([f"{item.price:,} for {item.name}" for item in changed])
+    order = ", and ".join(filter(None, (_rule_of(proposal), charges and f"charge {charges}")))
+    return f"{order[:1].upper()}{order[1:]}."
+
+
+def _rule_of(proposal: Proposal) -> str:
+    if (cap := proposal.changes.get("shop.max_extra_dice")) is not None:
+        return f"allow only {counted(cap, 'extra die', 'extra dice')}"
+    return next(
+        (f"rule that {SWITCHES[k]}" for k in SWITCHES if f"shop.{k}" in proposal.changes), ""
+    )
+
+
+def _traps(found: Audit) -> list[Finding]:
+    only = [
+        item
+        for item in found.items
+        if item.by_skill["novice"].grade == "trap" != item.by_skill["regular"].grade
     ]
+    claim, them = f"{_are(only)} a trap for novices alone.", "them" if only[1:] else "it"
+    evidence = f"They gain nothing from {them}, though better players do."
+    return [Finding(claim, evidence, "Tell players when to buy.")] if only else []
 
 
-def _casual_losses(values: PerkValues) -> list[Finding]:
-    worst = min(values._of("casual"), key=lambda row: row.loss_without)
-    if worst.loss_without >= -NOTICED * worst.score:
+def _proposals(found: Audit) -> list[Finding]:
+    """What the advised change does to each kind of player."""
+    if not (proposal := _advised(found)):
         return []
+    name = next(name for name, each in found._proposals.items() if each is proposal)
+    fair = "makes every perk fair" if proposal.works else "comes nearest to making every perk fair"
+    alone = "Prices alone are no cure. " if _rule_of(proposal) else ""
+    moves = [
+        f"{'an' if now.name == 'expert' else 'a'} {now.name} from {number(now.expected, 0)} to {number(then.expected, 0)}"
+        for now, then in zip(found.players, proposal.players, strict=True)
+        if now.name in ("novice", "expert")
+    ]
     return [
         Finding(
-            f"Buying {values.rules.shop.title(worst.perk)} by habit loses points.",
-            f"A casual player would score {number(-worst.loss_without, 0)} more if it were not sold.",
-            "Tell players when it pays.",
+            f"{alone}The {name} {fair} to novices and regular players.",
+            f"It takes {listed(moves)}, and nobody would do better to ignore the shop.",
+            f"It is in {name.replace(' ', '-')}.toml.",
         )
     ]
 
 
-def _grid(found: Audit, values: PerkValues) -> Grid:
-    perks, rows = values.rules.shop.perks, values._of("optimal")
-    columns = {
-        "Perk": [
-            f"{item.name} ({describe_perk(perks[row.perk])})"
-            for item, row in zip(found.items, rows, strict=True)
-        ],
-        "Verdict": [row.verdict for row in rows],
-        "Price": [f"{row.price:,}" for row in rows],
-        "Worth": [number(row.break_even, 0) for row in rows],
-        "Taken": [
-            f"{row.worth_its_price:.0%}" if row.worth_its_price >= 0 else "-" for row in rows
-        ],
-        "Loss if not sold": [number(row.loss_without, 0) for row in rows],
-    }
-    title = "Each perk under best play. Worth is the most that it pays to spend on one"
-    return Grid(title, list(columns), list(zip(*columns.values(), strict=True)), labels=2)
+def _grid(game: ShopGame, found: Audit) -> Grid:
+    shop = game.rules.shop
+    rows = [
+        [
+            f"{item.name} ({describe_perk(shop.perks[key])})",
+            f"{item.price:,}",
+            *(number(each.worth, 0) for each in (item.by_skill["regular"], item)),
+        ]
+        for key, item in zip(shop.stocked, found.items, strict=True)
+    ]
+    title = "The most that it pays to spend on one"
+    return Grid(title, ["Perk", "Price", "Regular", "Best play"], rows)

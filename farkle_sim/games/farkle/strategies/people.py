@@ -7,6 +7,7 @@ import numpy as np
 
 from farkle_sim.core.jit.arrays import Bools
 from farkle_sim.core.people.model import PlayerModel
+from farkle_sim.engines.push_your_luck.mdp import farkle_chance
 from farkle_sim.engines.push_your_luck.quantal import values_at, with_habits
 
 from ..exact.plan import TurnPlan, ValuedTurn
@@ -15,9 +16,13 @@ from ..state.turn_state import State, TurnAction, lines
 from ..tables.turn import CompiledTurn
 
 
-def model_plan(valued: ValuedTurn, model: PlayerModel) -> TurnPlan:
+def model_plan(valued: ValuedTurn, model: PlayerModel, patience: float = 0) -> TurnPlan:
+    """`patience` is the share of a farkle's real risk that the player shrugs off."""
     (turn, values), unit = valued, valued.turn.roll_points
-    caution = np.array(model._caution_by_dice())[turn.dice] * at_risk(turn)
+    caution = np.array(model._caution_by_dice())[turn.dice]
+    caution = (caution - patience * farkle_chance(turn.mdp) if patience else caution) * at_risk(
+        turn
+    )
     keep_noise = model.noise if model.keep_noise is None else model.keep_noise
     habits = model.noise * unit, keep_noise * unit, model.keep_all, caution
     return TurnPlan(turn.mdp, with_habits(turn.mdp, values, *habits), turn)

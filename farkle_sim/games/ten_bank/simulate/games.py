@@ -107,7 +107,7 @@ def play_games(
             left = limit - turn if limit else MAX_TURNS
             purchases.append(np.zeros(len(economy.wares), np.int64))
             turns += len(games)
-            sizes = _by_plan(games, planner.plans(left), planner.axis, spare)
+            sizes = _by_plan(games, planner.plans(left), planner.guide(left - 1).axis, spare)
             games, spare = spare[: len(games)], games
             _take_turns(planner, left, sitting, games, sizes, each, streams.__next__)
             if sitting:

@@ -38,7 +38,7 @@ class TurnOutcomes(NamedTuple):
         return cls(outcome.ended[score_indices, endings], endings.copy(), score_indices.copy())
 
 
-class _Settled(NamedTuple):
+class Settled(NamedTuple):
     chance: Floats
     kind: Ints  # BANK or FARKLE
     holding: Ints
@@ -66,7 +66,7 @@ class FixedPolicyPlanner(Planner):
     def ends(self, group: HoldingGroup, way: int, node: int) -> TurnOutcomes: ...
 
     @functools.cached_property
-    def _settled(self) -> list[list[_Settled]]:
+    def _settled(self) -> list[list[Settled]]:
         """[holding][way]"""
         holding_groups, settled = self.holding_groups, []
         with progress("Trying ways to play a turn", len(holding_groups.group_of)) as advance:
@@ -81,20 +81,29 @@ class FixedPolicyPlanner(Planner):
 
     def value(self, left: int) -> Floats:
         while len(self._value) <= left:
-            value, way = self._one_turn_more(self.continuation(len(self._value) - 1))
+            value, way = self._one_turn_more(
+                self.continuation(len(self._value) - 1), len(self._value)
+            )
             self._value.append(value)
             self._way.append(way)
         return self._value[left]
 
-    def _one_turn_more(self, later: Continuation) -> tuple[Floats, Ints]:
-        """[banks, holding, column] the value and the best way, one turn before `later`."""
+    def _one_turn_more(self, later: Continuation, left: int) -> tuple[Floats, Ints]:
+        """[banks, holding, column] the value and the way to play, one turn before `later`."""
         value, way = np.zeros(later.value.shape[1:]), np.zeros(later.value.shape[1:], np.int8)
         for holding, ways in enumerate(self._settled):
-            each = np.array([_expect(ends, later) for ends in ways])
-            value[:, holding], way[:, holding] = each.max(axis=0), each.argmax(axis=0)
+            value[:, holding], way[:, holding] = self._choose(ways, later, holding, left)
         differs = (np.abs(value - value[:, :, -1:]) > self.tie).any(axis=(0, 1))
         columns = [*range(np.flatnonzero(differs).max(initial=-1) + 1), -1]
         return value.take(columns, axis=2), way.take(columns, axis=2)
+
+    def _choose(
+        self, ways: list[Settled], later: Continuation, holding: int, left: int
+    ) -> tuple[Floats, Ints]:
+        """[banks, column] the best way, and its value."""
+        every = np.arange(1, later.value.shape[1])
+        each = np.array([expect(ends, later, every) for ends in ways])
+        return each.max(axis=0), each.argmax(axis=0)
 
     def plans(self, left: int) -> Ints:
         self.value(left)
@@ -108,18 +117,21 @@ class FixedPolicyPlanner(Planner):
             yield PlanBatch(group, np.array([lane]), functools.partial(Policy._make, policy))
 
 
-def _settle(group: HoldingGroup, ends: TurnOutcomes) -> _Settled:
+def _settle(group: HoldingGroup, ends: TurnOutcomes) -> Settled:
     """An eager player has one option at each ending."""
     points, after = group.endings.options(ends.ending, ends.score_index)
-    return _Settled(ends.chance, ends.ending % 2, after[:, 0].copy(), points[:, 0].copy())
+    return Settled(ends.chance, ends.ending % 2, after[:, 0].copy(), points[:, 0].copy())
 
 
 @kernel
-def _expect(ends: _Settled, continuation: Continuation) -> Floats:
-    """[banks, column] Most outcomes leave enough money, and so are the same for every column."""
+def expect(ends: Settled, continuation: Continuation, wanted: Ints) -> Floats:
+    """[banks, column] for the `wanted` numbers of banks, and otherwise 0.
+
+    Most outcomes leave enough money, and so are the same for every column.
+    """
     _, all_banks, _, width = continuation.value.shape
     value = np.zeros((all_banks, width))
-    for banks in range(1, all_banks):
+    for banks in wanted:
         with_unlimited = 0.0
         for i, chance in enumerate(ends.chance):
             kind = ends.kind[i]

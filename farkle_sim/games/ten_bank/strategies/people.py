@@ -1,7 +1,8 @@
 """A model of a person in the ten-bank game: how they play, shop and quit.
 
-They play each turn for its own points. In the shop they look `foresight` turns ahead, by backward
-induction over their own play, and then choose among the purchases with their usual noise.
+They look `foresight` turns ahead, by backward induction over their own play. That tells them what
+each purchase is worth, and they choose among those with their usual noise. It also tells them when
+banks are scarce, and they then hold out for larger turns.
 """
 
 import math
@@ -24,14 +25,15 @@ from ..state import Buy, ShopAction, ShopState, runaway_purchase
 from ..tables.planner import look_up_all
 from ..tables.random_visits import purchase_chances, random_continuation
 from ..tables.shared_turns import HoldingGroup, HoldingGroups
-from ..tables.values import Continuation, ShopOffers, TotalAxis, continuation_from, offers
-from .fixed_policies import MOST_WAYS, FixedPolicyPlanner, TurnOutcomes
+from ..tables.values import Continuation, ShopOffers, TotalAxis, continuation_from, offers, widened
+from .fixed_policies import MOST_WAYS, FixedPolicyPlanner, Settled, TurnOutcomes, expect
 from .people_turns import (
     exact_outcomes,
     foreseen_outcomes,
     plan_for,
     policy_for,
     turn_habits,
+    ways_to_play,
 )
 
 ROLLS_A_TURN = 3  # under a turn limit a sitting is counted in turns, which keeps its worth exact
@@ -46,13 +48,10 @@ class _OwnPlay(FixedPolicyPlanner):
         self.model, self._habits = model, turn_habits(model)
 
     def ways(self, group: HoldingGroup) -> int:
-        return 1
+        return ways_to_play(group.turn)
 
     def policy(self, group: HoldingGroup, way: int) -> tuple[Policy, int]:
-        return policy_for(group.turn, self._habits), 0
-
-    def plans(self, left: int) -> Ints:
-        return self.holding_groups.group_of[None, :, None] * MOST_WAYS
+        return policy_for(group.turn, self._habits, way), 0
 
 
 class _Foresight(_OwnPlay):
@@ -63,7 +62,7 @@ class _Foresight(_OwnPlay):
         return np.rint(self.offers(left).price * (1 + self.model.hoarding)).astype(np.int64)
 
     def ends(self, group: HoldingGroup, way: int, node: int) -> TurnOutcomes:
-        return foreseen_outcomes(group.turn, self._habits, node)
+        return foreseen_outcomes(group.turn, self._habits, way, node)
 
     def _continuation(self, left: int) -> Continuation:
         shop = self.offers(left), self.axis, self.tie, self.felt(left)
@@ -85,13 +84,35 @@ class ModelPlanner(_OwnPlay):
         self._chances = remembered(self._purchase_chances)
 
     def ends(self, group: HoldingGroup, way: int, node: int) -> TurnOutcomes:
-        return exact_outcomes(group.turn, self._habits, node)
+        return exact_outcomes(group.turn, self._habits, way, node)
 
     def _ahead(self, left: int) -> int:
         return min(left, self.model.foresight)
 
     def _offers(self, left: int) -> ShopOffers:
         return offers(self.economy, self._ahead(left))
+
+    def plans(self, left: int) -> Ints:
+        """Its columns are those of the `guide`."""
+        return self._foresight.plans(self._ahead(left))
+
+    def _choose(
+        self, ways: list[Settled], later: Continuation, holding: int, left: int
+    ) -> tuple[Floats, Ints]:
+        banks, totals = (
+            np.arange(later.value.shape[1]),
+            np.arange(later.value.shape[3]) * self.axis.grain,
+        )
+        way = (
+            look_up_all(self.plans(left), self._foresight.axis, banks[:, None], holding, totals)
+            % MOST_WAYS
+        )
+        chosen = [way == n for n in range(len(ways))]
+        values = (
+            expect(ends, later, np.flatnonzero(some[1:].any(axis=1)) + 1)
+            for ends, some in zip(ways, chosen, strict=True)
+        )
+        return np.select(chosen, list(values)), way
 
     def guide(self, left: int) -> Continuation:
         return self._foresight.continuation(self._ahead(left))
@@ -104,8 +125,13 @@ class ModelPlanner(_OwnPlay):
         return purchase_chances(self.guide(ahead), self.offers(ahead), felt, self._noise)
 
     def _continuation(self, left: int) -> Continuation:
-        shop = self.offers(left), self.purchase_chances(left), self.guide(left).axis.grain
-        return random_continuation(self.value(left), self.axis, *shop, self._most_spent(left))
+        """It has a column for every total that the turn before it tells apart, too."""
+        grain, value = self._foresight.axis.grain, self.value(left)
+        value = widened(
+            value, max(value.shape[2], self.plans(left + 1).shape[2] * grain // self.axis.grain)
+        )
+        shop = self.offers(left), self.purchase_chances(left), grain
+        return random_continuation(value, self.axis, *shop, self._most_spent(left))
 
     def _most_spent(self, left: int) -> int:
         """In one visit."""
@@ -117,10 +143,10 @@ class ModelPlanner(_OwnPlay):
         return spent
 
     def act(self, state: ShopState, left: int, tired: bool, luck: random.Random) -> ShopAction:
-        """What the simulator's kernels might do here."""
-        economy, holding = self.economy, self.economy.number[state._holding]
+        """What the simulator's kernels might do here. `left` leaves out a turn under way."""
+        economy = self.economy
+        where = self._foresight.axis, state.banks, economy.number[state._holding], state.total
         if state.phase == "shop":
-            where = self.guide(left).axis, state.banks, holding, state.total
             buys = [Buy(ware.key) for ware in economy.wares]
             shares = look_up_all(self.purchase_chances(left), *where).tolist()
             (buy,) = luck.choices([*buys, Buy(None)], [*shares, max(1 - sum(shares), 0)])
@@ -128,7 +154,6 @@ class ModelPlanner(_OwnPlay):
         if state._turn._asking:
             return first_use(state._turn)
         banks = (action for action in state.actions if isinstance(action, Action) and action.bank)
-        turn = self.holding_groups.all[self.holding_groups.group_of[holding]].turn
-        return (tired and next(banks, None)) or drawn_action(
-            plan_for(turn, self._habits), state._turn, luck
-        )
+        group, way = divmod(int(look_up_all(self.plans(left + 1), *where)), MOST_WAYS)
+        plan = plan_for(self.holding_groups.all[group].turn, self._habits, way)
+        return (tired and next(banks, None)) or drawn_action(plan, state._turn, luck)

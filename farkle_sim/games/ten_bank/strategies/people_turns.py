@@ -27,6 +27,8 @@ from .fixed_policies import TurnOutcomes
 # By estimate, and so the same on every machine.
 SOLVED_SECONDS = 0.03  # of one backward induction; a larger turn gets rough values
 FORESEEN_SECONDS = 0.008  # the same; in the shop a larger turn is judged by its mean alone
+PATIENT_SECONDS = 0.002  # the same; a larger turn is worth far more than the bank that it spends
+PATIENCE = 0.0, 0.55, 0.8  # of each way to play a turn
 EXACT_SECONDS = 20
 NEGLIGIBLE = 1e-12
 
@@ -69,26 +71,30 @@ def turn_habits(model: PlayerModel) -> PlayerModel:
     return model.model_copy(update={"name": "any", "foresight": 1, "hoarding": 0.0, "sitting": 1})
 
 
-def plan_for(turn: CompiledTurn, habits: PlayerModel) -> TurnPlan:
-    return model_plan(valued_turn(turn), habits)
+def ways_to_play(turn: CompiledTurn) -> int:
+    return len(PATIENCE) if _backward_seconds(turn) <= PATIENT_SECONDS else 1
 
 
-@functools.lru_cache(maxsize=64)
-def policy_for(turn: CompiledTurn, habits: PlayerModel) -> Policy:
-    return ready_to_play(turn.mdp, plan_for(turn, habits).policy)
+def plan_for(turn: CompiledTurn, habits: PlayerModel, way: int) -> TurnPlan:
+    return model_plan(valued_turn(turn), habits, PATIENCE[way])
 
 
-@functools.lru_cache(maxsize=256)
-def exact_outcomes(turn: CompiledTurn, habits: PlayerModel, node: int) -> TurnOutcomes:
-    plan = plan_for(turn, habits)
+@functools.lru_cache(maxsize=32)
+def policy_for(turn: CompiledTurn, habits: PlayerModel, way: int) -> Policy:
+    return ready_to_play(turn.mdp, plan_for(turn, habits, way).policy)
+
+
+@functools.lru_cache(maxsize=1024)
+def exact_outcomes(turn: CompiledTurn, habits: PlayerModel, way: int, node: int) -> TurnOutcomes:
+    plan = plan_for(turn, habits, way)
     found = outcome(plan.mdp, plan.policy, plan.ends, node, EXACT_SECONDS, NEGLIGIBLE)
     return TurnOutcomes.of(found)
 
 
-def foreseen_outcomes(turn: CompiledTurn, habits: PlayerModel, node: int) -> TurnOutcomes:
+def foreseen_outcomes(turn: CompiledTurn, habits: PlayerModel, way: int, node: int) -> TurnOutcomes:
     """A person expects a large turn to bring what best play's does, and to spend every use."""
     if _backward_seconds(turn) <= FORESEEN_SECONDS:
-        return exact_outcomes(turn, habits, node)
+        return exact_outcomes(turn, habits, way, node)
     mdp, values, spent = turn.mdp, valued_turn(turn).values, turn.ready[0, turn.config.full]
     ends = np.array([mdp.bank_ending[spent], mdp.farkle_ending[spent]])
     mean = values_at(mdp, values, *np.array([[0], [node], [0]]))[0, 0]

@@ -110,7 +110,7 @@ class ShoppingListPlanner(FixedPolicyPlanner):
             later = continuation_from(
                 self._latest, self.offers(len(self._starts) - 1), self.axis, self.tie
             )
-            self._latest, _ = self._one_turn_more(later)
+            self._latest, _ = self._one_turn_more(later, len(self._starts))
             self._starts.append(self._start(self._latest, self.economy.head_start))
         return self._starts[left]
 
