@@ -39,7 +39,7 @@ def shop_solver() -> Iterator[Row]:
 
 
 def _plain_induction_seconds(game: fs.ShopGame) -> float:
-    """One backward induction for each state, over every total that matters. Timed on a few, and scaled up."""
+    """A backward induction for each state, over every total. Timed on a few, and scaled up."""
     from farkle_sim.engines.push_your_luck.backward import Payoffs, backward_induction
 
     best, rng, total = game._solver.optimal(), np.random.default_rng(1), 0.0

@@ -43,7 +43,8 @@ def _effort(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help=f"One of the game's, {PEOPLE}, or FILE.py:FUNCTION. In a match, one for each seat.",
+            help=f"One of the game's, {PEOPLE}, or FILE.py:FUNCTION. In a match, one for each "
+            "seat.",
         ),
     ] = None,
     simulate: Annotated[

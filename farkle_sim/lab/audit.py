@@ -135,14 +135,12 @@ class Audit(LabResult):
         for name, proposal in self._proposals.items():
             changes = proposal.changes.items()
             yield name.capitalize(), " ".join(f"--set {k}={str(v).lower()}" for k, v in changes)
-            outcome = (
-                "every perk is"
-                if proposal.works
-                else "it is the nearest that was found, but not every perk is"
-            )
             score, grain = number(proposal.expected, 0), proposal.rounded_to
             rough = f" or more, with totals rounded down to {grain:,}s" if grain else ""
-            yield "Under it", f"{outcome} fair to ordinary players; best play scores {score}{rough}"
+            yield (
+                "Under it",
+                f"{proposal.outcome} is fair to ordinary players; best play scores {score}{rough}",
+            )
 
     def _scores_grid(self) -> Grid:
         heads = ["Player", "No shop", "Now", *(name.capitalize() for name in self._proposals)]
@@ -234,8 +232,8 @@ def audit(
             `combat`.
         games: How many to play for a figure that is simulated.
         propose: In the ten-bank game, also search for prices under which each perk is fair.
-        strategy: The people to judge it for, beside best play: one model, a mix or a list. By default
-            they are `"novice"`, `"regular"` and `"expert"`.
+        strategy: The people to judge it for, beside best play: one model, a mix or a list. By
+            default they are `"novice"`, `"regular"` and `"expert"`.
         change_rules: Let the main proposal change a rule too, where prices alone are no cure.
         seed: The same seed gives the same result. By default a fresh one is drawn and reported.
         workers: How many cores to use; by default all. It never changes the result.

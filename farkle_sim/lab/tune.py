@@ -64,8 +64,8 @@ def tune(
             and the like are the numbers of the strategy.
         target: Measures, each with a value or a range such as `"500:700"`, `":3"` or `(500, 700)`.
             `expected@novice` is a measure for that player, and `A/B` is a ratio.
-        tolerance: Any value that comes so near will do. By default a measure may miss a single value
-            by 1% of a mean or two points of a share, and may not miss a range.
+        tolerance: Any value that comes so near will do. By default a measure may miss a single
+            value by 1% of a mean or two points of a share, and may not miss a range.
         points: The most that a search of several settings or targets measures.
 
     Example:

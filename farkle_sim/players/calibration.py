@@ -87,7 +87,7 @@ def calibrated(valued: ValuedTurn, parameters: Floats, seen: Seen) -> tuple[Floa
         return bounded(parameters + (shift * STRIDES)[kinds])
 
     def miss(shift: Floats) -> Floats:
-        return (worth(valued, moved(shift), ROUGHLY_NEGLIGIBLE) - aim) / unit
+        return np.asarray((worth(valued, moved(shift), ROUGHLY_NEGLIGIBLE) - aim) / unit)
 
     shift, missed = np.zeros(len(STRIDES)), (now - aim) / unit
     slopes = np.array([miss(probe) - missed for probe in PROBE * np.eye(len(STRIDES))]).T / PROBE

@@ -183,7 +183,7 @@ def fit(log: str | PathLike[str], rules: Source = None, *, workers: int | None =
     Example:
         >>> fitted = fs.fit(fs.sample_log())
         >>> round(fs.Farkle().evaluate(fitted.models["timid"]).expected)
-        0
+        512
     """
     played, cores = read_playtest(log, rules), choose_workers(workers)
     choices, turns = choices_in(played), np.bincount(played.turns.player)
@@ -204,10 +204,8 @@ def fit(log: str | PathLike[str], rules: Source = None, *, workers: int | None =
         notes.append(
             f"Only the {MOST_FITTED:,} players with the most turns have a model of their own."
         )
-    unseen = "`sitting`" if played.shop else "`foresight`, `hoarding` and `sitting`"
-    notes.append(
-        f"This log cannot show {unseen}, so the models take {'it' if played.shop else 'those'} from regular."
-    )
+    unseen = "`sitting`" if played.shop else "`foresight`, `hoarding` or `sitting`"
+    notes.append(f"This log cannot show {unseen}. There the models follow regular.")
     return PlayerFit(played.rules, played.name, players, group, notes)
 
 

@@ -302,13 +302,13 @@ def _gathered(name: str, replay: _Replay) -> Playtest:
     steps = Steps(*fields(replay.steps, len(Steps._fields)))
     present, players = np.unique(turns.player, return_inverse=True)
     cut = sorted({seat.rolls[1] for seat in replay.seats.values() if seat.rolls})
-    notes = (
-        [
-            f"Left out: {counted(len(cut), 'turn')} with no bank or farkle at the end of a game, from line {cut[0]:,} on."
-        ]
-        if cut
-        else []
-    )
+    notes = []
+    if cut:
+        notes.append(
+            f"Left out: {counted(len(cut), 'turn')} with no bank or farkle at the end of a game, "
+            f"from line {cut[0]:,} on."
+        )
+    turn, decision, line = fields(replay.rows, 3)
     return Playtest(
         name,
         replay.kind,
@@ -320,6 +320,8 @@ def _gathered(name: str, replay: _Replay) -> Playtest:
         turns._replace(player=players),
         visits._replace(player=np.searchsorted(present, visits.player)),
         steps._replace(player=np.searchsorted(present, steps.player)),
-        *fields(replay.rows, 3),
+        turn,
+        decision,
+        line,
         notes,
     )

@@ -118,12 +118,12 @@ def review(
 
     Example:
         >>> [round(player["loss_per_turn"]) for player in fs.review(fs.sample_log()).players]
-        [0, 0, 0]
+        [83, 103, 21]
     """
     played = read_playtest(log, rules)
     yardstick, turns, count = best_yardstick(played, workers), played.turns, len(played.players)
     judged, owner = judge(played, yardstick), turns.player[played.turn]
-    mistakes = owner, judged.habit, judged.loss, played.line
+    mistakes: tuple[Any, ...] = owner, judged.habit, judged.loss, played.line
     by_turn = sums(played.turn, judged.loss)
     if yardstick.visit_losses is not None:
         visits, lost = played.visits, yardstick.visit_losses

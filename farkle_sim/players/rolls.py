@@ -43,7 +43,7 @@ class _Landing(NamedTuple):
 
 
 class Rolls:
-    """Numbers the states of a turn in which dice are about to be rolled, and the decisions there."""
+    """Numbers the states of a turn in which dice are about to be rolled, and their decisions."""
 
     def __init__(self) -> None:
         self.turns: list[CompiledTurn] = []
@@ -121,8 +121,8 @@ def _require_no_choice_of_effects(turn: CompiledTurn) -> None:
     for i, effect in enumerate(effect_set.effects):
         if effect_set.optional(i) or effect.on in ("rolled", "before_roll"):
             raise InputError(
-                f"a log cannot say when or how {effect_set.owners[i]} was used; leave it out of the "
-                "rules, with the turns that it changed"
+                f"a log cannot say when or how {effect_set.owners[i]} was used; leave it out of "
+                "the rules, with the turns that it changed"
             )
 
 

@@ -106,8 +106,8 @@ def _to_win(log: Playtest, workers: int | None) -> Yardstick:
     over = (own >= lineup.target) | ((rival >= lineup.target) & (not lineup.final_round))
     if over.any():
         raise InputError(
-            f"{log.name}: line {log.line[np.argmax(over[log.turn])]}: a total has already reached the "
-            f"target of {lineup.target:,}; if the match has another, set match.target"
+            f"{log.name}: line {log.line[np.argmax(over[log.turn])]}: a total has already reached "
+            f"the target of {lineup.target:,}; if the match has another, set match.target"
         )
     solver = MatchSolver(lineup)
     why = solver.why_not_exact or ("it has relics" if log.rules.relics else None)

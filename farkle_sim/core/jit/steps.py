@@ -1,8 +1,8 @@
 """Compiling the steps of a kernel in as little time as numba allows.
 
 numba optimises every function together with all that it calls, and makes machine code for it. For a
-step that is wasted: only kernels call it, and each of them does the same work again on its own copy.
-A step deep in a search would be compiled once for every caller above it. So here a step is only
+step that is wasted: only kernels call it, and each does the same work again on its own copy. A step
+deep in a search would be compiled once for every caller above it. So here a step is only
 translated, and left for its kernel to optimise.
 """
 

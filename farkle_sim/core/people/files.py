@@ -37,7 +37,7 @@ def people_named(strategy: object) -> PlayerMix | None:
 
 
 def people_or_one_of(strategy: object, names: Collection[str]) -> PlayerMix | str:
-    """For a game whose other strategies are these `names`, and which makes tables for each player."""
+    """For a game that makes tables for each player, and whose other strategies are `names`."""
     if people := people_named(strategy):
         people._require_few()
         return people

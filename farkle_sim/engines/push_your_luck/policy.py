@@ -49,7 +49,9 @@ class Habits(NamedTuple):
     first_listed: int = 0  # score index
 
 
-NO_HABITS = Habits(0.0, 0.0, 0.0, *np.zeros((2, 0)), np.zeros((0, 0)), np.zeros((0, 0), np.int64))
+NO_HABITS = Habits(
+    0.0, 0.0, 0.0, np.zeros(0), np.zeros(0), np.zeros((0, 0)), np.zeros((0, 0), np.int64)
+)
 
 
 class Policy(NamedTuple):

@@ -38,7 +38,8 @@ MOST_SLOTS = 2**18  # in a list, unless all of it is needed
 FEWEST_SCORES = 20  # that are worth listing
 USUAL_SCORES = 200  # that most turns stay within, or else `USUAL_POINTS`
 USUAL_POINTS = 10_000
-SECONDS_A_SLOT = 2.5e-8
+SECONDS_A_SLOT = 1e-8
+MOST_EXPONENT = 600.0
 
 
 def turn_values(roll_value: Floats, lines: LinearValues, ending: Floats, slope: Floats) -> Policy:
@@ -157,21 +158,113 @@ def _weigh(
 
 @kernel
 def _list(mdp: MDP, policy: Policy, low: int, chances: Floats, decisions: Ints) -> None:
+    moves = _Moves(np.empty((len(mdp.move_node), 5)), np.empty((len(mdp.move_node), 2), np.int64))
     for row in range(len(chances)):
-        node = 0
-        for roll in range(len(mdp.chance)):
-            while roll >= mdp.class_offsets[node + 1]:
-                node += 1
-            offered, (first, past) = (
-                _survey(mdp, policy, low + row, node, roll),
-                slots_of(mdp, roll),
-            )
-            ends = 1.0 if offered.richest < 0 else 0.0
-            for slot in range(first, past - 1):
-                picked, rolls_on, step = _weigh(mdp, policy, low + row, offered, slot - roll)
-                chances[row, slot], decisions[row, slot] = picked * rolls_on, step
-                ends += picked * (1 - rolls_on)
-            chances[row, past - 1], decisions[row, past - 1] = ends, offered.ending
+        for node in range(len(mdp.can_bank)):
+            shared = _weigh_moves(mdp, policy, low + row, node, moves)
+            for roll in range(mdp.class_offsets[node], mdp.class_offsets[node + 1]):
+                if shared:
+                    _list_from_moves(mdp, policy, node, roll, moves, row, chances, decisions)
+                else:
+                    _list_class(mdp, policy, low + row, node, roll, row, chances, decisions)
+
+
+@inlined
+def _list_class(
+    mdp: MDP,
+    policy: Policy,
+    score_index: int,
+    node: int,
+    roll: int,
+    row: int,
+    chances: Floats,
+    decisions: Ints,
+) -> None:
+    offered, (first, past) = _survey(mdp, policy, score_index, node, roll), slots_of(mdp, roll)
+    ends = 1.0 if offered.richest < 0 else 0.0
+    for slot in range(first, past - 1):
+        picked, rolls_on, step = _weigh(mdp, policy, score_index, offered, slot - roll)
+        chances[row, slot], decisions[row, slot] = picked * rolls_on, step
+        ends += picked * (1 - rolls_on)
+    chances[row, past - 1], decisions[row, past - 1] = ends, offered.ending
+
+
+class _Moves(NamedTuple):
+    """The classes of a node share a few moves, so each exponential is taken once for them all."""
+
+    values: Floats  # [move, `ROLLED` and so on]
+    steps: Ints  # [move, `STEPS` or `ROLL_ON`]
+
+
+ROLLED, BANK_VALUE, KEEP_WEIGHT, ROLL_WEIGHT, BANK_WEIGHT = range(5)
+STEPS, ROLL_ON = range(2)
+
+
+@inlined
+def _weigh_moves(mdp: MDP, policy: Policy, score_index: int, node: int, moves: _Moves) -> bool:
+    """Returns False where a move is closed, or a weight would be too large or too small."""
+    habits, origin = policy.habits, np.nan
+    for move in range(uintp(mdp.move_offsets[node]), uintp(mdp.move_offsets[node + 1])):
+        to, next_node = landing(mdp, score_index, move), int(mdp.move_node[move])
+        if not 0 <= to <= MAX_SCORE_INDEX // 2:
+            return False
+        rolled, banked = _values(mdp, policy, to, next_node, 0)
+        origin = rolled if math.isnan(origin) else origin
+        banked = banked if mdp.move_banks[move] else -np.inf
+        keeping = (rolled - origin) / habits.keep_noise
+        rolling = (rolled - habits.caution[uintp(next_node)] * to - origin) / habits.noise
+        banking = (banked - origin) / habits.noise
+        if not (max(abs(keeping), abs(rolling)) < MOST_EXPONENT and banking < MOST_EXPONENT):
+            return False
+        moves.values[move, ROLLED], moves.values[move, BANK_VALUE] = rolled, banked
+        moves.values[move, KEEP_WEIGHT] = math.exp(keeping)
+        moves.values[move, ROLL_WEIGHT] = math.exp(rolling)
+        moves.values[move, BANK_WEIGHT] = math.exp(banking)
+        moves.steps[move, STEPS] = to - score_index
+        moves.steps[move, ROLL_ON] = pack(to - score_index, next_node, PLAYING)
+    return True
+
+
+@inlined
+def _list_from_moves(
+    mdp: MDP,
+    policy: Policy,
+    node: int,
+    roll: int,
+    moves: _Moves,
+    row: int,
+    chances: Floats,
+    decisions: Ints,
+) -> None:
+    """`_list_class`, some five times as fast."""
+    values, steps = moves
+    first, past = uintp(mdp.choice_offsets[roll]), uintp(mdp.choice_offsets[roll + 1])
+    at, shift = uintp(row), uintp(roll)
+    if first == past:
+        chances[at, past + shift], decisions[at, past + shift] = 1.0, pack(0, node, FARKLED)
+        return
+    richest = bank = uintp(mdp.choice[first])
+    weight, ends, keep_all = 0.0, 0.0, policy.habits.keep_all
+    for choice in range(first, past):
+        move = uintp(mdp.choice[choice])
+        weight += values[move, KEEP_WEIGHT]
+        more, better = (
+            steps[move, STEPS] - steps[richest, STEPS],
+            values[move, ROLLED] > values[richest, ROLLED],
+        )
+        richest = move if (more > 0) | ((more == 0) & better) else richest
+        bank = move if values[move, BANK_VALUE] > values[bank, BANK_VALUE] else bank
+    share, banks = (1 - keep_all) / weight, values[bank, BANK_WEIGHT]
+    for choice in range(first, past):
+        move = uintp(mdp.choice[choice])
+        picked = share * values[move, KEEP_WEIGHT] + keep_all * (move == richest)
+        keep_all *= move != richest  # a class may offer one move twice
+        part = picked / (values[move, ROLL_WEIGHT] + banks)
+        chances[at, choice + shift] = part * values[move, ROLL_WEIGHT]
+        decisions[at, choice + shift] = steps[move, ROLL_ON]
+        ends += part * banks
+    chances[at, past + shift] = ends
+    decisions[at, past + shift] = steps[bank, ROLL_ON] - PLAYING + BANKED
 
 
 @inlined

@@ -14,7 +14,7 @@ from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.config.model import key_spelling
 from farkle_sim.core.dice import MAX_DICE
 from farkle_sim.core.errors import InputError, TooLargeError, unknown
-from farkle_sim.core.jit.arrays import Floats
+from farkle_sim.core.jit.arrays import Floats, Ints
 from farkle_sim.games.farkle.rules.relics import Relic, ordinary, prices
 from farkle_sim.games.farkle.rules.schema import Rules
 from farkle_sim.games.farkle.rules.shop import at_once
@@ -74,7 +74,7 @@ def most_extra_dice(rules: Rules) -> int:
 
 
 class Economy:
-    """Compiled strategies pass over the `withheld` perks. Unlike `for_sale`, that changes no turn."""
+    """Compiled strategies pass over `withheld` perks. Unlike `for_sale`, that changes no turn."""
 
     def __init__(self, rules: Rules, withheld: Collection[str] = ()) -> None:
         self.rules, self.shop, self.withheld = rules, rules.shop, tuple(withheld)
@@ -202,6 +202,13 @@ class Economy:
         charges = tuple(map(sum, zip(holding.charges, ware.charges, strict=True)))
         more = Holding(holding.extra_dice + ware.dice, charges)
         return more if more in self.number else None
+
+    @functools.cached_property
+    def after_buying(self) -> Ints:
+        """[ware, holding] the number of what `bought` gives, or -1."""
+        after = [self.bought(holding, ware) for ware in self.wares for holding in self.holdings]
+        numbers = [-1 if holding is None else self.number[holding] for holding in after]
+        return np.array(numbers, np.int64).reshape(len(self.wares), len(self.holdings))
 
     def runs_away(self, holding: Holding, ware: Ware) -> bool:
         """Whether to buy it would take a game with no cap past the most dice."""

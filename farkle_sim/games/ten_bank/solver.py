@@ -68,7 +68,8 @@ class ShopSolver:
             raise InputError(unknown("strategy", strategy, (*NAMES, "bank-at-500", *SHIPPED)))
         if not (isinstance(strategy, Shopper) or callable(strategy)):
             raise InputError(
-                f"a strategy is a name, a Shopper, a PlayerModel or a function, not {shown(strategy)}"
+                "a strategy is a name, a Shopper, a PlayerModel or a function, "
+                f"not {shown(strategy)}"
             )
         return strategy
 

@@ -48,7 +48,7 @@ class YahtzeeSolver:
         return self._tables[name]
 
     def _misjudged(self, best: StrategyTables, noise: float) -> StrategyTables:
-        """A person is off by a random amount about each set of open boxes, the same in every game."""
+        """A person misjudges each set of open boxes by a random amount, the same in every game."""
         card, table = self.card, self.card.table
         errors = np.random.default_rng(0).standard_normal(2 ** len(card.names))
         a_turn = float(best.values[0, 0]) / len(card.names)

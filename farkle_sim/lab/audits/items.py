@@ -10,6 +10,7 @@ from farkle_sim.core.output.result import Method
 from farkle_sim.core.parsing.names import name_of
 from farkle_sim.core.people.files import people_named
 from farkle_sim.core.people.model import SHIPPED, PlayerMix
+from farkle_sim.core.text import listed
 
 from ..measures.base import Effort
 
@@ -123,19 +124,28 @@ class Score(NamedTuple):
 
 
 class Proposal(NamedTuple):
-    """`changes` are for `set`. `works` says whether every perk is then fair to ordinary players."""
+    """`changes` are for `set`. `unfair` names the perks that ordinary players still find so."""
 
     changes: dict[str, Any]
-    works: bool
+    unfair: list[str]
     expected: float  # under best play; at least this, if totals were rounded
     rounded_to: int  # for that figure; 0 if they were not
     items: list[Item]
     rules: Labelled
     players: list[Score]
 
+    @property
+    def works(self) -> bool:
+        return not self.unfair
+
+    @property
+    def outcome(self) -> str:
+        return "every perk" + (f" but {listed(self.unfair)}" if self.unfair else "")
+
     def to_dict(self) -> dict[str, Any]:
         found = {"changes": self.changes, "works": self.works, "expected": self.expected}
         return found | {
+            "unfair": self.unfair,
             "rounded_to": self.rounded_to,
             "items": [item.to_dict() for item in self.items],
             "players": [score._asdict() for score in self.players],

@@ -36,8 +36,8 @@ EXACT_SECONDS, ROUGH = 2, 4  # best play of a slower game has totals rounded to 
 MOST_CHECKED = 8
 
 MEANING = (
-    f"A proposal aims to make every perk fair to ordinary players, who are all but expert. It is "
-    f"made only if, by exact figures, no player would score more by ignoring the shop: not even "
+    "A proposal aims to make every perk fair to ordinary players, who are all but expert. It is "
+    "made only if, by exact figures, no player would score more by ignoring the shop: not even "
     f"{HABIT}, who buys one of everything."
 )
 
@@ -71,9 +71,10 @@ class _Trial(NamedTuple):
             how = self.rules.shop.turns or 0, GAMES, self.seed, 1, False
             perks, tally = perk_choices(solver.planners(player), *how)
             loss += HARM * max(1 + SPARE_SCORE - tally.totals.mean / max(floor, 1), 0)
-            taken = np.nan_to_num([perk.taken for perk in perks]) if player != HABIT else []
-            outside = np.abs(taken - np.clip(taken, LEAST + SPARE, NEARLY_ALWAYS - SPARE))
-            loss += float(outside.sum())
+            if player != HABIT:
+                taken = np.nan_to_num(np.array([perk.taken for perk in perks], float))
+                fair = np.clip(taken, LEAST + SPARE, NEARLY_ALWAYS - SPARE)
+                loss += float(np.abs(taken - fair).sum())
         return loss
 
 
@@ -168,8 +169,8 @@ class Proposer:
         rough = 0 if fine or solve_seconds(economy) < EXACT_SECONDS else ROUGH
         effort = self._effort._replace(games=self._effort.games or 4 * GAMES)
         found = shopping(rules, self._people, effort, rough, with_worths=False)
-        works = all(is_fair(item, self._people) for item in found.items)
+        unfair = [item.name for item in found.items if not is_fair(item, self._people)]
         named = rules.set({"name": f"{self._given.name[:180]}, repriced"})
         return Proposal(
-            changes, works, found.expected, rough * step, found.items, named, found.players
+            changes, unfair, found.expected, rough * step, found.items, named, found.players
         )

@@ -106,7 +106,7 @@ def _expected(game: Farkle, people: PlayerMix) -> float:
 def _in_a_turn(
     bare: Rules, people: Mapping[str, PlayerMix], before: list[float], relic: Relic
 ) -> list[Item]:
-    """For best play, and then for each of the people. Their gain from a relic that reads the totals is unknown."""
+    """For best play, then for the people. Their gain from a relic that reads totals is unknown."""
     gains = [math.nan] * (1 + len(people))
     with contextlib.suppress(InputError):
         gains[0], game = points_gain(bare, [relic]), Farkle(bare.set({"relics": [relic]}))

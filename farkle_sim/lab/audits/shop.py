@@ -41,7 +41,9 @@ def audit_shop(game: ShopGame, effort: Effort) -> Findings:
             with on_processes(effort.workers, points * SECONDS_A_TURN * (rules.shop.turns or 0)):
                 first = proposer.by_prices({})
                 second = None if first and first.works else proposer.by_a_rule()
-    if second and effort.change_rules and (second.works or not first):
+    if first and second and len(second.unfair) >= len(first.unfair):
+        second = None
+    if second and effort.change_rules:
         first, second = second, None
     notes = [MEANING, BEATEN, f"Visits to the shop are from {now.games:,} simulated games."]
     notes += [ASSUMED] if people.keys() & SHIPPED.keys() else []
@@ -50,8 +52,8 @@ def audit_shop(game: ShopGame, effort: Effort) -> Findings:
     if effort.propose and now.items:
         sound = "Every perk is fair to ordinary players already, so nothing is proposed."
         notes.append(sound if is_sound else proposal.MEANING)
-        notes += (
-            [] if is_sound or first else ["No safe prices that were tried do better than these."]
-        )
-    found = now.items, loops, "Break-even price", "simulated", notes
-    return Findings(*found, first, second, now.players)
+        if not (is_sound or first):
+            notes.append("No safe prices that were tried do better than these.")
+    return Findings(
+        now.items, loops, "Break-even price", "simulated", notes, first, second, now.players
+    )

@@ -1,4 +1,4 @@
-"""Settings that were tuned to several targets or to a range, and the trade-off where they conflict."""
+"""Settings tuned to several targets or to a range, and the trade-off where those conflict."""
 
 import functools
 import itertools
@@ -29,7 +29,7 @@ class JointTuning(TunedResult):
         reached: Whether every target is met, on fresh seeds too.
         values: By setting, the answer; or if the targets were not reached, the nearest miss.
         targets: For each, its `measure`, `low` and `high`, what was `achieved`, and if it is `met`.
-        trade_off: If they were not reached, other `values`, each with the targets that it `gives_up`.
+        trade_off: If they were not reached, other `values`, and the targets that each `gives_up`.
     """
 
     _targets: list[Target]
@@ -137,7 +137,8 @@ class JointTuning(TunedResult):
         if never := frozenset.intersection(*missed):
             return [
                 *notes,
-                f"The targets are not reached: {seen} meets {listed(self._names(never))}. Try wider ranges.",
+                f"The targets are not reached: {seen} meets {listed(self._names(never))}. "
+                "Try wider ranges.",
             ]
         return [
             *notes,

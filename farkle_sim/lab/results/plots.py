@@ -121,12 +121,14 @@ def conflict(
     targets: tuple[Target, Target],
     title: str,
 ) -> Axes:
-    """Two measures at each point, with the bands that they should lie in. The last is the answer."""
+    """Two measures at each point, and the bands they should lie in. The last is the answer."""
     with styled(ax, title, *(target.measure.name for target in targets)) as ax:
-        tried = ax.scatter(*np.transpose(points[:-1]), s=12, alpha=0.6)
-        best = ax.scatter(*points[-1], s=110, marker="*", color=COLOURS[5], zorder=3)
-        sides = (ax.axvspan, ax.get_xlim(), ax.xaxis), (ax.axhspan, ax.get_ylim(), ax.yaxis)
-        for target, (span, (least, most), axis) in zip(targets, sides, strict=True):
+        x, y = np.transpose(points)
+        tried = ax.scatter(x[:-1], y[:-1], s=12, alpha=0.6)
+        best = ax.scatter(x[-1], y[-1], s=110, marker="*", color=COLOURS[5], zorder=3)
+        for target, axis in zip(targets, (ax.xaxis, ax.yaxis), strict=True):
+            span = ax.axvspan if axis is ax.xaxis else ax.axhspan
+            least, most = axis.get_view_interval()
             low, high = target.low - target.tolerance, target.high + target.tolerance
             ends = (least if np.isinf(low) else low), (most if np.isinf(high) else high)
             band = span(*ends, color=COLOURS[2], alpha=0.15, lw=0)

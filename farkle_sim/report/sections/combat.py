@@ -32,7 +32,7 @@ def section(settings: Settings) -> Section:
         "Which face is best to craft?": _craft,
     }
     assumptions = [
-        "A hero holds and rerolls dice to fight. A run is a series of fights with a reward after each.",
+        "A hero holds and rerolls dice to fight. A run is a series of fights, each with a reward.",
         *([] if settings.rules else ["The rewards and enemies are farkle-sim's own."]),
     ]
     return written("Dice combat", game, settings, assumptions, writers)
@@ -105,10 +105,12 @@ def _rewards(runs: Runs) -> Topic | None:
             )
         )
     if harmful := [row for row in known if row["high"] < 0]:
+        named = listed([_named(row) for row in harmful[-3:]])
         findings.append(
             Finding(
-                f"{listed([_named(row) for row in harmful[-3:]])} {'are' if harmful[1:] else 'is'} worse than nothing.",
-                f"Taking {worst['name']} costs {-100 * worst['worth']:.0f} percentage points of simulated wins.",
+                f"{named} {'are' if harmful[1:] else 'is'} worse than nothing.",
+                f"Taking {worst['name']} costs {-100 * worst['worth']:.0f} percentage points of "
+                "simulated wins.",
                 f"Strengthen {'them' if harmful[1:] else 'it'}.",
                 leads=True,
             )
@@ -161,8 +163,8 @@ def _craft(game: Combat, settings: Settings) -> Topic:
         f"{names[best.face]} is the best of {counted(len(faces), 'face')}."
         if helps
         else "No crafted face changes this fight much.",
-        f"In place of a {best.replaces}, {best.face} takes the hero's wins against {game.rules.foe} "
-        f"from {found.win:.0%} to {best.win:.0%}.",
+        f"In place of a {best.replaces}, {best.face} takes the hero's wins against "
+        f"{game.rules.foe} from {found.win:.0%} to {best.win:.0%}.",
         "Price the faces in the order of this table." if helps else "",
     )
     grid = Grid(

@@ -71,7 +71,8 @@ def _fairness(game: Lux, runs: Runs, settings: Settings) -> Topic:
     cut_off = f" {strong.unfinished:.1%} are cut off." if strong.unfinished > 0 else ""
     finding = Finding(
         f"{favoured} has an edge." if favoured else "Neither side has a clear edge.",
-        f"White wins {_share(strong._estimate)} of simulated games between strong players.{cut_off}",
+        f"White wins {_share(strong._estimate)} of simulated games between strong players."
+        + cut_off,
         _cure(runs, changed) if favoured else "",
         leads=True,
     )
@@ -125,7 +126,8 @@ def _endings(runs: Runs) -> Topic | None:
         if stuck >= OFTEN
         else "Few games end with a player stuck.",
         f"Strong players finish in {number(strong.turns, 0)} turns. Beginners take "
-        f"{number(beginners.turns, 0)}, and {stuck:.0%} of their games end because someone cannot move.",
+        f"{number(beginners.turns, 0)}, and {stuck:.0%} of their games end because someone "
+        "cannot move.",
         "Teach them to keep a piece free on each colour." if stuck >= OFTEN else "",
         leads=True,
     )

@@ -171,13 +171,15 @@ def _dice(match: Match, settings: Settings) -> Topic | None:
         Finding(
             f"Six copies of one die score {top.expected / ranking.ordinary:.1f} times as much as "
             "ordinary dice.",
-            f"The {top.name} {_leaning(top)}, and six bank {number(top.expected, 0)} points a turn.",
+            f"The {top.name} {_leaning(top)}, and six bank {number(top.expected, 0)} points "
+            "a turn.",
             "Let a player hold only one of each die.",
             leads=True,
         ),
         Finding(
             f"{len(harmful)} of the {len(ranked)} dice are worse than an ordinary one.",
-            f"The worst, {ranked[-1].name}, costs {number(-ranked[-1].gain_of_one, 0)} points a turn.",
+            f"The worst, {ranked[-1].name}, costs {number(-ranked[-1].gain_of_one, 0)} points "
+            "a turn.",
             "Do not price those as upgrades.",
         ),
     ]
@@ -211,7 +213,8 @@ def _skill(match: Match, settings: Settings) -> Topic | None:
         )
         wins[name] = (first[0] + second[1]) / 2
     finding = Finding(
-        f"Against a regular player, a novice wins {wins['novice']:.0%} of matches and an expert {wins['expert']:.0%}.",
+        f"Against a regular player, a novice wins {wins['novice']:.0%} of matches and an "
+        f"expert {wins['expert']:.0%}.",
         "The dice decide the rest." if wins["expert"] < TOO_STRONG else "Skill outweighs the dice.",
         "Use those three as easy, middling and hard computer opponents.",
     )

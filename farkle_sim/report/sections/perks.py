@@ -10,6 +10,7 @@ from farkle_sim.games.ten_bank.game import ShopGame
 from farkle_sim.games.ten_bank.rules import SWITCHES
 from farkle_sim.lab.audit import Audit, audit, skill_grid
 from farkle_sim.lab.audits.items import Item, Proposal
+from farkle_sim.lab.audits.perks import HABIT
 
 from ..section import Finding, Settings, Topic, tables_of
 
@@ -82,8 +83,8 @@ def _them(items: list[Item]) -> str:
 
 
 def _advised(found: Audit) -> Proposal | None:
-    """The first that works, or else the first."""
-    return max(found._proposals.values(), key=lambda proposal: proposal.works, default=None)
+    """A second one is made only if it does better."""
+    return found.second_proposal or found.proposal
 
 
 def _cure(found: Audit) -> str:
@@ -121,17 +122,21 @@ def _proposals(found: Audit) -> list[Finding]:
     if not (proposal := _advised(found)):
         return []
     name = next(name for name, each in found._proposals.items() if each is proposal)
-    fair = "makes every perk fair" if proposal.works else "comes nearest to making every perk fair"
     alone = "Prices alone are no cure. " if _rule_of(proposal) else ""
+    who = {
+        "novice": "a novice",
+        "expert": "an expert",
+        HABIT: "a player who buys one of everything",
+    }
     moves = [
-        f"{'an' if now.name == 'expert' else 'a'} {now.name} from {number(now.expected, 0)} to {number(then.expected, 0)}"
+        f"{who[now.name]} from {number(now.expected, 0)} to {number(then.expected, 0)}"
         for now, then in zip(found.players, proposal.players, strict=True)
-        if now.name in ("novice", "expert")
+        if now.name in who
     ]
     return [
         Finding(
-            f"{alone}The {name} {fair} to novices and regular players.",
-            f"It takes {listed(moves)}, and nobody would do better to ignore the shop.",
+            f"{alone}The {name} makes {proposal.outcome} fair to novices and regular players.",
+            f"It takes {listed(moves)}. Nobody would then do better to ignore the shop.",
             f"It is in {name.replace(' ', '-')}.toml.",
         )
     ]

@@ -29,10 +29,10 @@ def _runaways(found: AsWritten) -> Finding:
     first, *_, last = found.players
     worst = max(found.players, key=lambda row: row["ran_away"])
     if worst["ran_away"] <= TOLERATED:
-        medians = f"A {first['name']} scores about {first['median']:,} in a sitting, and an {last['name']} {last['median']:,}"
         return Finding(
             "As written, games do not run away.",
-            f"{medians} (simulated).",
+            f"A {first['name']} scores about {first['median']:,} in a sitting, and an "
+            f"{last['name']} {last['median']:,} (simulated).",
             "No cap on dice is needed.",
             leads=True,
         )
@@ -68,7 +68,8 @@ def _causes(found: AsWritten) -> list[Finding]:
     )
     helps = [f"{left[name]:.0%} without {name}" for name in sorted(speeding, key=left.__getitem__)]
     evidence = (
-        f"Others speed it up: the {usual:.0%} of a {player['name']}'s games would be {listed(helps)}."
+        f"Others speed it up: the {usual:.0%} of a {player['name']}'s games would be "
+        f"{listed(helps)}."
         if helps
         else "Taking any other perk out of the shop changes little."
     )

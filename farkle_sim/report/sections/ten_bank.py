@@ -126,7 +126,8 @@ def _scores(game: ShopGame, settings: Settings) -> Topic:
     )
     novice, regular, expert, best = rows
     finding = Finding(
-        f"A novice scores {number(novice['exact'], 0)}, and an expert {number(expert['exact'], 0)}.",
+        f"A novice scores {number(novice['exact'], 0)}, and an expert "
+        f"{number(expert['exact'], 0)}.",
         f"Best play scores {number(best['exact'], 0)}.",
         f"For goals that half of their games reach, use {novice['p50']:,} for novices, "
         f"{regular['p50']:,} for regular players and {expert['p50']:,} for experts.",

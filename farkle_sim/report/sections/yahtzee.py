@@ -57,7 +57,8 @@ def _best(game: Yahtzee, settings: Settings) -> Topic:
     scores = best.distribution
     finding = Finding(
         f"Best play scores {number(best.expected)} on average.",
-        f"Half of its games reach {scores.quantile(0.5):,}, and a tenth reach {scores.quantile(0.9):,}.",
+        f"Half of its games reach {scores.quantile(0.5):,}, and a tenth reach "
+        f"{scores.quantile(0.9):,}.",
         "Give awards at those two scores.",
         leads=True,
     )
@@ -97,7 +98,7 @@ def _presets(game: Yahtzee, settings: Settings) -> Topic | None:
     bonus = best["yahtzee"] - best["yahtzee-plain"]
     finding = Finding(
         f"The rules for further Yahtzees add {number(bonus, 1)} points a game.",
-        f"That is {bonus / best['yahtzee']:.0%} of the score, for the bonus and the joker together.",
+        f"That is {bonus / best['yahtzee']:.0%} of the score, for the bonus and joker together.",
         "Keep separate high scores for games with and without them.",
     )
     table = {"preset": list(best), "expected": list(best.values())}

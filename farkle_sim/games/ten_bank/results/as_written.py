@@ -78,7 +78,7 @@ class AsWritten(ShopResult):
 
     def _files(self) -> dict[str, str | None]:
         cured = self.rules.set(self._cures[0].changes) if self._cures else None
-        return {"cured.toml": cured and cured.to_toml()}
+        return {"cured.toml": cured.to_toml() if cured else None}
 
     def _plots(self) -> dict[str, Plot]:
         from .plots import runaway_plot
@@ -127,8 +127,8 @@ class AsWritten(ShopResult):
 
     def _meaning(self) -> list[str]:
         told = (
-            f"A game runs away when it passes {MAX_DICE} dice, and half of those that do are gone by "
-            f"the turn shown. A minute is {ROLLS_A_MINUTE} rolls."
+            f"A game runs away when it passes {MAX_DICE} dice, and half of those that do are gone "
+            f"by the turn shown. A minute is {ROLLS_A_MINUTE} rolls."
         )
         assumed = [ASSUMED] if set(self._names) & set(SHIPPED) else []
         return [told, *([] if self._cures is None else [MEANING]), *assumed]

@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -219,7 +219,8 @@ def value_perks(
 def valuable(solver: ShopSolver, strategies: Strategies) -> dict[str, Compiled]:
     """By name, strategies that have an exact worth."""
     found: dict[str, Compiled] = {}
-    for given in strategies if isinstance(strategies, list | tuple) else [strategies]:
+    is_one = isinstance(strategies, str) or not isinstance(strategies, Sequence)
+    for given in cast(Sequence[ShopStrategy], [strategies] if is_one else strategies):
         strategy = solver.resolve(given)
         if callable(strategy) or strategy == "strong":
             raise InputError(f"{name_of(strategy)} has no exact worth, so it cannot value a perk")

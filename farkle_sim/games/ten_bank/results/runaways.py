@@ -59,7 +59,7 @@ class Sittings:
         """The mildest of each kind that works, the smallest first."""
         bare = ShopSolver(self.rules, self.rules.shop.stocked)
         most = WIDEST_GAP * max(self._played(bare, self._players[0]).median or 0, 1)
-        found = []
+        found: list[Cure] = []
         for ever_stronger in self._candidates():
             cures = (self._tried(changes, words, most) for changes, words in ever_stronger)
             found += filter(None, [next(filter(None, cures), None)])

@@ -216,8 +216,12 @@ def _take_turns(
 def _parts(batch: PlanBatch, policy: Policy, sizes: Ints) -> Iterator[tuple[Policy, Ints]]:
     """A batch's games as jobs, each with its games' lanes. A busy lane gets a list of its own."""
     at_once = max(int(ROLLS_A_JOB / batch.group.rolls_a_turn), 1)
+    if is_random(policy):  # it has one lane, and a list of its own
+        lanes = np.full(sizes[0], batch.lanes[0], np.int8)
+        yield from ((policy, lanes[at : at + at_once]) for at in range(0, len(lanes), at_once))
+        return
     busy = sizes * batch.group.rolls_a_turn >= ROLLS_WORTH_A_LIST
-    busy &= not (len(policy.listing) or is_random(policy))
+    busy &= len(policy.listing) == 0
     for run in np.split(np.arange(len(sizes)), np.flatnonzero(busy[1:] | busy[:-1]) + 1):
         own = one_lane(batch.group.mdp, policy, batch.lanes[run[0]]) if busy[run[0]] else policy
         lanes = np.repeat((batch.lanes[run] * (own is policy)).astype(np.int8), sizes[run])

@@ -76,9 +76,7 @@ def perk_choices(
     """In games with that turn limit. The worths need the player's exact values, which take time."""
     economy, tie = planners[0][0].economy, planners[0][0].tie
     wares = economy.wares
-    fits = np.array(
-        [[economy.bought(h, ware) is not None for h in economy.holdings] for ware in wares]
-    )
+    fits = economy.after_buying >= 0
     seen = [np.zeros((2 + 2 * len(wares), 0))]
 
     def watch(planner: Planner, left: int, visits: Ints, flags: Ints) -> None:

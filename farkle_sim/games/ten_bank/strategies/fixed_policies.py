@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uintp
 
-from farkle_sim.core.jit.arrays import Floats, Ints
+from farkle_sim.core.jit.arrays import Floats, Ints, sums
 from farkle_sim.core.jit.kernel import kernel
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.engines.push_your_luck.forward import Outcome
@@ -118,9 +119,15 @@ class FixedPolicyPlanner(Planner):
 
 
 def _settle(group: HoldingGroup, ends: TurnOutcomes) -> Settled:
-    """An eager player has one option at each ending."""
+    """An eager player has one option at each ending. Most farkles then come to the same thing."""
     points, after = group.endings.options(ends.ending, ends.score_index)
-    return Settled(ends.chance, ends.ending % 2, after[:, 0].copy(), points[:, 0].copy())
+    holdings = len(group.economy.holdings)
+    alike, which = np.unique(
+        (points[:, 0] * holdings + after[:, 0]) * 2 + ends.ending % 2, return_inverse=True
+    )
+    return Settled(
+        sums(which, ends.chance), alike % 2, alike // 2 % holdings, alike // 2 // holdings
+    )
 
 
 @kernel
@@ -129,22 +136,26 @@ def expect(ends: Settled, continuation: Continuation, wanted: Ints) -> Floats:
 
     Most outcomes leave enough money, and so are the same for every column.
     """
-    _, all_banks, _, width = continuation.value.shape
-    value = np.zeros((all_banks, width))
-    for banks in wanted:
-        with_unlimited = 0.0
-        for i, chance in enumerate(ends.chance):
-            kind = ends.kind[i]
-            later = continuation.value[
-                kind, banks - continuation.banks_spent[kind], ends.holding[i]
-            ]
-            with_unlimited += chance * (ends.points[i] + later[-1])
-            short, here = (
-                later[min(ends.points[i] // continuation.axis.grain, width) :],
-                value[banks],
-            )
-            for column in range(len(short)):
-                here[column] += chance * (short[column] - later[width - 1])
-        for column in range(width):
-            value[banks, column] += with_unlimited
+    later, (_, all_banks, holdings, width) = continuation.value, continuation.value.shape
+    value, ended, points = np.zeros((all_banks, width)), np.zeros((2, holdings)), 0.0
+    for i, chance in enumerate(ends.chance):
+        kind, holding = uintp(ends.kind[i]), uintp(ends.holding[i])
+        ended[kind, holding] += chance
+        points += chance * ends.points[i]
+        gained = ends.points[i] // continuation.axis.grain
+        for place in range(len(wanted) if gained < width - 1 else 0):
+            banks = uintp(wanted[place])
+            left = uintp(wanted[place] - continuation.banks_spent[kind])
+            enough = later[kind, left, holding, width - 1]
+            for column in range(uintp(width - 1 - gained)):
+                short = later[kind, left, holding, column + uintp(gained)] - enough
+                value[banks, column] += chance * short
+    for count in wanted:
+        with_unlimited = points
+        for end in range(2):
+            for held in range(holdings):
+                after = count - continuation.banks_spent[end]
+                with_unlimited += ended[end, held] * later[end, after, held, width - 1]
+        for total in range(width):
+            value[count, total] += with_unlimited
     return value

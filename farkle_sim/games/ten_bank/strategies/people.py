@@ -39,7 +39,7 @@ from .people_turns import (
 ROLLS_A_TURN = 3  # under a turn limit a sitting is counted in turns, which keeps its worth exact
 SHOP_NOISE = 2  # times that of a roll, since a purchase is harder to judge
 FORESEEN_TOTALS = 140  # the most that a player tells apart, up to the price of a full basket
-TIE = 1e-4  # of a point
+TIE = 2e-5  # of an average roll
 
 
 class _OwnPlay(FixedPolicyPlanner):
@@ -59,7 +59,7 @@ class _Foresight(_OwnPlay):
 
     def felt(self, left: int) -> Ints:
         """[offer] how dear it feels."""
-        return np.rint(self.offers(left).price * (1 + self.model.hoarding)).astype(np.int64)
+        return np.asarray(np.rint(self.offers(left).price * (1 + self.model.hoarding)), np.int64)
 
     def ends(self, group: HoldingGroup, way: int, node: int) -> TurnOutcomes:
         return foreseen_outcomes(group.turn, self._habits, way, node)
@@ -74,13 +74,13 @@ class ModelPlanner(_OwnPlay):
 
     def __init__(self, economy: Economy, model: PlayerModel) -> None:
         groups = HoldingGroups(economy, eager=True)
-        super().__init__(groups, model, groups.grain, TIE)
+        a_roll = groups.all[groups.group_of[economy.number[economy.empty]]].turn.roll_points
+        super().__init__(groups, model, groups.grain, TIE * a_roll)
         self.sitting, self.most_turns = model.sitting, ceil_div(model.sitting, ROLLS_A_TURN)
         step = max(groups.grain, groups.base.step)
         coarse = step * max(ceil_div(self._most_spent(2), step * FORESEEN_TOTALS), 1)
         self._foresight = _Foresight(groups, model, coarse, coarse / 100)
-        bare = groups.all[groups.group_of[economy.number[economy.empty]]]
-        self._noise = max(model.noise * SHOP_NOISE * bare.turn.roll_points, LEAST_NOISE)
+        self._noise = max(model.noise * SHOP_NOISE * a_roll, LEAST_NOISE)
         self._chances = remembered(self._purchase_chances)
 
     def ends(self, group: HoldingGroup, way: int, node: int) -> TurnOutcomes:

@@ -30,7 +30,7 @@ FORESEEN_SECONDS = 0.008  # the same; in the shop a larger turn is judged by its
 PATIENT_SECONDS = 0.002  # the same; a larger turn is worth far more than the bank that it spends
 PATIENCE = 0.0, 0.55, 0.8  # of each way to play a turn
 EXACT_SECONDS = 20
-NEGLIGIBLE = 1e-12
+NEGLIGIBLE = 1e-10
 
 # Of `most_gain`, best play banks 0.48 with six dice and 0.57 with twenty, or 0.76 if insured.
 BANKED_SHARE, INSURED_SHARE = 0.55, 0.75

@@ -16,7 +16,7 @@ from farkle_sim.core.limits import require_room
 from farkle_sim.engines.push_your_luck.endings import Endings, end
 from farkle_sim.engines.push_your_luck.mdp import BANK, FARKLE
 
-from ..rules import Economy, Holding, Ware
+from ..rules import Economy, Ware
 
 LEAVE = -1
 UNLIMITED_MONEY = 2**50  # a total that is in the last column of any table
@@ -54,10 +54,12 @@ def offers(economy: Economy, turns_left: int, wanted: Sequence[Ware] | None = No
     """Every ware, or a shopping list, on which a ware stands once for each copy to hold."""
     listed = economy.wares if wanted is None else wanted
 
-    def next_holding(place: int, ware: Ware, holding: Holding) -> int:
-        enough = wanted is not None and economy.copies(holding, ware) > listed[:place].count(ware)
-        more = None if enough else economy.bought(holding, ware)
-        return -1 if more is None else economy.number[more]
+    def next_holdings(place: int, ware: Ware) -> Ints:
+        after: Ints = economy.after_buying[economy.wares.index(ware)]
+        if wanted is None:
+            return after
+        copies = np.array([economy.copies(holding, ware) for holding in economy.holdings])
+        return np.where(copies > listed[:place].count(ware), -1, after)
 
     def most_banks(ware: Ware) -> int:
         if ware.key in economy.withheld:
@@ -66,7 +68,7 @@ def offers(economy: Economy, turns_left: int, wanted: Sequence[Ware] | None = No
             return turns_left and 2**31
         return min(1 if economy.can_wait(ware) or wanted else turns_left, turns_left - 1)
 
-    holdings = [[next_holding(*offer, h) for h in economy.holdings] for offer in enumerate(listed)]
+    holdings = [next_holdings(*offer) for offer in enumerate(listed)]
     fields = [(economy.wares.index(w), w.price, w.banks, most_banks(w)) for w in listed]
     ware, price, banks, most = np.array(fields, np.int64).reshape(-1, 4).T.copy()
     holding = np.array(holdings, np.int64).reshape(len(listed), len(economy.holdings))
