@@ -34,6 +34,7 @@ INTERNAL = {
     "Model": {"read", "respelled"},
     "Distribution": {"of", "tally", "pooled"},
     "Effect": set(vars(fs.Effect)),
+    "PlayerModel": {"respelled"},
     "Rules": {"turn_rules"},
     "LuxReplay": {"of"},
 }

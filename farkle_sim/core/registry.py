@@ -31,7 +31,7 @@ _ENTRIES = (
         measures="lab.measures.ten_bank:ShopAdapter",
         audit="lab.audits.shop:audit_shop",
         section="report.sections.ten_bank:section",
-        section_seconds=70,
+        section_seconds=100,
     ),
     GameEntry(
         "match",

@@ -65,9 +65,11 @@ def judge(log: Playtest, yardstick: Yardstick) -> Judged:
 
 
 def _judged(found: Decisions, which: Ints, lanes: Ints, batch: Batch, values: Policy) -> Judged:
-    before, _, after = values_at(
-        batch.mdp, values, found.score_index[which], found.node[which], lanes
-    )
+    def valued(score_indices: Ints, nodes: Ints, lanes: Ints) -> Floats:
+        nodes = nodes if batch.nodes is None else batch.nodes[nodes]
+        return values_at(batch.mdp, values, score_indices, nodes, lanes)
+
+    before, _, after = valued(found.score_index[which], found.node[which], lanes)
     scoring = np.flatnonzero(found.chosen[which] != FARKLED)
     loss, habit, which = np.zeros(len(which)), np.zeros(len(which), np.int64), which[scoring]
     if len(scoring):
@@ -77,7 +79,7 @@ def _judged(found: Decisions, which: Ints, lanes: Ints, batch: Batch, values: Po
             found.keep_node[keeps],
             np.repeat(lanes[scoring], counts),
         )
-        rolling, banking, _ = values_at(batch.mdp, values, *landed)
+        rolling, banking, _ = valued(*landed)
         banking[~found.keep_banks[keeps]] = -np.inf
         first, banked = offsets_of(counts)[:-1], found.banked[which]
         own, dice = first + found.chosen[which], found.keep_dice[keeps]

@@ -33,6 +33,7 @@ class Batch(NamedTuple):
     lanes: Ints
     mdp: MDP
     values: Callable[[], Policy]
+    nodes: Ints | None = None  # [node of the log's turn] in this MDP, if it numbers them otherwise
 
 
 class Yardstick(NamedTuple):
@@ -131,7 +132,9 @@ def _to_win(log: Playtest, workers: int | None) -> Yardstick:
 def _match_batches(log: Playtest, best: Equilibrium) -> Iterator[Batch]:
     """A player who must open has done so once their total is above 0."""
     space, (own, rival) = best.space, (log.turns.total, log.turns.rival)
-    player, mdp, grain = space.players[0], log.solver.mdp, space.grain[0]
+    player, turn, grain = space.players[0], space.turn(0, 0), space.grain[0]
+    hands, nodes = log.solver.turn.ready[0], np.zeros(len(log.solver.mdp.can_bank), np.int64)
+    nodes[hands[hands >= 0]] = turn.ready[0, hands >= 0]
     chasing = rival >= space.lineup.target
     rival_unopened = (rival == 0) & player.must_open
 
@@ -139,7 +142,7 @@ def _match_batches(log: Playtest, best: Equilibrium) -> Iterator[Batch]:
         if key & 4:
             least = player.least(bool(key & 1))
             return goal_policy(
-                space.turn(0, 0),
+                turn,
                 space.ends(0, 0),
                 least,
                 np.resize(theirs - mine, LANES) * grain,
@@ -154,7 +157,8 @@ def _match_batches(log: Playtest, best: Equilibrium) -> Iterator[Batch]:
         for block, some in groups(which.ravel() // LANES):
             mine, theirs = states[:, block * LANES :][:, :LANES]
             lanes = which.ravel()[some] % LANES
-            yield Batch(turns[some], lanes, mdp, functools.partial(values, key, mine, theirs))
+            policy = functools.partial(values, key, mine, theirs)
+            yield Batch(turns[some], lanes, turn.mdp, policy, nodes)
 
 
 def _for_the_game(log: Playtest, best: OptimalPlanner) -> Yardstick:
@@ -175,11 +179,12 @@ def _for_the_game(log: Playtest, best: OptimalPlanner) -> Yardstick:
 def _shop_batches(log: Playtest, best: OptimalPlanner) -> Iterator[Batch]:
     for left, turns in groups(log.turns.turns_left):
         state = log.turns.banks[turns], log.turns.holding[turns], log.turns.total[turns]
-        plans, which = np.unique(
-            look_up_all(best.plans(left), best.axis, *state), return_inverse=True
-        )
+        richest = (best.continuation(left - 1).value.shape[-1] - 1) * best.axis.grain
+        pairs = look_up_all(best.plans(left), best.axis, *state), np.minimum(state[2], richest)
+        (plans, totals), which = np.unique(np.array(pairs), axis=1, return_inverse=True)
+        which = which.ravel()
         order, first = np.argsort(which, kind="stable"), 0
-        for group, lanes, policy in best.batches(left, plans):
+        for group, lanes, policy in best.batches(left, plans, totals):
             some = order[slice(*np.searchsorted(which[order], [first, first + len(lanes)]))]
             slopes = group.endings.slopes * group.mdp.step
             yield Batch(

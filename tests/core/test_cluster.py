@@ -115,6 +115,14 @@ def test_a_simulation_is_identical_on_a_cluster(cluster, cli):
     assert all(cluster[0].run(lambda dask_worker: dask_worker.state.executed_count).values())
 
 
+def test_a_tuning_for_a_file_of_players_is_identical_on_a_cluster(cluster, cli, tmp_path):
+    (tmp_path / "mine.toml").write_text("[[players]]\nnoise = 1")
+    vary = "--set", "dice=3", "--vary", "turn.minimum=0:600", "--vary", "scoring.singles.1=50:400"
+    command = "tune", "farkle", *vary, "--target", f"expected@{tmp_path}/mine.toml=180:185"
+    far = cli.json(*command, "--seed", 1, "--scheduler", cluster[0].scheduler.address)
+    assert far["reached"] and far == cli.json(*command, "--seed", 1)
+
+
 def test_a_users_function_goes_to_any_executor(cluster):
     def cautious(state):
         return state.keeps[0].bank()

@@ -28,16 +28,48 @@ def test_planted_faults_in_the_shop_are_named():
     assert without.solve().expected == pytest.approx(game.solve().expected)
 
 
-def test_under_the_proposal_every_perk_is_bought_and_passed_over(tmp_path):
-    found = fs.audit(SHOP, **HOW)
-    assert found.always and found.proposal.works
-    found.save(tmp_path)
-    proposed = fs.ShopGame(tmp_path / "proposal.toml")
-    assert proposed.solve().expected == pytest.approx(found.proposal.expected)
-    again = fs.audit(proposed, propose=False, games=2000, seed=2)
-    assert not (again.never or again.always or again.beaten)
-    assert all(loop.items for loop in again.unbounded) and not found.unbounded[0].items
-    assert min(proposed.simulate(games=2000, seed=3).purchases.values()) > 0.05
+@pytest.fixture(scope="module")
+def audited():
+    return fs.audit(SHOP, **HOW)
+
+
+def test_under_each_proposal_the_shop_pays_for_everyone(audited, tmp_path):
+    audited.save(tmp_path)
+    proposals = {"proposal": audited.proposal, "second-proposal": audited.second_proposal}
+    for name, proposal in proposals.items():
+        proposed = fs.ShopGame(tmp_path / f"{name}.toml")
+        assert proposed.solve().expected == pytest.approx(proposal.expected)
+        for player in ("novice", "regular", "expert", "casual"):
+            bare = proposed.set({"shop.for_sale": []})
+            assert proposed.evaluate(player).expected >= bare.evaluate(player).expected
+
+
+def test_only_the_second_proposal_changes_a_rule_and_it_does_better(audited):
+    first, second = audited.proposal, audited.second_proposal
+    rules = [[key for key in p.changes if ".prices." not in key] for p in (first, second)]
+    assert list(map(len, rules)) == [0, 1] and len(second.unfair) < len(first.unfair)
+    again = fs.audit(fs.ShopGame(second.rules), propose=False, games=4000, seed=2)
+    for item in (item for item in again.items if item.name not in second.unfair):
+        assert all(0.22 < item.by_skill[name].taken < 0.92 for name in ("novice", "regular"))
+
+
+@pytest.mark.slow
+def test_the_main_proposal_changes_a_rule_once_it_may(audited):
+    allowed = fs.audit(SHOP, change_rules=True, **HOW)
+    assert allowed.proposal.changes == audited.second_proposal.changes
+    assert allowed.second_proposal is None
+
+
+def test_a_perk_that_traps_only_one_kind_of_player_shows_as_such():
+    game = SHOP.set({"shop.for_sale": ["multiplier"], "shop.prices.multiplier": 700})
+    hasty = fs.PlayerModel(name="hasty", caution=20, noise=2, hoarding=-0.8)
+    (item,) = fs.audit(game, propose=False, strategy=[hasty, "expert"], **HOW).items
+    assert item.by_skill["hasty"].verdict == "trap" != item.by_skill["expert"].verdict
+    assert game.evaluate(hasty).expected < game.set({"shop.for_sale": []}).evaluate(hasty).expected
+
+
+def test_a_farkle_that_costs_nothing_lets_the_rules_alone_score_for_ever(audited):
+    assert not audited.unbounded[0].items
 
 
 def test_a_loop_in_the_shop_keeps_paying_as_the_turn_limit_rises():

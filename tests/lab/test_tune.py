@@ -109,7 +109,7 @@ def test_a_tolerance_says_how_near_will_do():
         ("--vary dice=2 --target expected=1", "a range looks like"),
         ("--vary dice=2:4 --target farkle=60", "0.6 or 60%"),
         ("--vary dice=2:4 --target expected", "the target"),
-        ("--vary dice=2:4 --vary turn.minimum=0:50 --target expected=1", "one setting"),
+        ("--vary dice=2:4 --vary dice=3:5 --target expected=1", "twice"),
     ],
 )
 def test_bad_input(cli, arguments, words):

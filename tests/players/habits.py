@@ -104,3 +104,24 @@ HABITS = {
     "stingy": habit([300, 300, 400, 600, 1500, NEVER], blur=0.1, keeps="fewest"),
     "erratic": habit([400] * 5 + [2000], blur=0.5, whim=0.3),
 }
+
+
+def played_lines(states, name_of):
+    """Rows with `me` and `rival` where there are any, from pairs of a state and what came next."""
+    for state, what in states:
+        totals = f",{state.me},{state.rival}" if isinstance(state, fs.MatchState) else ""
+        if isinstance(what, fs.Buy):
+            yield from [f"{name_of(state)},,,{what.perk},buy"] if what.perk else []
+        elif state.phase == "keep":
+            move = f"{spaced(what.keep.faces)},{'bank' if what.bank else 'roll'}"
+            yield f"{name_of(state)},,{spaced(state.roll)},{move}{totals}"
+        elif state.step(what).phase != "keep":
+            yield f"{name_of(state)},,{spaced(what)},,farkle{totals}"
+
+
+def play(state, choose, luck):
+    while not state.done:
+        roll = state.phase == "roll"
+        what = tuple(luck.randint(1, 6) for _ in range(state.dice)) if roll else choose(state)
+        yield state, what
+        state = state.step(what)

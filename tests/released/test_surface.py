@@ -10,7 +10,8 @@ import farkle_sim as fs
 from . import surface
 
 RELEASED = json.loads((Path(__file__).parent / "surface.json").read_text())
-REMOVED = {"match.poorer_keeps"}  # each is in the changelog
+# Each is in the changelog.
+REMOVED = {"match.poorer_keeps", "proposal.changes.shop.farkle_costs_bank"}
 
 
 def assert_calls_still_work(old, new):

@@ -50,7 +50,7 @@ class PlayerModel(Model):
     Example:
         >>> timid = fs.PlayerModel(name="timid", noise=0.05, caution=0.4, keep_all=1)
         >>> round(fs.Farkle().evaluate(timid).farkle, 2)
-        0.14
+        0.1
     """
 
     name: Name = "player"

@@ -143,7 +143,7 @@ class Combat(Game[CombatRules]):
         """Play fights with random dice.
 
         Args:
-            strategy: A name or a function.
+            strategy: A name, a `PlayerModel` or a function.
             games: By default 100,000 fights, or fewer if they are slow; or 1,000 for a function.
             seed: The same seed gives the same result. By default a fresh one is drawn and reported.
             workers: How many cores to use; by default all. It never changes the result.

@@ -186,8 +186,8 @@ class Farkle(Game[Rules]):
         """The exact expected score of a strategy, and what it gives up against best play.
 
         Args:
-            strategy: A name such as `"bank-at-300"`, `Thresholds`, or a function from a `State` to
-                an action.
+            strategy: A name such as `"bank-at-300"`, `Thresholds`, a `PlayerModel` such as
+                `"regular"`, or a function from a `State` to an action.
             turns: A function that has a memory or is random is simulated, for so many turns:
                 100,000 by default.
             seed: For that simulation.

@@ -112,7 +112,7 @@ class Match(Game[Rules]):
 
         Args:
             strategies: One for all, or a list with one for each seat. Each is a name, `Thresholds`,
-                or a function from a `MatchState` to an action.
+                a `PlayerModel`, or a function from a `MatchState` to an action.
             games: How many matches.
             seed: The same seed gives the same result. By default a fresh one is drawn and reported.
             workers: How many cores to use; by default all. It never changes the result.

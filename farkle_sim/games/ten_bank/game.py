@@ -252,7 +252,7 @@ class ShopGame(Game[Rules]):
         Example:
             >>> game = fs.ShopGame({"shop": {"banks": 2, "turn_limit": 4, "max_extra_dice": 1}})
             >>> game.value(games=500, seed=1).verdicts["multiplier"]
-            'fair'
+            'bargain'
         """
         return value_perks(self._solver, strategies, games, seed, workers)
 

@@ -145,7 +145,7 @@ class Yahtzee(Game[YahtzeeRules]):
         """The exact distribution of a built-in strategy's final score.
 
         Args:
-            strategy: Its name.
+            strategy: Its name, or a `PlayerModel`.
 
         Example:
             >>> round(fs.Yahtzee({"dice": 3}).evaluate("greedy").expected, 2)
@@ -165,7 +165,7 @@ class Yahtzee(Game[YahtzeeRules]):
         """Play games with random dice.
 
         Args:
-            strategy: A name or a function.
+            strategy: A name, a `PlayerModel` or a function.
             games: By default a million, or a thousand for a function.
             seed: The same seed gives the same result. By default a fresh one is drawn and reported.
             workers: How many cores to use; by default all. It never changes the result.
@@ -184,7 +184,7 @@ class Yahtzee(Game[YahtzeeRules]):
 
         Args:
             date: A date, or text such as `"2026-03-14"`.
-            strategy: A name or a function.
+            strategy: A name, a `PlayerModel` or a function.
             salt: Text that gives a group of players dice of their own.
 
         Example:

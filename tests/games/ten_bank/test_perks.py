@@ -84,8 +84,6 @@ def test_value_and_audit_give_a_perk_the_same_worth_and_verdict():
     game = ShopGame({"dice": 4, "shop": {"turn_limit": 6, "banks": 2, "max_extra_dice": 1}})
     values, audited = game.value(seed=1), audit(game, propose=False, seed=1)
     for row, item in zip(values._of("optimal"), audited.items, strict=True):
-        assert (row.break_even, row.worth_its_price) == pytest.approx(
-            (item.worth, item.taken), nan_ok=True
-        )
+        assert (row.break_even, row.taken) == pytest.approx((item.worth, item.taken), nan_ok=True)
         assert item.verdict.startswith(row.verdict)
-    assert repr(values).count("Verdict") == 1
+    assert repr(values).count("Verdict") == 2  # one for each player

@@ -184,14 +184,18 @@ class OptimalPlanner(Planner):
         column = np.minimum(np.arange(width.max()), width[group, banks] - 1)
         return np.ravel_multi_index((group, banks, column), (*width.shape, width.max()))
 
-    def batches(self, left: int, plans: Ints) -> Iterator[PlanBatch]:
+    def batches(self, left: int, plans: Ints, totals: Ints | None = None) -> Iterator[PlanBatch]:
+        """A plan also serves the totals that best play need not tell from its own.
+
+        To value any other play, give the real `totals`.
+        """
         width, later = self.solved.width[left], self.continuation(left - 1)
         group_indices, banks, columns = np.unravel_index(plans, (*width.shape, width.max()))
+        totals = columns * self.axis.grain if totals is None else totals
         for group, places in itertools.groupby(range(len(plans)), group_indices.__getitem__):
             solver, run = self.solvers[group], list(places)
             either = self._solos[group] or solver
             for start in range(0, len(run), LANES):
                 some = run[start : start + LANES]
-                totals = columns[some] * self.axis.grain
-                policy = functools.partial(either.policy, later, banks[some], totals)
+                policy = functools.partial(either.policy, later, banks[some], totals[some])
                 yield PlanBatch(solver.group, np.arange(len(some)), policy)
