@@ -73,7 +73,7 @@ def test_the_plan_in_the_manual_runs(cli, tmp_path):
         (p.stem, b)
         for p in PAGES
         for b in re.findall(r"(?s)```toml\n(.*?)```", p.read_text("utf-8"))
-        if not b.startswith("game =")
+        if not b.startswith("game =") and "[[players]]" not in b
     ],
 )
 def test_rule_files_load(page, block):
@@ -86,6 +86,15 @@ def test_rule_files_load(page, block):
 def test_the_log_in_the_manual_is_read():
     (log,) = re.findall(r"(?s)```text\n(rules yahtzee.*?)```", TEXT)
     assert fs.Yahtzee().review(log).score == 25 + 22
+
+
+def test_the_playtest_and_the_players_in_the_manual_are_read(tmp_path):
+    (log,) = re.findall(r"(?s)```text\n(player,game.*?)```", TEXT)
+    (players,) = re.findall(r"(?s)```toml\n(format = 1\s+\[\[players.*?)```", TEXT)
+    (tmp_path / "log.csv").write_text(log)
+    (tmp_path / "players.toml").write_text(players)
+    assert fs.review(tmp_path / "log.csv").players[0]["points_per_turn"] == 350 / 2
+    assert fs.Farkle().evaluate(tmp_path / "players.toml").method == "exact"
 
 
 def test_every_public_name_loads():

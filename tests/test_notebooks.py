@@ -52,6 +52,14 @@ CLAIMS = {
         assert crafts.best.gain > 0
         assert runs.strategies[0]["low"] > runs.strategies[-1]["high"]
     """,
+    "07-playtest": """
+        timid, bold, _ = review.players
+        assert timid["points_per_turn"] < bold["points_per_turn"]
+        assert timid["loss_per_turn"] < bold["loss_per_turn"]
+        (multiplier,) = (item for item in before.items if "Multiplier" in item.name)
+        assert all(own.always for own in multiplier.by_skill.values())
+        assert tuned.reached and (scores["new prices"] > scores["no shop"]).all()
+    """,
 }
 
 
