@@ -57,7 +57,7 @@ def hasty(state):
         {"match.ending": "final-round", "match.opening": 300},
         {
             "dice": 3,
-            "turn.minimum": 150,
+            "turn.minimum": 100,
             "turn.must_roll_hot_dice": True,
             "turn.must_keep_all": True,
         },

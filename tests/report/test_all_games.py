@@ -41,29 +41,31 @@ def test_simulated_figures_stand_beside_exact_ones(report, name):
     assert len(table) >= 7 and gaps.between(1e-9, 4).all()
 
 
-def test_the_ten_bank_game_leads_with_its_lack_of_a_bound(report):
+def test_the_ten_bank_game_leads_with_the_game_as_written(report):
+    sittings = pd.read_csv(report.page.parent / "shop" / "sittings.csv").set_index("name")
+    assert f"{sittings.ran_away['novice']:.0%} of a novice's games" in report.findings[0]
+    cured = fs.ShopGame(report.page.parent / "shop" / "cured.toml")
+    assert cured.simulate("regular", 500, seed=2).ran_away < 0.03
+
+
+def test_best_plays_score_is_said_to_have_no_bound(report):
     game = fs.ShopGame().set(QUICK)
     longer = game.set({"shop.turn_limit": 16}).solve().expected
-    assert "no bound" in report.findings[0] and "Add a turn limit" in report.findings[0]
-    assert f"{game.solve().expected:,.0f} in 8 turns and {longer:,.0f} in 16" in report.findings[0]
+    (finding,) = (each for each in report.findings if "Add a turn limit" in each)
+    assert f"{game.solve().expected:,.0f} in 8 turns and {longer:,.0f} in 16" in finding
 
 
-def test_a_perk_has_one_worth_and_one_verdict(report):
-    perks, audit = (
-        pd.read_csv(report.page.parent / "shop" / f"{n}.csv") for n in ("perks", "audit")
-    )
-    lead = perks.query("strategy == 'optimal' and turn_limit == turn_limit.max()")
-    assert list(lead.verdict) == [verdict.partition(";")[0] for verdict in audit.verdict]
-    assert list(lead.break_even) == list(audit.worth)
-    assert list(lead.worth_its_price) == list(audit.taken)
-    named = {name for name in audit.name if name in report.findings[1].partition(". ")[0]}
-    assert named == set(audit.name[lead.verdict.isin(["bargain", "trap"]).to_numpy()])
+def test_the_perks_that_are_named_are_those_of_the_audit(report):
+    audit = pd.read_csv(report.page.parent / "shop" / "audit.csv")
+    (finding,) = (each for each in report.findings if "A regular player buys" in each)
+    named = {name for name in audit.name if name in finding.partition(". ")[0]}
+    assert named == set(audit.name[audit.verdict_regular.str.match("bargain|trap")])
 
 
 def test_the_open_rules_are_solved(report):
     game = fs.ShopGame().set(QUICK)
     switches = pd.read_csv(report.page.parent / "shop" / "switches.csv").set_index("switch")
-    expiring = game.set({"shop.dice_expire": True}).solve().expected
+    expiring = game.set({"shop.dice_expire": True}).evaluate("regular").expected
     assert switches.loc["dice_expire", "expected"] == pytest.approx(expiring)
 
 
@@ -78,9 +80,7 @@ def test_relics_and_dice_are_ranked(report):
     assert relics.win_gain.is_monotonic_decreasing and len(relics) >= 20
     assert dice.expected.round(6).is_monotonic_decreasing and len(dice) == len(fs.Catalog())
     assert all(any(best.name[0] in f for f in report.findings) for best in (relics, dice))
-    wins = (
-        f"Moth Mask (2s are wild) is far too strong. Its owner wins {0.5 + relics.win_gain[0]:.0%}"
-    )
+    wins = f"Moth Mask (2s are wild) is too strong. Its owner wins {0.5 + relics.win_gain[0]:.0%}"
     assert any(finding.startswith(wins) for finding in report.findings)
 
 

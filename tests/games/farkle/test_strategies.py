@@ -1,3 +1,4 @@
+import functools
 import itertools
 import pickle
 
@@ -52,9 +53,11 @@ def test_a_tabulated_function_matches_a_walk_of_states(game):
 @settings(max_examples=6)
 @given(brute.small_games(most_dice=2))
 def test_following_the_advice_is_best_play(game):
+    advice = functools.cache(lambda roll, score: game.advise(roll, score).to_dict())
+
     def advised(state):
         roll = [f"{name}:{face}" for name, face in zip(state.dice_names, state.roll, strict=True)]
-        best = game.advise(roll, state.turn_score).to_dict()
+        best = advice(tuple(roll), state.turn_score)
         for action in state.actions:
             places = sorted(action.keep.places, key=state.roll.__getitem__)
             names = [state.dice_names[place] for place in places]
