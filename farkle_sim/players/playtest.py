@@ -4,6 +4,7 @@ import array
 import contextlib
 import functools
 import itertools
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from os import PathLike
@@ -128,7 +129,8 @@ class _Replay:
 
     def seat(self, name: str, game: str) -> _Seat:
         if (name, game) not in self.seats:
-            player = self.players.setdefault(name.casefold(), len(self.players))
+            spelled = unicodedata.normalize("NFKC", name).casefold()
+            player = self.players.setdefault(spelled, len(self.players))
             self.names += [name] if player == len(self.names) else []
             if player >= MAX_PLAYERS:
                 raise TooLargeError(f"a log may have at most {MAX_PLAYERS:,} players")
@@ -270,20 +272,27 @@ def _replayed(path: Path, rules: Rules, shop: bool) -> Playtest:
                 rules, "shop" if shop else "match" if row.me or row.rival else "turns"
             )
             name, game = row.player or name, row.game or game  # as under a merged cell
+            seat = replay.seat(name, game)
             try:
-                replay.play(
-                    replay.seat(name, game), row._replace(game=game) if game != row.game else row
-                )
+                replay.play(seat, row._replace(game=game) if game != row.game else row)
             except InputError as error:
                 if not shop and _has_a_purchase([row], rows):
                     raise _ShopNoticedError from None
-                hint = f". {OTHER_RULES}" if "rule" in str(error) or "farkle" in str(error) else ""
+                hint = _hint(str(error), seat, name, game)
                 raise type(error)(f"line {row.line}: {error}{hint}") from None
             if count % ROWS_A_STEP == 0:
                 advance(1)
         if not (replay and replay.turns):
             raise InputError("it has no turn that ends in a bank or a farkle")
     return _gathered(path.name, replay)
+
+
+def _hint(fault: str, seat: _Seat, name: str, game: str) -> str:
+    """A slip in a row's player or game makes it seem to begin a turn."""
+    if fault.startswith("the roll has") and not seat.rolls:
+        where = f" in game {shown(game)}" if game else ""
+        return f". The row begins a turn of {shown(name)}{where}. {OTHER_RULES}"
+    return f". {OTHER_RULES}" if "rule" in fault or fault.startswith("the roll") else ""
 
 
 def _has_a_purchase(*parts: Iterable[LogRow]) -> bool:

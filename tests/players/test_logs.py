@@ -50,6 +50,7 @@ SAVED = {
         ]
     ),
     "merged cells": CLEAN.replace("Zoë,1,1,1 1", ",,,1 1").replace("Al,1,1,3", ",,,3"),
+    "a name spelled two ways": CLEAN.replace("Zoë,1,2", "ZOE\u0308,1,2"),
     "two files joined": sheet([*ROWS[:3], HEADER, *ROWS[3:]]),
     "players in step": sheet([ROWS[n] for n in (0, 1, 3, 2, 4, 5)]),
     "json lines": "\n".join(map(json.dumps, [{"event": "start"}, *objects()])),
@@ -89,6 +90,7 @@ def test_a_log_as_saved_reads_as_a_clean_one(reviewed, name):
         ("3 4 6,,farkle", "2006-03-04,,farkle", "line 5.*date"),
         ("1 1,bank", "1 1,bnak", "line 3.*bank"),
         ("1 1,bank", "1 1,roll", "line 6.*turn 1 has had no bank"),
+        ("Zoë,1,1,1 1", "Zoe,1,1,1 1", "line 3.*begins a turn of 'Zoe' in game '1'"),
         ("Zoë,1,2", "Zoë,1,1", "line 6.*already ended"),
         ("1 1 6 3", "1,1,6,3", "line 3 has 9 cells"),
         ("1 1 6 3", '"1 1 6 3', "line 3.*quote"),
