@@ -120,12 +120,11 @@ class Audit(LabResult):
         return list(self._found.notes)
 
     def _verdicts(self) -> list[tuple[str, str]]:
-        beaten = [f"{name} by {listed(betters)}" for name, betters in self.beaten.items()]
         return (
             [
                 ("Never worth taking", ", ".join(self.never) or "none"),
                 ("Always taken", ", ".join(self.always) or "none"),
-                ("Beaten", "; ".join(beaten) or "none"),
+                ("Beaten", _beaten(self.items) or "none"),
             ]
             if self.items
             else []
@@ -141,18 +140,22 @@ class Audit(LabResult):
                 "Under it",
                 f"{proposal.outcome} is fair to ordinary players; best play scores {score}{rough}",
             )
+            if beaten := _beaten(proposal.items):
+                yield "Beaten then", beaten
 
     def _scores_grid(self) -> Grid:
-        heads = ["Player", "No shop", "Now", *(name.capitalize() for name in self._proposals)]
-        cases = zip(self.players, *(p.players for p in self._proposals.values()), strict=True)
+        """A change of rule changes the score with no shop too."""
+        bare = [score.without_shop for score in self.players]
+        columns = [("No shop", bare), ("Now", [score.expected for score in self.players])]
+        for name, proposal in self._proposals.items():
+            columns.append((name.capitalize(), [score.expected for score in proposal.players]))
+            if any(not key.startswith("shop.prices.") for key in proposal.changes):
+                columns.append(("Its rule, no shop", [s.without_shop for s in proposal.players]))
         rows = [
-            [
-                now.name,
-                *(number(x, 0) for x in (now.without_shop, *(s.expected for s in (now, *later)))),
-            ]
-            for now, *later in cases
+            [score.name, *(number(figures[n], 0) for _, figures in columns)]
+            for n, score in enumerate(self.players)
         ]
-        return Grid("Mean scores", heads, rows)
+        return Grid("Mean scores", ["Player", *(head for head, _ in columns)], rows)
 
     def _view(self) -> View:
         loops = [("Without bound", str(loop)) for loop in self.unbounded]
@@ -174,6 +177,10 @@ class Audit(LabResult):
         grids += [self._scores_grid()] if self.players and self.items else []
         title = self._title(f"An audit of {self.game}")
         return View(title, [*facts, ("Method", self.method + simulated)], grids)
+
+
+def _beaten(items: Sequence[Item]) -> str:
+    return "; ".join(f"{item.name} by {listed(item.beaten_by)}" for item in items if item.beaten_by)
 
 
 def _table(items: Sequence[Item]) -> dict[str, Any]:

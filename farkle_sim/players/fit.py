@@ -1,10 +1,8 @@
 """Fitting a model to each player of a playtest, and to the whole group."""
 
-import functools
 import itertools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -12,164 +10,25 @@ import numpy as np
 
 from farkle_sim.core.errors import InputError
 from farkle_sim.core.jit.arrays import Floats, Ints, segment_ids, sums
-from farkle_sim.core.output.folder import Saved
-from farkle_sim.core.output.result import Method, Plot, RuledResult
-from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.parsing.names import plain_name
-from farkle_sim.core.people.files import FILE, players_toml
-from farkle_sim.core.people.model import PlayerMix, PlayerModel
 from farkle_sim.core.runtime.batch import choose_workers, in_order
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.core.stats.estimate import Estimate
-from farkle_sim.core.text import counted, listed, number
-from farkle_sim.games.farkle.rules.schema import Rules
 
 from . import likelihood
 from .calibration import Seen, TurnsSeen, calibrated, worth
+from .fitted import ONE_TURN_IN, PlayerFit
 from .likelihood import Choices, Counts, choices_in, is_a_choice, most_likely, numbers_of
 from .per_turn import SLIP
 from .playtest import Playtest, Source, read_playtest
-from .shopping import shopping_numbers
+from .shopping import fit_shopping
 from .yardsticks import not_for_points
 
 MOST_FITTED = 1000  # players with a model of their own
-ONE_TURN_IN = 5  # is held out
 AGREES = 3  # standard errors
 CLOSE = 0.05  # a miss of this share is no fault, however long the log
 FEWEST_TRIED = 20
-SHOWN = 30
 GROUP = "everyone"
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class PlayerFit(RuledResult[Rules]):
-    """From `fit`. `save` writes the models as `players.toml`.
-
-    Attributes:
-        players: For each, their `name` and `turns`; the `expected` points and `farkle` rate of a
-            turn under their `model`; 95% `intervals` of all those; and the `held_out` check.
-        group: The same for one model of all their turns together.
-        models: Each `PlayerModel` by name, the group's included.
-        mix: The players together, each with an equal share.
-        log: The name of the file.
-    """
-
-    log: str
-    players: list[dict[str, Any]]
-    group: dict[str, Any]
-    _remarks: list[str]
-
-    @property
-    def method(self) -> Method:
-        return "estimated"
-
-    @functools.cached_property
-    def models(self) -> dict[str, PlayerModel]:
-        rows = *self.players, self.group
-        return {row["name"]: PlayerModel.read(row["model"] | {"name": row["name"]}) for row in rows}
-
-    @property
-    def mix(self) -> PlayerMix:
-        return PlayerMix([(self.models[row["name"]], 1) for row in self.players], self.log)
-
-    def _data(self) -> dict[str, Any]:
-        return self._figures("players group log")
-
-    def _tables(self) -> dict[str, Any]:
-        return {"fit": list(map(_flat, [*self.players, self.group]))}
-
-    def _files(self) -> dict[str, str | None]:
-        shares = [(model, int(name != self.group["name"])) for name, model in self.models.items()]
-        return {FILE: Saved(players_toml(shares))}
-
-    @property
-    def _shown_rows(self) -> list[dict[str, Any]]:
-        return [*self.players[:SHOWN], *([self.group] if self.players[1:] else [])]
-
-    def _plots(self) -> dict[str, Plot]:
-        from farkle_sim.core.plots.bars import ranking
-
-        names = [row["name"] for row in self._shown_rows]
-        means = np.array([row["expected"] for row in self._shown_rows])
-        low, high = np.array([row["intervals"]["expected"] for row in self._shown_rows]).T
-        title, unit = self._title(f"The players of {self.log}"), "Points a turn, with 95% intervals"
-        return {"fit": lambda ax: ranking(ax, names, means, title, unit, "{:,.0f}", (low, high))}
-
-    def _notes(self) -> list[str]:
-        poor = [row["name"] for row in self.players if row["held_out"]["agrees"] is False]
-        misses = f"The model misses on held-out turns for {listed(poor[:8])}" + (
-            " and others" * len(poor[8:9])
-        )
-        hidden = f"{counted(len(self.players) - SHOWN, 'more player')}: see --json or --out."
-        return self._remarks + [f"{misses}."] * bool(poor) + [hidden] * (len(self.players) > SHOWN)
-
-    def _view(self) -> View:
-        def told(row: dict[str, Any], key: str, form: str) -> str:
-            low, high = row["intervals"][key]
-            spread = "" if math.isnan(low) else f" ({low:{form}} to {high:{form}})"
-            return f"{(row | row['model'])[key]:{form}}{spread}"
-
-        worths, numbers, checks = [], [], []
-        for row in self._shown_rows:
-            name, held = row["name"], row["held_out"]
-            worths.append(
-                [
-                    name,
-                    f"{row['turns']:,}",
-                    told(row, "expected", ",.0f"),
-                    told(row, "farkle", ".0%"),
-                ]
-            )
-            caution = " ".join(number(each, 2) for each in row["model"]["caution"])
-            numbers.append([name, told(row, "noise", ".2f"), told(row, "keep_all", ".0%"), caution])
-            if held["choices"]:
-                checks.append(
-                    [
-                        name,
-                        f"{held['choices']:,}",
-                        f"{held['accuracy']:.0%}",
-                        f"{held['accuracy_of_best_play']:.0%}",
-                        f"{held['bank_rate']:.0%}, {held['predicted_bank_rate']:.0%}",
-                        {True: "yes", False: "no", None: "too few"}[held["agrees"]],
-                    ]
-                )
-        heads = [
-            "Player",
-            "Choices",
-            "Model right",
-            "Best play right",
-            "Banks: seen, foreseen",
-            "Agrees",
-        ]
-        grids = [
-            Grid("A turn of each model", ["Player", "Turns", "Points", "Farkles"], worths),
-            Grid(
-                "Their numbers",
-                ["Player", "Noise", "Keeps all", "Caution with 1, 2, ... dice"],
-                numbers,
-            ),
-            Grid(
-                f"A check: fitted without every {ONE_TURN_IN}th turn, and tried on those",
-                heads,
-                checks,
-            ),
-        ]
-        facts = [("Method", "estimated by maximum likelihood, with 95% intervals")]
-        return View(
-            self._title(f"Models fitted to {self.log}"), facts, [g for g in grids if g.rows]
-        )
-
-
-def _flat(row: dict[str, Any]) -> dict[str, Any]:
-    """As columns."""
-    flat = {"name": row["name"], "turns": row["turns"]}
-    for key, value in ({key: row[key] for key in ("expected", "farkle")} | row["model"]).items():
-        if key == "caution":
-            flat |= {f"caution_{dice}": each for dice, each in enumerate(value, 1)}
-        else:
-            ends = zip((f"{key}_low", f"{key}_high"), row["intervals"].get(key, ()), strict=False)
-            flat |= {key: value, **dict(ends)}
-    return flat | {f"held_out_{key}": value for key, value in row["held_out"].items()}
 
 
 def fit(log: str | PathLike[str], rules: Source = None, *, workers: int | None = None) -> PlayerFit:
@@ -206,6 +65,8 @@ def fit(log: str | PathLike[str], rules: Source = None, *, workers: int | None =
         )
     unseen = "`sitting`" if played.shop else "`foresight`, `hoarding` or `sitting`"
     notes.append(f"This log cannot show {unseen}. There the models follow regular.")
+    if played.rules.turn.third_farkle_penalty:
+        notes.append("Points are those of one turn, before any third-farkle penalty.")
     return PlayerFit(played.rules, played.name, players, group, notes)
 
 
@@ -255,10 +116,8 @@ class _Fitter(NamedTuple):
             )
             self.advance(1)
         if log.shop:
-            for row, numbers in zip(
-                rows, shopping_numbers(log, [r["model"] for r in rows], owner), strict=True
-            ):
-                row["model"] |= numbers
+            shopping = fit_shopping(log, [row["model"] for row in rows], owner)
+            return [row | own for row, own in zip(rows, shopping, strict=True)]
         return rows
 
     def _figures(self, likeliest: Floats, low: Floats, high: Floats, seen: Seen) -> dict[str, Any]:

@@ -30,6 +30,7 @@ LEAST, MOST = (-6, -6, -7, -1), (4, 4, 7, 50)  # by kind of parameter
 PRIOR_SD = 1.5, 1.5, 3.0, 0.3
 SHARED_CAUTION_SD = 0.5  # moves all the cautions together
 MOST_STEPS, SETTLED = 60, 2e-3
+NEAR_AN_END = 2  # log odds
 RAREST = 1e-200  # chance of a choice
 
 
@@ -133,7 +134,7 @@ class Mode(NamedTuple):
 
 def most_likely(choices: Choices, counts: Counts, dice: int, start: Floats | None = None) -> Mode:
     centre, sd = parameters_of(shipped("regular"), dice), _by_kind(PRIOR_SD, dice)
-    is_caution = np.arange(len(centre)) >= CAUTION
+    is_caution, is_keep_all = np.arange(len(centre)) >= CAUTION, np.arange(len(centre)) == KEEP_ALL
     precision = np.linalg.inv(
         np.diag(sd**2) + SHARED_CAUTION_SD**2 * np.outer(is_caution, is_caution)
     )
@@ -163,7 +164,24 @@ def most_likely(choices: Choices, counts: Counts, dice: int, start: Floats | Non
         if not len(active):
             break
     margin = Z95 * np.sqrt(np.diagonal(np.linalg.inv(curvature), axis1=1, axis2=2))
-    return Mode(best, bounded(best - margin), bounded(best + margin))
+    low, high = bounded(best - margin), bounded(best + margin)
+    least, most = _keep_all_as_a_share(best, curvature - np.diag(is_keep_all / sd**2) * 0.999)
+    at_an_end = np.abs(best[:, KEEP_ALL]) > NEAR_AN_END
+    low[at_an_end, KEEP_ALL] = np.maximum(low[:, KEEP_ALL], least)[at_an_end]
+    high[at_an_end, KEEP_ALL] = np.minimum(high[:, KEEP_ALL], most)[at_an_end]
+    return Mode(best, low, high)
+
+
+def _keep_all_as_a_share(best: Floats, curvature: Floats) -> Floats:
+    """[low or high, player] the log odds of an interval that is even about the share itself.
+
+    Near 0% and 100% the likelihood is flat in the log odds, so an even interval of those is far
+    too wide. `curvature` leaves out the prior of `keep_all`.
+    """
+    share = 1 / (1 + np.exp(-best[:, KEEP_ALL]))
+    margin = Z95 * share * (1 - share) * np.sqrt(np.linalg.inv(curvature)[:, KEEP_ALL, KEEP_ALL])
+    ends = np.clip([share - margin, share + margin], 1e-9, 1 - 1e-9)
+    return np.asarray(np.log(ends / (1 - ends)))
 
 
 SHARE, PICKED, URGE, BANKS = range(4)  # the columns of a workspace, which has a row for each keep

@@ -6,9 +6,9 @@ import itertools
 import json
 import operator
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from farkle_sim.core.errors import InputError, TooLargeError, shown
 from farkle_sim.core.parsing.files import read_text
@@ -16,10 +16,11 @@ from farkle_sim.core.parsing.names import plain_name
 from farkle_sim.core.parsing.sheet import find_sheet, is_remark, is_rule, is_total
 
 MAX_ROWS, MAX_MEBIBYTES = 2_000_000, 200
+MOST_LEVELS = 8  # of lists within objects
 HEADER_WITHIN = 100  # lines
 
 HEADINGS = {
-    "player": "player( name| id)?|name|user( name| id)?|(play)?tester|who",
+    "player": "player( name| id)?|name|user( name| id)?|(play)?tester|participant( id)?|person|who",
     "game": "(game|match|session)( id| number| no| #)?",
     "turn": "(turn|round)( id| number| no| index| #)?",
     "roll": "roll(ed)?|dice( rolled)?|rolled dice|faces",
@@ -57,11 +58,10 @@ class LogRow(NamedTuple):
 
 
 def read_rows(path: Path) -> Iterator[LogRow]:
-    """From CSV with any separator, JSON Lines, or one JSON array. Errors lack the file's name."""
+    """From CSV with any separator, JSON Lines, or JSON. Errors lack the file's name."""
     text = read_text(path, MAX_MEBIBYTES)
     is_json = re.match(r'\s*(\[\s*)?\{\s*"', text)
-    rows = _json_rows(text, bool(is_json[1])) if is_json else _sheet_rows(text)
-    return _at_most(rows)
+    return _at_most(_JsonLog(text).rows() if is_json else _sheet_rows(text))
 
 
 def _at_most(rows: Iterator[LogRow]) -> Iterator[LogRow]:
@@ -167,21 +167,67 @@ def _is_aside(row: LogRow, cells: list[str]) -> bool:
     )
 
 
-def _json_rows(text: str, is_array: bool) -> Iterator[LogRow]:
-    decoder, at, line = json.JSONDecoder(), text.index("[") + 1 if is_array else 0, 1
-    between, counted = re.compile(r"[\s,]*(\]\s*$)?" if is_array else r"[\s,]*"), 0
-    picker_of = functools.lru_cache(maxsize=64)(lambda keys: _picker(list(keys)))
-    while (at := between.match(text, at).end()) < len(text):  # type: ignore[union-attr]
-        line, counted = line + text.count("\n", counted, at), at
+class _JsonLog:
+    """An object with no action may hold lists of others, which then share its keys."""
+
+    _BETWEEN = re.compile(r"[\s,:]*")
+
+    def __init__(self, text: str) -> None:
+        self._text, self._decoder = text, json.JSONDecoder()
+        self._line, self._counted = 1, 0
+        self._picker = functools.lru_cache(maxsize=64)(lambda keys: _picker(list(keys)))
+
+    def rows(self) -> Iterator[LogRow]:
+        at = self._next(0)
+        while at < len(self._text):
+            at = self._next((yield from self._rows_of(at, {}, 0)))
+
+    def _next(self, at: int) -> int:
+        return self._BETWEEN.match(self._text, at).end()  # type: ignore[union-attr]
+
+    def _decoded(self, at: int) -> tuple[Any, int]:
         try:
-            item, at = decoder.raw_decode(text, at)
+            return self._decoder.raw_decode(self._text, at)
         except (ValueError, RecursionError):
-            raise InputError(f"line {line} is not valid JSON") from None
+            raise InputError(f"line {self._line_at(at)} is not valid JSON") from None
+
+    def _line_at(self, at: int) -> int:
+        self._line, self._counted = self._line + self._text.count("\n", self._counted, at), at
+        return self._line
+
+    def _rows_of(self, at: int, outer: dict[str, Any], level: int) -> Generator[LogRow, None, int]:
+        """Of the list or object that begins there. Returns where it ends."""
+        text, line = self._text, self._line_at(at)
+        if level > 2 * MOST_LEVELS:
+            raise TooLargeError(f"line {line}: its lists are over {MOST_LEVELS} deep")
+        if text.startswith("[", at):
+            at = self._next(at + 1)
+            while not text.startswith("]", at):
+                at = self._next((yield from self._rows_of(at, outer, level + 1)))
+            return at + 1
+        item, end = self._decoded(at)
         if not isinstance(item, dict):
             raise InputError(f'line {line} should be an object, as in {{"roll": [1, 5], ...}}')
-        row = picker_of(tuple(item))(line, [*map(_as_text, item.values()), ""])
-        if row.roll or row.kept or row.action:  # or else it is some other event
+        lists = {key for key, value in item.items() if _holds_objects(value)}
+        own = (
+            outer | {key: item[key] for key in item if key not in lists} if outer or lists else item
+        )
+        row = self._picker(tuple(own))(line, [*map(_as_text, own.values()), ""])
+        if row.action or (not lists and (row.roll or row.kept)):  # or else it is another event
             yield row
+            return end
+        del item
+        at = self._next(at + 1)
+        while lists and not text.startswith("}", at):
+            key, at = self._decoded(at)
+            at = self._next(at)
+            past = (yield from self._rows_of(at, own, level + 1)) if key in lists else None
+            at = self._next(past or self._decoded(at)[1])
+        return end
+
+
+def _holds_objects(value: object) -> bool:
+    return type(value) is list and bool(value) and type(value[0]) is dict
 
 
 def _as_text(value: object) -> str:

@@ -39,6 +39,7 @@ from .rolls import Decisions, Rolls
 Kind = Literal["turns", "match", "shop"]
 Source = str | PathLike[str] | Rules | Game[Rules] | dict[str, Any] | None
 
+UNNAMED = "player"
 MAX_PLAYERS = 100_000
 ROWS_A_STEP = 2**14  # of the progress bar
 OTHER_RULES = "If the game has other rules, give them with --rules"
@@ -265,7 +266,7 @@ def read_playtest(log: str | PathLike[str], rules: Source) -> Playtest:
 
 
 def _replayed(path: Path, rules: Rules, shop: bool) -> Playtest:
-    rows, replay, name, game = read_rows(path), None, "player", ""
+    rows, replay, name, game = read_rows(path), None, UNNAMED, ""
     with prefixed(path), progress("Reading the log", None) as advance:
         for count, row in enumerate(rows):
             replay = replay or _Replay(
@@ -312,6 +313,10 @@ def _gathered(name: str, replay: _Replay) -> Playtest:
     present, players = np.unique(turns.player, return_inverse=True)
     cut = sorted({seat.rolls[1] for seat in replay.seats.values() if seat.rolls})
     notes = []
+    if replay.names == [UNNAMED]:
+        notes.append(
+            "No column called player names anyone, so all the turns count as one player's."
+        )
     if cut:
         notes.append(
             f"Left out: {counted(len(cut), 'turn')} with no bank or farkle at the end of a game, "

@@ -87,7 +87,8 @@ def for_points(log: Playtest, why: str = "", with_penalty: bool = True) -> Yards
             mdp = log.compiled[key if log.shop else 0].mdp
             yield Batch(turns, 0 * turns, mdp, functools.partial(Policy._make, values[key]))
 
-    return Yardstick(f"for the points of each turn{why}", batches(), is_for_points=True)
+    penalty = " less the third-farkle penalty" * bool(log.rules.turn.third_farkle_penalty)
+    return Yardstick(f"for the points of each turn{penalty}{why}", batches(), is_for_points=True)
 
 
 def best_yardstick(log: Playtest, workers: int | None) -> Yardstick:
@@ -172,7 +173,8 @@ def _for_the_game(log: Playtest, best: OptimalPlanner) -> Yardstick:
             - look_up_all(later[FARKLE], best.axis, after[1], after[2], after[0])
             - after[0]
         )
-    about = "of the whole ten-bank game, purchases included"
+    mean = best.start(log.rules.shop.turns or 0)
+    about = f"of the whole game, purchases included, whose mean final total is {mean:,.0f}"
     return Yardstick(about, _shop_batches(log, best), 1.0, np.where(losses > best.tie, losses, 0))
 
 

@@ -30,6 +30,7 @@ def test_the_saved_fit_predicts_each_player_of_the_sample(sample, case, tmp_path
     assert found.farkle == pytest.approx(case["farkle"], abs=0.04)
     (row,) = (row for row in sample.players if row["name"] == case["name"])
     assert (row["expected"], row["farkle"]) == pytest.approx((found.expected, found.farkle), 1e-3)
+    assert np.ptp(row["intervals"]["keep_all"]) < 0.35
     assert row["held_out"]["accuracy"] > row["held_out"]["accuracy_of_best_play"]
 
 
@@ -107,6 +108,24 @@ def test_a_models_own_numbers_are_recovered(twins_log):
     assert row["held_out"]["agrees"]
 
 
+def hoarding_of(model, perk="multiplier"):
+    return model.hoarding[perk] if isinstance(model.hoarding, dict) else model.hoarding
+
+
+@pytest.mark.slow
+def test_a_player_with_a_favourite_perk_gets_a_model_that_buys_it(tmp_path):
+    game, lines = fs.ShopGame({"shop": {"turn_limit": 6, "banks": 3, "max_extra_dice": 1}}), []
+    player = fs.Shopper(bank_at=400, buy=["extra_die"])
+    for number in range(150):
+        states = ((e.before, e.what) for e in game.replay(player, seed=number)._events)
+        lines += played_lines(states, lambda _, who=f"fan,{number}": who)
+    fitted = fs.fit(write_log(tmp_path / "log.csv", lines), game.rules)
+    fitted.save(tmp_path / "out")
+    true, own = (game.simulate(who, seed=1) for who in (player, tmp_path / "out" / "players.toml"))
+    assert own.purchases == pytest.approx(true.purchases, abs=0.25)
+    assert own.mean == pytest.approx(true.mean, rel=0.1)
+
+
 @pytest.mark.slow
 def test_a_ten_bank_log_shows_who_hoards(tmp_path):
     game, lines = fs.ShopGame({"shop": {"turn_limit": 6, "banks": 4, "max_extra_dice": 1}}), []
@@ -116,7 +135,7 @@ def test_a_ten_bank_log_shows_who_hoards(tmp_path):
             states = ((event.before, event.what) for event in events)
             lines += played_lines(states, lambda _, who=f"{name},{number}": who)
     fitted = fs.fit(write_log(tmp_path / "log.csv", lines), game.rules).models
-    assert fitted["spender"].hoarding < 0 and fitted["hoarder"].hoarding > 0.5
+    assert hoarding_of(fitted["spender"]) < 0 and hoarding_of(fitted["hoarder"]) > 0.5
     for name, hoarding in (("spender", -0.35), ("hoarder", 1.5)):
         true = game.evaluate(fs.PlayerModel(hoarding=hoarding)).expected
         assert game.evaluate(fitted[name]).expected == pytest.approx(true, rel=0.07)

@@ -32,6 +32,10 @@ def objects():
         yield item | {key: list(map(int, item[key].split())) for key in ("roll", "kept")}
 
 
+def without(item, key):
+    return {other: value for other, value in item.items() if other != key}
+
+
 CLEAN = sheet(ROWS)
 SAVED = {
     "semicolons": sheet(ROWS, ";").encode("cp1252"),
@@ -54,6 +58,13 @@ SAVED = {
     "two files joined": sheet([*ROWS[:3], HEADER, *ROWS[3:]]),
     "players in step": sheet([ROWS[n] for n in (0, 1, 3, 2, 4, 5)]),
     "json lines": "\n".join(map(json.dumps, [{"event": "start"}, *objects()])),
+    "json in a wrapper": json.dumps({"build": [1], "events": list(objects()), "end": {}}, indent=1),
+    "json by player": json.dumps(
+        [
+            {"rolls": [without(o, "player") for o in objects() if o["player"] == n], "player": n}
+            for n in ("Zoë", "Al")
+        ]
+    ),
     "a json array": json.dumps(list(objects()), indent=1),
 }
 
@@ -102,6 +113,15 @@ def test_a_fault_is_named_with_its_line(reviewed, old, new, told):
         reviewed(CLEAN.replace(old, new))
 
 
+def test_a_fault_in_nested_json_is_named_with_its_line(reviewed):
+    with pytest.raises(fs.InputError, match=r"line 3.*bank"):
+        reviewed('{"events": [\n{"event": 1},\n{"roll": "123346", "kept": "1", "action": "bnak"}]}')
+
+
+def test_a_log_that_names_nobody_says_so(reviewed):
+    assert "one player's" in repr(reviewed(sheet([row[3:] for row in ROWS])))
+
+
 def test_a_bank_below_the_minimum_is_named(reviewed):
     with pytest.raises(fs.InputError, match=r"line 6.*300"):
         reviewed(CLEAN, {"turn": {"minimum": 300}})
@@ -112,7 +132,18 @@ def test_a_turn_that_the_log_cuts_off_is_left_out_and_named(reviewed):
     assert found.players[1]["turns"] == 1 and "line 7" in found.to_dict()["notes"][0]
 
 
-@pytest.mark.parametrize("text", ["", "hello", sheet([HEADER]), '{"roll": [1', '{"a": 1}\n[2]'])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "hello",
+        sheet([HEADER]),
+        '{"roll": [1',
+        '{"a": 1}\n[2]',
+        '[{"a": 1},',
+        '{"a": [' * 20 + "{}" + "]}" * 20,
+    ],
+)
 def test_what_is_no_log_is_refused(reviewed, text):
     with pytest.raises(fs.InputError, match=r"log: "):
         reviewed(text)

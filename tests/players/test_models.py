@@ -18,6 +18,7 @@ MODELS = st.builds(
     noise=st.sampled_from([1e-3, 0.05, 0.5, 3]),  # the least is too sharp for the quick list
     keep_noise=st.sampled_from([None, 0.1, 2]),
     keep_all=st.sampled_from([0, 0.4, 1]),
+    hoarding=st.sampled_from([0.5, {"extra_die": -0.5, "my perk": 2}]),
     caution=st.sampled_from([0, 0.3, -0.1, (0.5, 0.1)]),
 )
 
@@ -82,7 +83,7 @@ def test_players_come_back_from_their_file(tmp_path_factory, models):
 
 def test_a_file_as_people_type_it(tmp_path, cli):
     (file := tmp_path / "Mine.TOML").write_text(
-        '[[Players]]\nName = "Big Al"\nlike = "Expert"\nKeep-All = 1\nminutes = 3\nshare = 3\n'
+        '[[Players]]\nName = "Big Al"\nlike = "Expert"\nKeep-All = "100%"\nminutes = 3\nshare = 3\n'
         '[[Players]]\nname = "novice"\n'
     )
     (al, share), (novice, _) = people_named(file)

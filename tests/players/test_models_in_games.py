@@ -63,3 +63,13 @@ def test_people_fight_worse_in_combat_the_noisier_they_are():
 def test_an_expert_beats_a_novice_at_lux():
     run = fs.Lux().selfplay("expert", "novice", 300, seed=1)
     assert run.white_wins - 0.5 > 4 * run.stderr
+
+
+def test_people_get_no_figure_for_combat_runs_which_they_do_not_play():
+    (row,) = fs.sweep("combat", {"enemy.health": [50]}, "run_win@novice").rows
+    assert "not runs" in row["note"]
+
+
+def test_a_win_rate_in_a_match_needs_two_strategies(cli):
+    options = "--set dice=2 --set match.target=500 --vary player.noise=0:5:1 --target win_rate=30%"
+    assert "each of the two" in cli.error("tune", "match", *options.split())

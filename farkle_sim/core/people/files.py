@@ -82,8 +82,8 @@ def _players_in(data: dict[str, object]) -> list[tuple[PlayerModel, float]]:
 
 def players_toml(players: Iterable[tuple[PlayerModel, float]]) -> str:
     """Each with its share of the mix. One whose share is 0 is only played by name."""
-    tables = [
-        "[[players]]\n" + dump_toml({"name": model.name, "share": share} | model.to_dict())
-        for model, share in players
-    ]
-    return "\n".join([dump_toml({"format": FORMAT}), *tables])
+    tables = [{"name": model.name, "share": share} | model.to_dict() for model, share in players]
+    texts = (dump_toml({"players": table}).strip() + "\n" for table in tables)
+    return "\n".join(
+        [dump_toml({"format": FORMAT}), *(t.replace("[players]", "[[players]]", 1) for t in texts)]
+    )

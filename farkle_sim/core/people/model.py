@@ -2,13 +2,14 @@
 
 import itertools
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
-from ..config.model import Model, Name, Real, Whole, one_of
+from ..config.model import Model, Name, Real, Table, Whole, one_of
 from ..dice import MAX_DICE
 from ..errors import InputError, TooLargeError, shown
 
@@ -19,6 +20,7 @@ MOST_IN_LONG_GAMES = 100  # players of a mix, where each needs tables of its own
 
 Noise = Annotated[Real, Field(ge=0, le=100)]
 Caution = Annotated[Real, Field(ge=-1, le=100)]
+Hoarding = Annotated[Real, Field(ge=-0.9, le=100)]
 
 ASSUMED = "The players novice, regular and expert are assumptions, and not fitted to real people."
 SHIPPED: dict[str, dict[str, Any]] = {
@@ -43,7 +45,7 @@ class PlayerModel(Model):
         keep_all: How often they simply keep every die that scores.
         foresight: How many turns ahead they look in the ten-bank game.
         hoarding: How much dearer than its price a perk feels, as a share. Below 0 they like to
-            spend.
+            spend. One number, or a dict by perk, in which any other perk has 0.
         sitting: The rolls after which they quit the ten-bank game.
         minutes, pace: The same as a time, and the rolls in a minute: 10 by default.
 
@@ -63,7 +65,11 @@ class PlayerModel(Model):
     ] = 0.12
     keep_all: Annotated[Real, Field(ge=0, le=1)] = 0.45
     foresight: Annotated[Whole, Field(ge=1, le=20)] = 4
-    hoarding: Annotated[Real, Field(ge=-0.9, le=100)] = 0
+    hoarding: Annotated[
+        Annotated[Hoarding, Tag("<number>")]
+        | Annotated[dict[str, Hoarding], Table, Tag("<table>")],
+        Discriminator(lambda value: "<table>" if isinstance(value, dict) else "<number>"),
+    ] = 0.0
     sitting: Annotated[Whole, Field(ge=1, le=MAX_SITTING)] = 200
 
     @model_validator(mode="before")
@@ -71,7 +77,7 @@ class PlayerModel(Model):
     def _spelled_out(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        data = dict(data)
+        data = {key: _as_share(value) if key != "name" else value for key, value in data.items()}
         usual = SHIPPED[one_of("player", data.pop("like", "regular"), SHIPPED)]
         time = {key: data.pop(key) for key in ("minutes", "pace") if key in data}
         if time and ("sitting" in data or "minutes" not in time):
@@ -93,6 +99,12 @@ class PlayerModel(Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+def _as_share(value: object) -> object:
+    """`50%` is 0.5."""
+    found = re.fullmatch(r"\s*(-?\d+(?:\.\d+)?)\s*%\s*", value) if isinstance(value, str) else None
+    return float(found[1]) / 100 if found else value
 
 
 class _Time(Model):

@@ -5,6 +5,7 @@ from typing import Any
 
 from farkle_sim.core.errors import InputError
 from farkle_sim.core.people.files import people_or_one_of
+from farkle_sim.core.people.model import PlayerMix
 from farkle_sim.core.runtime.once import once
 from farkle_sim.core.stats.estimate import Estimate
 from farkle_sim.games.combat.game import Combat
@@ -96,6 +97,8 @@ class CombatAdapter(GameAdapter[Combat]):
         return Figure.exact(self.game.evaluate(name).damage.mean)
 
     def _run(self) -> Figure:
+        if isinstance(self._strategy, PlayerMix):
+            return Figure.missing("simulated", "models of people play single fights, not runs")
         return Figure.simulated(
             self.game.run("outlook", self.effort.games or RUNS, **self.how)._estimate
         )

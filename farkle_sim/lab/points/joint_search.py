@@ -65,10 +65,10 @@ class JointSearch:
                     round(each),
                     spread=NEAR_SPREAD,
                 )
-        return min(self.tried, key=lambda point: (not self._meets_all(point), self._loss(point)))
+        return min(self.tried, key=lambda point: (-self._targets_met(point), self._loss(point)))
 
-    def _meets_all(self, point: Point) -> bool:
-        return all(map(Target.is_met, self._targets, self.tried[point]))
+    def _targets_met(self, point: Point) -> int:
+        return sum(map(Target.is_met, self._targets, self.tried[point]))
 
     def _misses(self, point: Point) -> list[float]:
         return list(map(Target.miss, self._targets, self.tried[point]))

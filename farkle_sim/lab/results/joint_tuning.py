@@ -27,7 +27,7 @@ class JointTuning(TunedResult):
 
     Attributes:
         reached: Whether every target is met, on fresh seeds too.
-        values: By setting, the answer; or if the targets were not reached, the nearest miss.
+        values: By setting, the answer; or else the nearest of those that meet most targets.
         targets: For each, its `measure`, `low` and `high`, what was `achieved`, and if it is `met`.
         trade_off: If they were not reached, other `values`, and the targets that each `gives_up`.
     """

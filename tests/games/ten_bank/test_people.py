@@ -57,6 +57,15 @@ def test_a_longer_sitting_scores_more_and_a_hoarder_buys_less():
     assert sum(hoarder.purchases.values()) < sum(long.purchases.values()) / 2
 
 
+def test_a_player_may_love_one_perk_and_shun_another():
+    fan = fs.PlayerModel(hoarding={"Extra Die": -0.9, "multiplier": 10})
+    own, usual = (SMALL.simulate(who, 50_000, seed=1) for who in (fan, "regular"))
+    assert own.purchases["multiplier"] == 0 and abs(own.mean - own.exact) < 4 * own.stderr
+    assert own.purchases["extra_die"] > usual.purchases["extra_die"]
+    with pytest.raises(fs.InputError, match="multiplier"):
+        SMALL.evaluate(fs.PlayerModel(hoarding={"multipler": 1}))
+
+
 def test_a_perk_that_is_withheld_is_as_one_that_is_not_for_sale():
     without = SMALL.set({"shop.for_sale": ["extra_bank", "insurance", "extra_die"]})
     withheld = expected_of(ShopSolver(SMALL.rules, ["multiplier"]).planners(MIX), 6)

@@ -43,7 +43,7 @@ class Diagonal(NamedTuple):
 def why_not_exact(lineup: Lineup) -> str | None:
     """Any reason that is plain from the rules alone."""
     if len(lineup.players) > 2:
-        return "more than two players have no single best play"
+        return "it has more than two players"
     if any(player.rules.turn.third_farkle_penalty for player in lineup.players):
         return "the third-farkle penalty lets totals fall"
     return None

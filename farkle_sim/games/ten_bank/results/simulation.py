@@ -163,11 +163,14 @@ class ShopSimulation(ScoreSimulation, ShopResult):
             cut_off = "Unfinished", f"{counted(self.unfinished, 'game')}, with no score"
             return View(title, [("Mean", "unknown"), cut_off, method])
         low, median, high = map(self._quantile_text, (0.05, 0.5, 0.95))
+        spread = f"5% below {low}, median {median}, 5% above {high}"
+        if self._quantile(0.95) is None:
+            spread = f"worst 5%: {low}; median: {median}; best 5%: {high}"
         no_mean = [("Mean", "none, since some games ran away")]
         facts = [
             *(no_mean if self._tally.ran_away else self._mean_facts("points", self.exact)),
             *([("Ran away", self._runaway_text())] if self.rules.shop.cap is None else []),
-            ("Spread", f"5% below {low}, median {median}, 5% above {high}"),
+            ("Spread", spread),
             ("Length", f"{number(self.turns, 1)} turns"),
         ]
         rows = [

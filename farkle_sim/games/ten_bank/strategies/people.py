@@ -12,6 +12,7 @@ import numpy as np
 
 from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.jit.arrays import Floats, Ints
+from farkle_sim.core.parsing.names import look_up
 from farkle_sim.core.people.model import PlayerModel
 from farkle_sim.core.runtime.memo import remembered
 from farkle_sim.engines.push_your_luck.policy import Policy
@@ -59,7 +60,13 @@ class _Foresight(_OwnPlay):
 
     def felt(self, left: int) -> Ints:
         """[offer] how dear it feels."""
-        return np.asarray(np.rint(self.offers(left).price * (1 + self.model.hoarding)), np.int64)
+        economy, hoarding = self.economy, self.model.hoarding
+        if isinstance(hoarding, dict):
+            by_key = {look_up("perk", k, economy.shop.perks): hoarding[k] for k in hoarding}
+            shares = [by_key.get(ware.key, 0) for ware in economy.wares]
+        else:
+            shares = [hoarding] * len(economy.wares)
+        return np.asarray(np.rint(self.offers(left).price * (1 + np.array(shares))), np.int64)
 
     def ends(self, group: HoldingGroup, way: int, node: int) -> TurnOutcomes:
         return foreseen_outcomes(group.turn, self._habits, way, node)
