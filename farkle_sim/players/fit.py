@@ -92,7 +92,7 @@ class _Fitter(NamedTuple):
 
     def rows(self, names: list[str], owner: Ints) -> list[dict[str, Any]]:
         """`owner` says whose each turn is, or -1 for nobody's."""
-        log, choices, count, dice = self.log, self.choices, len(names), self.log.rules.dice_count
+        log, choices, count, dice = self.log, self.choices, len(names), self.log.most_dice
         telling = is_a_choice(choices)[log.decision] & ~not_for_points(log) & (owner[log.turn] >= 0)
         held = _place_among_own(owner)[log.turn] % ONE_TURN_IN == ONE_TURN_IN - 1
         every, trained, tried = (

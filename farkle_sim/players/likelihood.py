@@ -62,7 +62,7 @@ class Counts(NamedTuple):
 
 
 def choices_in(log: Playtest) -> Choices:
-    found, dice = log.decisions, log.rules.dice_count
+    found = log.decisions
     owner = segment_ids(found.keep_offsets)
     rolling, banking, stake = np.zeros((3, len(owner)))
     for group, (turn, values) in enumerate(valued_turns(log)):
@@ -87,7 +87,7 @@ def choices_in(log: Playtest) -> Choices:
         stands_for[found.keep_offsets[:-1] + found.chosen],
     )
     offsets = offsets_of(np.bincount(owner[kept], minlength=len(bank)))
-    caution = CAUTION + np.minimum(found.keep_dice[kept], dice) - 1
+    caution = CAUTION + found.keep_dice[kept] - 1
     return Choices(chosen, bank, offsets, rolling[kept], stake[kept], caution)
 
 

@@ -103,6 +103,11 @@ class Playtest(NamedTuple):
     def rules(self) -> Rules:
         return self.solver.rules
 
+    @property
+    def most_dice(self) -> int:
+        """That anyone had to roll, with extra ones."""
+        return max(self.rules.dice_count, int(self.decisions.keep_dice.max(initial=0)))
+
 
 @dataclass(slots=True)
 class _Seat:

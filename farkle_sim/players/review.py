@@ -139,7 +139,7 @@ def review(
         (sums(*pair) / n_turns).tolist()
         for pair in ((turns.player, turns.points), (owner, judged.luck), farkles)
     )
-    habits = _habits(*mistakes, n_turns)
+    habits = _habits(n_turns, *mistakes)
     players = [
         {
             "name": name,
@@ -157,7 +157,7 @@ def review(
 
 
 def _habits(
-    player: Ints, habit: Ints, loss: Floats, line: Ints, turns: Ints
+    turns: Ints, player: Ints, habit: Ints, loss: Floats, line: Ints
 ) -> list[list[dict[str, Any]]]:
     """[player] the costliest first."""
     worst_first = np.argsort(-loss, kind="stable")[: np.count_nonzero(loss)]

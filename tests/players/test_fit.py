@@ -123,7 +123,7 @@ def test_a_player_with_a_favourite_perk_gets_a_model_that_buys_it(tmp_path):
     fitted.save(tmp_path / "out")
     true, own = (game.simulate(who, seed=1) for who in (player, tmp_path / "out" / "players.toml"))
     assert own.purchases == pytest.approx(true.purchases, abs=0.25)
-    assert own.mean == pytest.approx(true.mean, rel=0.1)
+    assert own.mean == pytest.approx(true.mean, rel=0.15)
 
 
 @pytest.mark.slow

@@ -18,7 +18,7 @@ MODELS = st.builds(
     noise=st.sampled_from([1e-3, 0.05, 0.5, 3]),  # the least is too sharp for the quick list
     keep_noise=st.sampled_from([None, 0.1, 2]),
     keep_all=st.sampled_from([0, 0.4, 1]),
-    hoarding=st.sampled_from([0.5, {"extra_die": -0.5, "my perk": 2}]),
+    hoarding=st.sampled_from([0.5, {"extra_die": -0.5, "my_perk": 2}]),
     caution=st.sampled_from([0, 0.3, -0.1, (0.5, 0.1)]),
 )
 
