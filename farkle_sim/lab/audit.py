@@ -17,6 +17,7 @@ from .audits.items import Findings, Item, Loop, Proposal, Score
 from .games import AnyGame, effort_of, game_named
 from .results.base import LabResult, setting_text
 
+LIMITS = "turn_limit", "banks", "max_extra_dice"  # that a search may have cut
 NO_ITEMS = Findings(notes=["This game has nothing to buy or pick; sweep its settings instead."])
 
 
@@ -132,7 +133,9 @@ class Audit(LabResult):
 
     def _proposed(self) -> Iterator[tuple[str, str]]:
         for name, proposal in self._proposals.items():
-            changes = proposal.changes.items()
+            then, now = (rules.to_dict()["shop"] for rules in (proposal.rules, self.rules))
+            limits = {f"shop.{key}": then[key] for key in LIMITS if then[key] != now[key]}
+            changes = (limits | proposal.changes).items()
             yield name.capitalize(), " ".join(f"--set {k}={str(v).lower()}" for k, v in changes)
             score, grain = number(proposal.expected, 0), proposal.rounded_to
             rough = f" or more, with totals rounded down to {grain:,}s" if grain else ""

@@ -90,8 +90,17 @@ def tune(
     if len(spans) == len(targets) == 1 and not targets[0].is_a_range:
         return _tune_one(adapter, *next(iter(spans.items())), targets[0], tolerance is not None)
     budget = None if points is None else whole("points", points, POPULATION, MAX_POINTS)
-    coarse = {key: span.coarse() for key, span in spans.items()}
-    return _tune_jointly(adapter, coarse, targets, budget, seed, folder, say)
+    while True:
+        coarse = {key: span.coarse() for key, span in spans.items()}
+        found = _tune_jointly(adapter, coarse, targets, budget, seed, folder, say)
+        finer = {key: span.finer() for key, span in spans.items()}
+        measurer = Measurer(adapter.game, [each.measure.name for each in targets], adapter.effort)
+        if not found._steps_over_a_target or finer == spans:
+            return found
+        shrinks = max(spans[key].strides[0] / finer[key].strides[0] for key in spans)
+        if _seconds_a_point(measurer, spans) * shrinks > MOST_SECONDS_FINER:
+            return found
+        spans = finer
 
 
 def _tune_one(

@@ -27,7 +27,7 @@ from .yardsticks import not_for_points
 MOST_FITTED = 1000  # players with a model of their own
 AGREES = 3  # standard errors
 CLOSE = 0.05  # a miss of this share is no fault, however long the log
-FEWEST_TRIED = 20
+FEWEST_TRIED, FEWEST_TURNS = 20, 30
 GROUP = "everyone"
 
 
@@ -65,6 +65,11 @@ def fit(log: str | PathLike[str], rules: Source = None, *, workers: int | None =
         )
     unseen = "`sitting`" if played.shop else "`foresight`, `hoarding` or `sitting`"
     notes.append(f"This log cannot show {unseen}. There the models follow regular.")
+    if few := sum(row["turns"] < FEWEST_TURNS for row in players):
+        notes.append(
+            f"A model of under {FEWEST_TURNS} turns leans on regular, an assumed player. That "
+            f"holds for {few:,} of these."
+        )
     if played.rules.turn.third_farkle_penalty:
         notes.append("Points are those of one turn, before any third-farkle penalty.")
     return PlayerFit(played.rules, played.name, players, group, notes)

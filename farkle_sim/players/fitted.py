@@ -154,7 +154,7 @@ class PlayerFit(RuledResult[Rules]):
             ),
             self._shopping_grid(),
         ]
-        facts = [("Method", "estimated by maximum likelihood, with 95% intervals")]
+        facts = [("Method", "estimated from their choices, with 95% intervals")]
         return View(
             self._title(f"Models fitted to {self.log}"), facts, [g for g in grids if g.rows]
         )

@@ -1,5 +1,6 @@
 """The rows of a playtest log, as spreadsheets and game engines save them."""
 
+import contextlib
 import csv
 import functools
 import itertools
@@ -17,6 +18,7 @@ from farkle_sim.core.parsing.sheet import find_sheet, is_remark, is_rule, is_tot
 
 MAX_ROWS, MAX_MEBIBYTES = 2_000_000, 200
 MOST_LEVELS = 8  # of lists within objects
+MOST_KINDS = 1000  # of JSON object, whose keys are remembered
 HEADER_WITHIN = 100  # lines
 
 HEADINGS = {
@@ -34,7 +36,6 @@ ONE_DIE = {"roll": r"(die|dice|d|roll) ?\d\d?", "kept": r"(kept|keep) ?\d\d?"}
 REQUIRED = ("roll", "kept", "action")
 # A heading that could mean something else counts only where the usual one is missing.
 USUAL = {
-    "roll": "dice|rolled",
     "player": "player",
     "game": "game",
     "turn": "turn",
@@ -84,13 +85,21 @@ def _field_of(heading: str) -> str | None:
     return next((field for field, words in patterns if re.fullmatch(words, _words(heading))), None)
 
 
-def _places(headings: list[str]) -> list[list[int]]:
+def _places(headings: list[str], samples: list[list[str]]) -> list[list[int]]:
+    """Of `dice` and `roll`, one may be a count. The faces are in the one with more digits."""
+
+    def digits(place: int) -> int:
+        return sum(sum(map(str.isdigit, "".join(cells[place : place + 1]))) for cells in samples)
+
     found = []
     for field in HEADINGS:
         whole = [
             n for n, text in enumerate(headings) if re.fullmatch(HEADINGS[field], _words(text))
         ]
         dice = [n for n, t in enumerate(headings) if _field_of(t) == field and n not in whole]
+        if field == "roll" and whole[1:]:
+            most = max(map(digits, whole))
+            whole = [n for n in whole if digits(n) == most]
         usual = [n for n in whole if re.search(USUAL.get(field, field), _words(headings[n]))]
         named = [n for n in usual if _words(headings[n]) == field]
         whole = named or (usual or whole if whole[1:] else whole)
@@ -101,9 +110,9 @@ def _places(headings: list[str]) -> list[list[int]]:
     return found
 
 
-def _picker(headings: list[str]) -> Callable[[int, list[str]], LogRow]:
+def _picker(headings: list[str], samples: list[list[str]]) -> Callable[[int, list[str]], LogRow]:
     """It makes a row of a line's cells, which end with one more that is empty."""
-    places = _places(headings)
+    places = _places(headings, samples)
     if any(some[1:] for some in places):
         return lambda line, cells: LogRow(
             line, *(" ".join(cells[n].strip() for n in some).strip() for some in places)
@@ -117,6 +126,7 @@ def _sheet_rows(text: str) -> Iterator[LogRow]:
         return _words(heading) if _field_of(heading) else None
 
     top = "".join(itertools.islice(_lines(text), HEADER_WITHIN))
+    top = re.sub(r"(?m)^#(?=[,;\t|])", "number", top)  # a heading, and no comment
     spellings = {
         once_each(cell) for cell in re.split(r'[,;\t|"\n]', top) if _field_of(cell) == "action"
     }
@@ -124,7 +134,11 @@ def _sheet_rows(text: str) -> Iterator[LogRow]:
     sheet = next(filter(None, sheets), None)
     if sheet is None:
         raise InputError("it has no header; begin it with player,turn,roll,kept,action")
-    row_of, width = _picker(sheet.headings), len(sheet.headings)
+    below = itertools.islice(_lines(top), sheet.number, None)
+    samples: list[list[str]] = []
+    with contextlib.suppress(csv.Error):  # it is named below, with its line
+        samples += csv.reader(below, delimiter=sheet.separator, skipinitialspace=True)
+    row_of, width = _picker(sheet.headings, samples), len(sheet.headings)
     header, first_line = row_of(0, [*sheet.headings, ""]), 1
     for field in (field for field in REQUIRED if not getattr(header, field)):
         raise InputError(f"line {sheet.number}: the header has no column {field}")
@@ -155,16 +169,19 @@ def _holds_a_row(cell: str, separator: str) -> bool:
 def _is_aside(row: LogRow, cells: list[str]) -> bool:
     """An empty row, a rule, a total or a remark: none has both dice and an action."""
     if row.action[:1].isalpha() and (row.roll or row.kept or row.perk or " " in row.action):
-        return cells[0].startswith("#") and row.player != cells[0].strip()
+        return _is_comment(cells[0]) and row.player != cells[0].strip()
     first = next(filter(None, map(str.strip, cells)), "")
-    said = not (row.roll or row.kept or row.action)
     return (
-        said
-        or first.startswith("#")
+        not (row.roll or row.kept or row.action or row.player or row.game or row.perk)
+        or _is_comment(first)
         or is_rule("".join(cells))
         or is_total(first)
         or is_remark(first)
     )
+
+
+def _is_comment(cell: str) -> bool:
+    return cell.startswith("#") and not cell[1:].strip().isdigit()
 
 
 class _JsonLog:
@@ -175,7 +192,7 @@ class _JsonLog:
     def __init__(self, text: str) -> None:
         self._text, self._decoder = text, json.JSONDecoder()
         self._line, self._counted = 1, 0
-        self._picker = functools.lru_cache(maxsize=64)(lambda keys: _picker(list(keys)))
+        self._pickers: dict[tuple[str, ...], Callable[[int, list[str]], LogRow]] = {}
 
     def rows(self) -> Iterator[LogRow]:
         at = self._next(0)
@@ -195,6 +212,13 @@ class _JsonLog:
         self._line, self._counted = self._line + self._text.count("\n", self._counted, at), at
         return self._line
 
+    def _row(self, line: int, item: dict[str, Any]) -> LogRow:
+        keys, cells = tuple(item), [*map(_as_text, item.values()), ""]
+        picker = self._pickers.get(keys) or _picker(list(keys), [cells])
+        if len(self._pickers) < MOST_KINDS:
+            self._pickers[keys] = picker
+        return picker(line, cells)
+
     def _rows_of(self, at: int, outer: dict[str, Any], level: int) -> Generator[LogRow, None, int]:
         """Of the list or object that begins there. Returns where it ends."""
         text, line = self._text, self._line_at(at)
@@ -212,8 +236,8 @@ class _JsonLog:
         own = (
             outer | {key: item[key] for key in item if key not in lists} if outer or lists else item
         )
-        row = self._picker(tuple(own))(line, [*map(_as_text, own.values()), ""])
-        if row.action or (not lists and (row.roll or row.kept)):  # or else it is another event
+        row = self._row(line, own)
+        if row.action or (not lists and (row.roll or row.kept or row.perk)):  # or another event
             yield row
             return end
         del item

@@ -28,7 +28,7 @@ from farkle_sim.games.farkle.state.turn_state import State, new_turn
 from farkle_sim.games.farkle.tables.turn import CompiledTurn
 from farkle_sim.games.ten_bank.game import ShopGame
 from farkle_sim.games.ten_bank.solver import ShopSolver
-from farkle_sim.games.ten_bank.state import Buy, ShopState, new_game
+from farkle_sim.games.ten_bank.state import Buy, ShopState, between_turns, new_game
 from farkle_sim.games.ten_bank.tables.shared_turns import HoldingGroups
 from farkle_sim.games.ten_bank.tables.values import LEAVE
 
@@ -145,7 +145,14 @@ class _Replay:
         return self.seats[name, game]
 
     def play(self, seat: _Seat, row: LogRow) -> None:
-        verb, perk = read_action(row.action)
+        verb, perk = read_action(row.action) if row.action or row.roll or row.kept else (None, "")
+        if row.perk and verb != "buy" and self._names_a_perk(row.perk):
+            raise InputError(
+                f"it names the perk {shown(row.perk)}, but its action is not buy. Give each "
+                "purchase a row of its own, or rename that column if it means something else"
+            )
+        if verb is None:  # it only says whose rows follow
+            return
         if verb == "buy":
             self._buy(seat, perk or row.perk or row.kept or row.roll)
             return
@@ -163,12 +170,21 @@ class _Replay:
         if verb != "roll" and (ended := self.rolls.states[seat.state]).done:
             self._end(seat, ended, row.line)
 
+    def _names_a_perk(self, cell: str) -> bool:
+        shop = self.rules.shop
+        names = (*shop.perks, *map(shop.title, shop.perks))
+        return any(plain_name(name) in plain_name(cell) for name in names)
+
     def _begin(self, seat: _Seat, row: LogRow) -> None:
         if row.turn and row.turn == seat.label and not (seat.game and seat.game.done):
             raise InputError(f"turn {row.turn} has already ended, with a bank or a farkle")
+        are_numbers = row.turn.isdecimal() and seat.label.isdecimal()
+        if are_numbers and not row.game and float(row.turn) < float(seat.label):
+            seat.game = seat.entered = None  # they began again
+        goes_on = are_numbers and bool(seat.game and seat.game.turns_left == 0 and seat.game.banks)
         seat.label = row.turn
         if self.shop:
-            game = seat.game = self._out_of_the_shop(seat, bool(row.game))
+            game = seat.game = self._out_of_the_shop(seat, bool(row.game) or goes_on)
             holding = self.shop.economy.number[game._holding]
             seat.begun = 0, game.total, 0, game.banks, game.turns_left or 0, holding
             group = self._groups.all[self._groups.group_of[holding]]
@@ -176,7 +192,8 @@ class _Replay:
             return
         totals = (0, 0)
         if self.kind == "match":
-            totals = read_total("me", row.me), read_total("rival", row.rival)
+            blank = "" if seat.begun else "0"  # before a first turn
+            totals = read_total("me", row.me or blank), read_total("rival", row.rival or blank)
         seat.begun = seat.streak, *totals, 0, 0, 0
         seat.state = self._start(None, self.solver.turn, self._fresh_turn)
 
@@ -197,10 +214,10 @@ class _Replay:
         assert self.shop
         return HoldingGroups(self.shop.economy, eager=False)
 
-    def _out_of_the_shop(self, seat: _Seat, games_are_named: bool) -> ShopState:
+    def _out_of_the_shop(self, seat: _Seat, is_same_game: bool) -> ShopState:
         assert self.shop
         game, number = seat.game, self.shop.economy.number
-        if game and game.done and games_are_named:
+        if game and game.done and is_same_game:
             cause = "it has run away" if game.ran_away else "no bank is left"
             limit = "its turns are up; for a game with no limit, set shop.turn_limit=none"
             raise InputError(f"this game is over: {limit if game.turns_left == 0 else cause}")
@@ -243,11 +260,15 @@ class _Replay:
         game, ware = seat.game, self.shop.economy.ware(perk)
         if game.total < ware.price:
             raise InputError(f"{shown(perk)} costs {ware.price:,}, and the total is {game.total:,}")
-        if not game.can_buy(ware.key):
+        if not (game.can_buy(ware.key) or ware.only_banks):
             cap = "; for a game with no cap, set shop.max_extra_dice=none" if ware.dice else ""
             raise InputError(f"the rules let no more of {shown(perk)} be held or used{cap}")
         self._note_step(seat, game, self.shop.economy.wares.index(ware))
-        seat.game = game.step(Buy(ware.key))
+        if game.can_buy(ware.key):
+            seat.game = game.step(Buy(ware.key))
+        else:  # more banks than turns are a waste, which the rules allow
+            after = game.total - ware.price, game.banks + ware.banks, game.turns_left
+            seat.game = between_turns(self.shop.economy, *after, game._holding, "shop")
 
     def _note_step(self, seat: _Seat, game: ShopState, ware: int) -> None:
         holding = game._economy.number[game._holding]
@@ -256,39 +277,42 @@ class _Replay:
         )
 
 
-class _ShopNoticedError(Exception):
-    """A log that was taken for one of single turns has a purchase."""
+class _OtherKindError(Exception):
+    """A log turns out to have a purchase, or the totals of a match."""
+
+    def __init__(self, kind: Kind) -> None:
+        self.kind = kind
 
 
 def read_playtest(log: str | PathLike[str], rules: Source) -> Playtest:
     """A log is of the ten-bank game if it has a purchase, or if the rules are a `ShopGame`."""
-    path, shop = Path(log), isinstance(rules, ShopGame)
+    kind: Kind = "shop" if isinstance(rules, ShopGame) else "turns"
     loaded = RULE_BOOK.load(rules.rules if isinstance(rules, Game) else rules)
-    try:
-        return _replayed(path, loaded, shop)
-    except _ShopNoticedError:
-        return _replayed(path, loaded, True)
+    while True:
+        try:
+            return _replayed(Path(log), _Replay(loaded, kind))
+        except _OtherKindError as other:
+            kind = other.kind
 
 
-def _replayed(path: Path, rules: Rules, shop: bool) -> Playtest:
-    rows, replay, name, game = read_rows(path), None, UNNAMED, ""
+def _replayed(path: Path, replay: _Replay) -> Playtest:
+    rows, name, game = read_rows(path), UNNAMED, ""
     with prefixed(path), progress("Reading the log", None) as advance:
         for count, row in enumerate(rows):
-            replay = replay or _Replay(
-                rules, "shop" if shop else "match" if row.me or row.rival else "turns"
-            )
+            if row.me and row.rival and replay.kind == "turns":
+                raise _OtherKindError("match")
             name, game = row.player or name, row.game or game  # as under a merged cell
             seat = replay.seat(name, game)
             try:
                 replay.play(seat, row._replace(game=game) if game != row.game else row)
             except InputError as error:
-                if not shop and _has_a_purchase([row], rows):
-                    raise _ShopNoticedError from None
+                if not replay.shop and _has_a_purchase([row], rows):
+                    raise _OtherKindError("shop") from None
                 hint = _hint(str(error), seat, name, game)
                 raise type(error)(f"line {row.line}: {error}{hint}") from None
             if count % ROWS_A_STEP == 0:
                 advance(1)
-        if not (replay and replay.turns):
+        if not replay.turns:
             raise InputError("it has no turn that ends in a bank or a farkle")
     return _gathered(path.name, replay)
 
@@ -304,7 +328,8 @@ def _hint(fault: str, seat: _Seat, name: str, game: str) -> str:
 def _has_a_purchase(*parts: Iterable[LogRow]) -> bool:
     """It looks only while the rows can be read."""
     with contextlib.suppress(InputError):
-        return any(read_action(row.action)[0] == "buy" for row in itertools.chain(*parts))
+        actions = (row.action for row in itertools.chain(*parts) if row.action)
+        return any(read_action(action)[0] == "buy" for action in actions)
     return False
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from farkle_sim.core.jit.arrays import Floats, Ints, sums
-from farkle_sim.core.output.result import Plot, RuledResult
+from farkle_sim.core.output.result import Method, Plot, RuledResult
 from farkle_sim.core.output.view import Grid, View
 from farkle_sim.core.text import counted, number, plus_minus
 from farkle_sim.games.farkle.rules.schema import Rules
@@ -23,7 +23,7 @@ SHOWN_PLAYERS, SHOWN_HABITS = 30, 3
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PlaytestReview(RuledResult[Rules]):
-    """From `review`. Losses and luck are exact for the rolls in the log, and in points.
+    """From `review`. Losses and luck are in points, for the rolls in the log.
 
     Attributes:
         players: For each, their `name`, `turns`, `points_per_turn`, `loss_per_turn` with its 95%
@@ -36,6 +36,11 @@ class PlaytestReview(RuledResult[Rules]):
     yardstick: str
     players: list[dict[str, Any]]
     _remarks: list[str]
+    _exact: bool
+
+    @property
+    def method(self) -> Method:
+        return "exact" if self._exact else "estimated"
 
     def _data(self) -> dict[str, Any]:
         return self._figures("players log yardstick")
@@ -96,10 +101,15 @@ class PlaytestReview(RuledResult[Rules]):
             ),
             Grid("Costliest habits", ["Player", "Habit", "Lost", "Times", "Worst line"], habits, 2),
         ]
+        how = (
+            "exact for these rolls"
+            if self._exact
+            else "estimated, as very large turns have only rough values"
+        )
         facts = [
             ("Lost", f"what their choices gave up against best play {self.yardstick}"),
             ("Luck", "what their dice gave them beyond the average"),
-            ("Method", "exact for these rolls; ± is a 95% interval for their usual play"),
+            ("Method", f"{how}; ± is a 95% interval for their usual play"),
         ]
         return View(self._title(f"A review of {self.log}"), facts, [g for g in grids if g.rows])
 
@@ -153,7 +163,9 @@ def review(
         }
         for n, name in enumerate(played.players)
     ]
-    return PlaytestReview(played.rules, played.name, yardstick.about, players, played.notes)
+    return PlaytestReview(
+        played.rules, played.name, yardstick.about, players, played.notes, yardstick.is_exact
+    )
 
 
 def _habits(

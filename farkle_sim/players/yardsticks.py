@@ -20,7 +20,7 @@ from farkle_sim.games.match.exact.fixed_point import Block
 from farkle_sim.games.match.rules import Lineup
 from farkle_sim.games.match.solver import MatchSolver
 from farkle_sim.games.ten_bank.exact.optimal import OptimalPlanner
-from farkle_sim.games.ten_bank.strategies.people_turns import valued_turn
+from farkle_sim.games.ten_bank.strategies.people_turns import is_rough, valued_turn
 from farkle_sim.games.ten_bank.tables.planner import look_up_all
 
 from .playtest import Playtest
@@ -42,6 +42,7 @@ class Yardstick(NamedTuple):
     points: float = 1.0  # that one unit of its values stands for
     visit_losses: Floats | None = None  # [visit to the shop]
     is_for_points: bool = False
+    is_exact: bool = True
 
 
 def valued_turns(log: Playtest) -> list[ValuedTurn]:
@@ -95,11 +96,16 @@ def best_yardstick(log: Playtest, workers: int | None) -> Yardstick:
     """That of the whole game, where it can be solved."""
     if log.kind == "match":
         return _to_win(log, workers)
-    if log.shop and log.shop.resolve("best") == "optimal" and log.rules.shop.turns:
+    if not log.shop:
+        return for_points(log)
+    if np.minimum(log.turns.banks, log.turns.turns_left).max() > log.shop.economy.most_banks:
+        return for_points(log, ", since someone holds more banks than the solver follows")
+    if log.shop.resolve("best") == "optimal" and log.rules.shop.turns:
         with contextlib.suppress(InputError):
             if (best := log.shop.optimal(workers)).exact:
                 return _for_the_game(log, best)
-    return for_points(log, ", since the whole game cannot be solved" if log.shop else "")
+    found = for_points(log, ", since the whole game cannot be solved")
+    return found._replace(is_exact=not any(map(is_rough, log.compiled)))
 
 
 def _to_win(log: Playtest, workers: int | None) -> Yardstick:

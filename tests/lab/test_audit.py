@@ -117,3 +117,10 @@ def test_a_combat_tool_is_beaten_by_a_stronger_one():
     run = {"enemies": enemies, "tools": tools, "relics": [], "faces": [], "heal": 0}
     game = fs.Combat({"hero": {"health": 45, "dice": 3}, "run": run})
     assert fs.audit(game, games=50, seed=1).beaten == {"Small": ["Big"]}
+
+
+@pytest.mark.slow
+def test_a_perk_that_cannot_be_held_is_not_repriced():
+    found = fs.audit(SHOP.set({"shop.max_extra_dice": 0, "shop.prices.multiplier": 100}), **HOW)
+    assert "shop.prices.extra_die" not in found.proposal.changes
+    assert "Extra Die" not in found.proposal.unfair

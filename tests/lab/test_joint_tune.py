@@ -87,3 +87,8 @@ def test_a_comparison_is_made_for_a_player(cli):
 )
 def test_a_bad_target_or_setting_is_refused(cli, options, cause):
     assert cause in cli.error("tune", "farkle", *options.split())
+
+
+def test_a_narrow_range_is_met_in_finer_steps():
+    tuned = fs.tune("farkle", {"scoring.three_pairs": (0, 3000)}, {"expected": "580:581"}, seed=1)
+    assert tuned.reached and 1000 < tuned.values["scoring.three_pairs"] < 1050

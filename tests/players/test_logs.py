@@ -55,6 +55,14 @@ SAVED = {
     ),
     "merged cells": CLEAN.replace("Zoë,1,1,1 1", ",,,1 1").replace("Al,1,1,3", ",,,3"),
     "a name spelled two ways": CLEAN.replace("Zoë,1,2", "ZOE\u0308,1,2"),
+    "names on rows of their own": sheet(
+        [HEADER, *(r for row in BODY for r in ([row[0], *[""] * 5], ["", *row[1:]]))]
+    ),
+    "numbered rows": sheet([["#", *HEADER], *([f"#{n}", *row] for n, row in enumerate(BODY))]),
+    "a count of dice": sheet([["dice", *HEADER], *([str(len(r[3].split())), *r] for r in BODY)]),
+    "a number for each roll": sheet(
+        [["roll", *HEADER[:3], "dice", *HEADER[4:]], *([str(n), *r] for n, r in enumerate(BODY))]
+    ),
     "two files joined": sheet([*ROWS[:3], HEADER, *ROWS[3:]]),
     "players in step": sheet([ROWS[n] for n in (0, 1, 3, 2, 4, 5)]),
     "json lines": "\n".join(map(json.dumps, [{"event": "start"}, *objects()])),
@@ -116,6 +124,35 @@ def test_a_fault_is_named_with_its_line(reviewed, old, new, told):
 def test_a_fault_in_nested_json_is_named_with_its_line(reviewed):
     with pytest.raises(fs.InputError, match=r"line 3.*bank"):
         reviewed('{"events": [\n{"event": 1},\n{"roll": "123346", "kept": "1", "action": "bnak"}]}')
+
+
+BANK = "1 1 1 2 3 4,1 1 1,bank"
+SHORT = fs.ShopGame({"shop": {"turn_limit": 2, "banks": 3, "max_extra_dice": 0}})
+
+
+def test_a_purchase_on_the_row_of_a_bank_is_not_dropped(reviewed):
+    with pytest.raises(fs.InputError, match=r"line 2.*row of its own"):
+        reviewed(f"roll,kept,action,bought\n{BANK},multiplier")
+
+
+def test_turns_that_go_past_the_limit_are_no_new_game(reviewed):
+    def turns(*labels):
+        return "turn,roll,kept,action\n" + "".join(f"{label},{BANK}\n" for label in labels)
+
+    assert reviewed(turns(1, 2, 1, 2), SHORT).players[0]["turns"] == 4
+    with pytest.raises(fs.InputError, match=r"line 4.*turn_limit=none"):
+        reviewed(turns(1, 2, 3), SHORT)
+
+
+def test_a_bank_that_can_never_be_used_is_a_loss(reviewed):
+    log = f"roll,kept,action\n{BANK}\n,{{}},buy\n{BANK}"
+    wasteful, thrifty = (reviewed(log.format(p), SHORT).players[0] for p in ("extra_bank", "none"))
+    assert 2 * (wasteful["loss_per_turn"] - thrifty["loss_per_turn"]) == pytest.approx(1000)
+
+
+def test_a_match_may_leave_its_first_totals_blank(reviewed):
+    log = f"player,roll,kept,action,me,rival\na,{BANK},,\nb,{BANK},0,1000"
+    assert "to win" in reviewed(log, {"match": {"target": 2000}}).yardstick
 
 
 def test_a_log_that_names_nobody_says_so(reviewed):

@@ -2,8 +2,9 @@
 
 import contextlib
 import functools
+import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from farkle_sim.core.runtime.batch import as_they_finish
 from farkle_sim.core.stats.verdicts import LEAST, NEARLY_ALWAYS
 from farkle_sim.games.farkle.rules.schema import Rules
 from farkle_sim.games.ten_bank.exact.optimal import solve_seconds
-from farkle_sim.games.ten_bank.rules import SWITCHES
+from farkle_sim.games.ten_bank.rules import SWITCHES, Economy
 from farkle_sim.games.ten_bank.simulate.perk_choices import perk_choices
 from farkle_sim.games.ten_bank.solver import Compiled, ShopSolver, expected_of
 from farkle_sim.games.ten_bank.tables.shared_turns import dice_mdp
@@ -36,7 +37,7 @@ EXACT_SECONDS, ROUGH = 2, 4  # best play of a slower game has totals rounded to 
 MOST_CHECKED = 8
 
 MEANING = (
-    "A proposal aims to make every perk fair to ordinary players, who are all but expert. It is "
+    "A proposal aims to make every perk fair to ordinary players: all except expert. It is "
     "made only if, by exact figures, no player would score more by ignoring the shop: not even "
     f"{HABIT}, who buys one of everything."
 )
@@ -44,12 +45,17 @@ MEANING = (
 Changes = dict[str, Any]
 
 
-def ordinary(people: Mapping[str, PlayerMix]) -> list[str]:
+def ordinary(people: Collection[str]) -> list[str]:
     return [name for name in people if name != "expert"] or list(people)
 
 
-def is_fair(item: Item, people: Mapping[str, PlayerMix]) -> bool:
-    return all(item.by_skill[name].grade == "fair" for name in ordinary(people))
+def is_fair(item: Item, people: Collection[str]) -> bool:
+    """No price is wrong for a perk that cannot be held."""
+    return all(item.by_skill[name].grade in ("fair", "over the cap") for name in ordinary(people))
+
+
+def _can_be_held(economy: Economy) -> list[bool]:
+    return [economy.bought(economy.empty, ware) is not None for ware in economy.wares]
 
 
 class _Trial(NamedTuple):
@@ -74,7 +80,7 @@ class _Trial(NamedTuple):
             if player != HABIT:
                 taken = np.nan_to_num(np.array([perk.taken for perk in perks], float))
                 fair = np.clip(taken, LEAST + SPARE, NEARLY_ALWAYS - SPARE)
-                loss += float(np.abs(taken - fair).sum())
+                loss += float(np.abs(taken - fair)[_can_be_held(solver.economy)].sum())
         return loss
 
 
@@ -107,8 +113,14 @@ class Proposer:
     def by_prices(self, rule: Changes) -> Proposal | None:
         """None if no safe prices that were tried do better than today's."""
         trial, shop, tried = self._trial(rule), self._searched.shop, dict[Point, float]()
-        step = dice_mdp(ShopSolver(trial.rules).economy, 0).step
-        prices = [max(shop.prices[key], step) for key in shop.stocked]
+        economy = ShopSolver(trial.rules).economy
+        perks, step = (
+            list(itertools.compress(shop.stocked, _can_be_held(economy))),
+            dice_mdp(economy, 0).step,
+        )
+        if not perks:
+            return None
+        prices = [max(shop.prices[key], step) for key in perks]
         spans = [
             Span(
                 Fraction(step * math.ceil(price / CHEAPEST / step)),
@@ -119,7 +131,7 @@ class Proposer:
         ]
 
         def changes_at(point: Point) -> Changes:
-            keys = (f"shop.prices.{key}" for key in shop.stocked)
+            keys = (f"shop.prices.{key}" for key in perks)
             return dict(zip(keys, map(Span.at, spans, point), strict=True))
 
         def losses(points: list[Point]) -> list[float]:

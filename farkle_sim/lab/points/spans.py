@@ -33,6 +33,10 @@ class Span(NamedTuple):
     def coarse(self) -> "Span":
         return self._replace(step=self.step * self.strides[0], strides=(1,))
 
+    def finer(self) -> "Span":
+        """Without its largest stride, if it has another."""
+        return self._replace(strides=self.strides[1:] or self.strides)
+
     @property
     def _is_wide(self) -> bool:
         return 0 < WIDE * self.low <= self.high

@@ -54,6 +54,16 @@ class JointTuning(TunedResult):
         return frozenset(n for n, t in enumerate(self._targets) if not t.is_met(figures[n]))
 
     @property
+    def _steps_over_a_target(self) -> bool:
+        """Whether a target was never met, though points fell on both sides of it."""
+        never = frozenset.intersection(*(self._missed(tried.figures) for tried in self._tried))
+        return any(
+            any(tried.figures[n].value < self._targets[n].low for tried in self._tried)
+            and any(tried.figures[n].value > self._targets[n].high for tried in self._tried)
+            for n in never
+        )
+
+    @property
     def targets(self) -> list[dict[str, Any]]:
         return [
             {"measure": target.measure.name, "low": target.low, "high": target.high}
@@ -138,7 +148,7 @@ class JointTuning(TunedResult):
             return [
                 *notes,
                 f"The targets are not reached: {seen} meets {listed(self._names(never))}. "
-                "Try wider ranges.",
+                + ("Try finer steps." if self._steps_over_a_target else "Try wider ranges."),
             ]
         return [
             *notes,

@@ -4,6 +4,7 @@ import math
 
 from farkle_sim.core.errors import InputError
 from farkle_sim.core.output.view import Grid
+from farkle_sim.core.people.model import SHIPPED
 from farkle_sim.core.text import counted, listed, number
 from farkle_sim.games.farkle.rules.describe import describe_perk
 from farkle_sim.games.ten_bank.game import ShopGame
@@ -11,6 +12,7 @@ from farkle_sim.games.ten_bank.rules import SWITCHES
 from farkle_sim.lab.audit import Audit, audit, skill_grid
 from farkle_sim.lab.audits.items import Item, Proposal
 from farkle_sim.lab.audits.perks import HABIT
+from farkle_sim.lab.audits.proposal import is_fair
 
 from ..section import Finding, Settings, Topic, tables_of
 
@@ -62,7 +64,9 @@ def _verdict(found: Audit) -> Finding:
     cheap = [item for item in items if item.grade == "bargain"]
     dear = [item for item in items if item.grade == "trap"]
     if not (cheap or dear):
-        evidence = "A regular player sometimes buys each, and sometimes passes it over (simulated)."
+        evidence = (
+            "A regular player sometimes buys each that can be held, and not always (simulated)."
+        )
         return Finding("No perk is a bargain or a trap.", evidence, _cure(found), leads=True)
     claims = [f"{_are(some)} too {how}" for some, how in ((cheap, "cheap"), (dear, "dear")) if some]
     least = min((item.taken for item in cheap), default=0)
@@ -89,13 +93,15 @@ def _advised(found: Audit) -> Proposal | None:
 
 def _cure(found: Audit) -> str:
     if not (proposal := _advised(found)):
-        return "Keep the prices."
+        are_fair = all(is_fair(item, SHIPPED) for item in found.items)
+        return "Keep the prices." if are_fair else "No safe prices that were tried do better."
     changed = (
         new for new, old in zip(proposal.items, found.items, strict=True) if new.price != old.price
     )
     charges = listed([f"{item.price:,} for {item.name}" for item in changed])
     order = ", and ".join(filter(None, (_rule_of(proposal), charges and f"charge {charges}")))
-    return f"{order[:1].upper()}{order[1:]}."
+    left = f" No safe prices that were tried cure {listed(proposal.unfair)}."
+    return f"{order[:1].upper()}{order[1:]}.{'' if proposal.works else left}"
 
 
 def _rule_of(proposal: Proposal) -> str:

@@ -92,14 +92,14 @@ class AsWritten(ShopResult):
         rows = [
             [
                 row["name"],
-                f"{row['sitting'] / ROLLS_A_MINUTE:,.0f}",
+                f"{row['sitting']:,}",
                 f"{row['ran_away']:.0%}",
                 f"{row['runaway_turns']:,}" if row["runaway_turns"] else "-",
                 *map(run._quantile_text, SHOWN.values()),
             ]
             for row, run in zip(self.players, self._runs, strict=True)
         ]
-        heads = ["Player", "Minutes", "Run away", "By turn", "Worst 5%", "Median", "Best 5%"]
+        heads = ["Player", "Rolls", "Run away", "By turn", "Worst 5%", "Median", "Best 5%"]
         return Grid("The total at the end of a sitting", heads, rows)
 
     def _causes_grid(self) -> Grid:
@@ -128,7 +128,7 @@ class AsWritten(ShopResult):
     def _meaning(self) -> list[str]:
         told = (
             f"A game runs away when it passes {MAX_DICE} dice, and half of those that do are gone "
-            f"by the turn shown. A minute is {ROLLS_A_MINUTE} rolls."
+            f"by the turn shown. A minute is about {ROLLS_A_MINUTE} rolls."
         )
         assumed = [ASSUMED] if set(self._names) & set(SHIPPED) else []
         return [told, *([] if self._cures is None else [MEANING]), *assumed]
@@ -136,7 +136,8 @@ class AsWritten(ShopResult):
     def _view(self) -> View:
         facts = [("Method", f"simulated, {self.games:,} games for each player, seed {self.seed}")]
         if self._cures:
-            options = (f"--set {k}={str(v).lower()}" for k, v in self._cures[0].changes.items())
+            changes = NO_LIMITS | self._cures[0].changes
+            options = (f"--set {k}={str(v).lower()}" for k, v in changes.items())
             facts.insert(0, ("Smallest cure", f"{self._cures[0].words}: {' '.join(options)}"))
         elif self._cures is not None:
             facts.insert(0, ("Smallest cure", "no single change that was tried is enough"))

@@ -22,8 +22,8 @@ DEARER = (2, 4, 10)
 GAMES_TO_RULE_OUT = 300
 
 MEANING = (
-    f"A change cures the game if at most {TOLERATED:.0%} of each player's games run away, and the "
-    f"best {1 - TOP:.0%} of them begin below {WIDEST_GAP} times the first player's median with no "
+    f"A change cures the game if at most {TOLERATED:.0%} of each player's games run away, and "
+    f"{TOP:.0%} of them end below {WIDEST_GAP} times the first player's median with no "
     "shop. The smallest cure is the one that leaves the first player the highest median."
 )
 

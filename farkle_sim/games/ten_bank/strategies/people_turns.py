@@ -43,10 +43,14 @@ def _backward_seconds(turn: CompiledTurn) -> float:
     return backward_seconds(turn.mdp, 6 * turn.most_gain / turn.mdp.step)
 
 
+def is_rough(turn: CompiledTurn) -> bool:
+    return _backward_seconds(turn) > SOLVED_SECONDS
+
+
 @functools.lru_cache(maxsize=64)
 def valued_turn(turn: CompiledTurn) -> ValuedTurn:
     """A person plays each turn for its own points."""
-    if _backward_seconds(turn) > SOLVED_SECONDS:
+    if is_rough(turn):
         return _roughly_valued(turn)
     return ValuedTurn(turn, solve_truncated(turn, turn.mdp).values())
 
