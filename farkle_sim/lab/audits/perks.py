@@ -9,6 +9,7 @@ import numpy as np
 from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.errors import TooLargeError
 from farkle_sim.core.people.model import PlayerMix
+from farkle_sim.core.runtime.heap import trim_heap
 from farkle_sim.core.stats.verdicts import RARELY
 from farkle_sim.games.farkle.rules.effects import outdoes
 from farkle_sim.games.farkle.rules.schema import Rules
@@ -69,28 +70,35 @@ def shopping(
     with_worths: bool = True,
 ) -> Shopping:
     """For a game that has a turn limit and a best score."""
-    solver, turns = ShopSolver(rules), rules.shop.turns or 0
-    best = OptimalPlanner(solver.economy, effort.workers, rough)
-    games = min(effort.games or USUAL_GAMES, MOST_GAMES)
+    turns, games = rules.shop.turns or 0, min(effort.games or USUAL_GAMES, MOST_GAMES)
     how = turns, games, effort.seed, effort.workers
-    items = _judged(best, perk_choices([(best, 1)], *how).perks, [0] * len(solver.economy.wares), 0)
-    scores, by_player = scores_of(solver, [*people.values(), HABIT]), {}
-    for (name, player), score in zip(people.items(), scores, strict=False):
-        planners, stocked = solver.planners(player), rules.shop.stocked
-        without = (ShopSolver(rules, [key]).planners(player) for key in stocked)
+
+    # Each player's tables are large, and end with the call that makes them.
+    def for_best_play() -> tuple[float, list[Item]]:
+        best = OptimalPlanner(Economy(rules), effort.workers, rough)
+        choices = perk_choices([(best, 1)], *how).perks
+        return best.start(turns), _judged(best, choices, [0] * len(choices), 0)
+
+    def for_people(player: PlayerMix) -> tuple[Score, list[Item]]:
+        trim_heap()
+        solver = ShopSolver(rules)
+        score, planners = score_of(solver, player), solver.planners(player)
+        without = (ShopSolver(rules, [key]).planners(player) for key in rules.shop.stocked)
         losses = [score.expected - expected_of(each, turns) for each in without]
         choices = perk_choices(planners, *how, with_worths).perks
-        by_player[name] = _judged(planners[0][0], choices, losses, score.expected)
-    return Shopping(rules, games, best.start(turns), with_skills(items, by_player), scores)
+        return score, _judged(planners[0][0], choices, losses, score.expected)
+
+    expected, items = for_best_play()
+    found = {name: for_people(player) for name, player in people.items()}
+    scores = [*(score for score, _ in found.values()), score_of(ShopSolver(rules), HABIT)]
+    by_player = {name: own for name, (_, own) in found.items()}
+    return Shopping(rules, games, expected, with_skills(items, by_player), scores)
 
 
-def scores_of(solver: ShopSolver, players: Sequence[Compiled]) -> list[Score]:
+def score_of(solver: ShopSolver, player: Compiled) -> Score:
     shops = solver, ShopSolver(solver.rules, solver.rules.shop.stocked)
     turns = solver.rules.shop.turns or 0
-    return [
-        Score(str(player), *(expected_of(shop.planners(player), turns) for shop in shops))
-        for player in players
-    ]
+    return Score(str(player), *(expected_of(shop.planners(player), turns) for shop in shops))
 
 
 def _judged(

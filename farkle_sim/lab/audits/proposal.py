@@ -25,7 +25,7 @@ from ..measures.base import Effort
 from ..points.evolution import Point, minimised
 from ..points.spans import Span
 from .items import Item, Proposal
-from .perks import HABIT, scores_of, shopping
+from .perks import HABIT, score_of, shopping
 
 POINTS_A_PERK, FEWEST_POINTS, GAMES = 12, 32, 1500  # of a search, and at each of its points
 CHEAPEST, DEAREST = 20, 10  # times its price
@@ -169,7 +169,9 @@ class Proposer:
             yield {"shop.max_extra_dice": economy.most_extra - 1}
 
     def _is_safe(self, changes: Changes) -> bool:
-        scores = scores_of(ShopSolver(self._searched.set(changes)), [*self._people.values(), HABIT])
+        rules = self._searched.set(changes)
+        players: list[Compiled] = [HABIT, *self._people.values()]
+        scores = (score_of(ShopSolver(rules), player) for player in players)
         return all(score.expected >= score.without_shop for score in scores)
 
     def _proposal(self, changes: Changes) -> Proposal:

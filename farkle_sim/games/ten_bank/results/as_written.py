@@ -15,6 +15,7 @@ from farkle_sim.core.runtime.batch import choose_seed, choose_workers
 from farkle_sim.core.runtime.progress import progress
 from farkle_sim.games.farkle.rules.schema import Rules
 
+from ..strategies.people_turns import forget_turns
 from .base import ShopResult
 from .perks import MOST_GAMES, Strategies
 from .runaways import MEANING, TOLERATED, Cure, Sittings
@@ -175,4 +176,5 @@ def as_written(
         sittings = Sittings(rules.set(NO_LIMITS), players, count, seed, choose_workers(workers))
         needed = cure and any(run.ran_away > TOLERATED for run in sittings.runs)
         found = (sittings.without_each_perk(), sittings.cures()) if needed else ({}, None)
+    forget_turns()
     return AsWritten(sittings.rules, seed, count, tuple(players), sittings.runs, *found)

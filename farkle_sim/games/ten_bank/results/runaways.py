@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 from farkle_sim.core.errors import InputError
 from farkle_sim.core.people.model import PlayerMix
+from farkle_sim.core.runtime.heap import trim_heap
 from farkle_sim.core.runtime.progress import still_working
 from farkle_sim.games.farkle.rules.schema import Rules
 
 from ..rules import SWITCHES
 from ..solver import ShopSolver
+from ..strategies.people_turns import forget_turns
 from ..tables.shared_turns import dice_mdp
 from .simulation import ShopSimulation, simulate
 
@@ -35,30 +37,38 @@ class Cure(NamedTuple):
 
 
 class Sittings:
-    """Plays the same people, on the same seed, under one change after another."""
+    """Plays the same people, on the same seed, under one change after another.
+
+    A player's tables for 20 dice are large, so each run has its own solver, which ends with it.
+    """
 
     def __init__(
         self, rules: Rules, players: Sequence[PlayerMix], games: int, seed: int, workers: int
     ) -> None:
-        self._solver, self._players = ShopSolver(rules), players
-        self._games, self._how = games, (seed, workers)
-        self.rules, self.runs = rules, [self._played(self._solver, who) for who in players]
+        self._players, self._games, self._how = players, games, (seed, workers)
+        self.rules, self.runs = rules, [self._played(rules, who) for who in players]
 
-    def _played(self, solver: ShopSolver, who: PlayerMix, games: int = 0) -> ShopSimulation:
+    def _played(
+        self, rules: Rules, who: PlayerMix, withheld: Sequence[str] = (), games: int = 0
+    ) -> ShopSimulation:
         still_working()
-        run = simulate(solver, who, min(games or self._games, self._games), *self._how)
+        trim_heap()
+        count = min(games or self._games, self._games)
+        run = simulate(ShopSolver(rules, withheld), who, count, *self._how)
         if run.reason:
             raise InputError(f"no sitting can be played, since {run.reason}")
         return run
 
     def without_each_perk(self) -> dict[str, list[ShopSimulation]]:
-        solvers = {key: ShopSolver(self.rules, [key]) for key in self.rules.shop.stocked}
-        return {key: [self._played(solvers[key], who) for who in self._players] for key in solvers}
+        return {
+            key: [self._played(self.rules, who, [key]) for who in self._players]
+            for key in self.rules.shop.stocked
+        }
 
     def cures(self) -> list[Cure]:
         """The mildest of each kind that works, the smallest first."""
-        bare = ShopSolver(self.rules, self.rules.shop.stocked)
-        most = WIDEST_GAP * max(self._played(bare, self._players[0]).median or 0, 1)
+        bare = self._played(self.rules, self._players[0], self.rules.shop.stocked)
+        most = WIDEST_GAP * max(bare.median or 0, 1)
         found: list[Cure] = []
         for ever_stronger in self._candidates():
             cures = (self._tried(changes, words, most) for changes, words in ever_stronger)
@@ -66,12 +76,9 @@ class Sittings:
         return sorted(found, key=lambda cure: -(cure.runs[0].median or 0))
 
     def _candidates(self) -> Iterator[list[tuple[dict[str, Any], str]]]:
-        shop, economy = self.rules.shop, self._solver.economy
+        shop, economy = self.rules.shop, ShopSolver(self.rules).economy
         caps = [cap for cap in CAPS if cap < economy.most_extra]
         yield [({"shop.max_extra_dice": cap}, f"cap the extra dice at {cap}") for cap in caps]
-        for key in ("dice_expire", "hot_dice_returns_six"):
-            if not getattr(shop, key):
-                yield [({f"shop.{key}": True}, f"rule that {SWITCHES[key]}")]
         step = dice_mdp(economy, 0).step
         for ware in (ware for ware in economy.wares if ware.dice):
             prices = [math.ceil(ware.price * times / step) * step for times in DEARER]
@@ -79,6 +86,10 @@ class Sittings:
                 ({f"shop.prices.{ware.key}": price}, f"charge {price:,} for {shop.title(ware.key)}")
                 for price in prices
             ]
+        for key in ("dice_expire", "hot_dice_returns_six"):
+            if not getattr(shop, key):
+                forget_turns()  # a rule may need other turns, and two sets would double the memory
+                yield [({f"shop.{key}": True}, f"rule that {SWITCHES[key]}")]
 
     def _tried(self, changes: dict[str, Any], words: str, most: int) -> Cure | None:
         def is_cured(run: ShopSimulation, slack: int = 1) -> bool:
@@ -86,8 +97,8 @@ class Sittings:
             return run.ran_away <= slack * TOLERATED and top is not None and top <= slack * most
 
         with contextlib.suppress(InputError):  # such as a change that these rules do not allow
-            solver = ShopSolver(self.rules.set(changes))
-            if is_cured(self._played(solver, self._players[-1], GAMES_TO_RULE_OUT), slack=2):
-                runs = [self._played(solver, who) for who in self._players]
+            rules = self.rules.set(changes)
+            if is_cured(self._played(rules, self._players[-1], (), GAMES_TO_RULE_OUT), slack=2):
+                runs = [self._played(rules, who) for who in self._players]
                 return Cure(changes, words, runs) if all(map(is_cured, runs)) else None
         return None

@@ -7,6 +7,7 @@ import numpy as np
 from farkle_sim.core.arithmetic import ceil_div
 from farkle_sim.core.jit.arrays import Ints
 from farkle_sim.core.people.model import PlayerModel
+from farkle_sim.core.runtime.heap import trim_heap
 from farkle_sim.engines.push_your_luck.asymptote import ENDLESS, EndlessError, safe_gain
 from farkle_sim.engines.push_your_luck.backward import backward_seconds
 from farkle_sim.engines.push_your_luck.forward import outcome
@@ -93,6 +94,13 @@ def exact_outcomes(turn: CompiledTurn, habits: PlayerModel, way: int, node: int)
     plan = plan_for(turn, habits, way)
     found = outcome(plan.mdp, plan.policy, plan.ends, node, EXACT_SECONDS, NEGLIGIBLE)
     return TurnOutcomes.of(found)
+
+
+def forget_turns() -> None:
+    """Free what is kept, which for a game with no cap is over 100 MiB."""
+    for kept in (valued_turn, policy_for, exact_outcomes):
+        kept.cache_clear()
+    trim_heap()
 
 
 def foreseen_outcomes(turn: CompiledTurn, habits: PlayerModel, way: int, node: int) -> TurnOutcomes:
