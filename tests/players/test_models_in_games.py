@@ -70,6 +70,10 @@ def test_people_get_no_figure_for_combat_runs_which_they_do_not_play():
     assert "not runs" in row["note"]
 
 
-def test_a_win_rate_in_a_match_needs_two_strategies(cli):
-    options = "--set dice=2 --set match.target=500 --vary player.noise=0:5:1 --target win_rate=30%"
-    assert "each of the two" in cli.error("tune", "match", *options.split())
+def test_in_a_match_a_lone_strategy_is_varied_against_itself_as_it_was():
+    match, vary = fs.Match({"dice": 3, "match": {"target": 1000}}), {"player.noise": [0.2, 3]}
+    alone, paired = (
+        [row["win_rate"] for row in fs.sweep(match, vary, "win_rate", strategy=given).rows]
+        for given in ("regular", ["regular", "regular"])
+    )
+    assert alone == paired and alone[0] == pytest.approx(0.5) and alone[1] < 0.48

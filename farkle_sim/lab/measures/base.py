@@ -120,6 +120,7 @@ class Effort(NamedTuple):
     propose: bool = True  # whether an audit searches for a cure
     change_rules: bool = False  # whether that may change more than prices
     players: Mapping[str, Any] = FrozenDict()  # the strategies after an `@` in the measures
+    unchanged: PlayerMix | None = None  # the only strategy, before its numbers were varied
 
     @property
     def has_function(self) -> bool:
@@ -142,7 +143,9 @@ class Effort(NamedTuple):
                 f"{name_of(first)} has no numbers to vary; give a strategy such as regular"
             )
         changed = PlayerMix([(model.set(changes), share) for model, share in people], people.name)
-        return self._replace(strategy=[changed, *others] if others else changed)
+        if others:
+            return self._replace(strategy=[changed, *others])
+        return self._replace(strategy=changed, unchanged=people)
 
     def afresh(self) -> "Effort":
         """With each function as it was before it played."""

@@ -89,8 +89,11 @@ class MatchAdapter(GameAdapter[Match]):
         strategies = seated(self.game._solver, self._strategy)
         if len(strategies) > 2 or len({p.rules for p in self.game._solver.lineup.players}) > 1:
             raise InputError("win_rate is for two players with the same dice and relics")
-        if len(self.effort.strategies) < 2:
-            raise InputError("win_rate needs a strategy for each of the two players")
+        if self.effort.unchanged:
+            pair = [self._strategy, self.effort.unchanged]
+            return MatchAdapter(
+                self.game, self.effort._replace(strategy=pair, unchanged=None)
+            )._win_rate()
         swapped = self.effort._replace(
             strategy=strategies[::-1], seed=seed_for(self.effort.seed, 2)
         )
