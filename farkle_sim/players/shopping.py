@@ -28,9 +28,11 @@ Numbers = dict[str, Any]
 def fit_shopping(log: Playtest, models: list[Numbers], owner: Ints) -> list[dict[str, Any]]:
     """[player] their `model` with those numbers, and its `purchases` beside theirs.
 
-    `models` say how each plays a turn, and `owner` is by turn.
+    `models` say how each plays a turn, and `owner` is by turn. Their caution already holds whatever
+    patience the player showed, so they get no more.
     """
     assert log.shop
+    models = [model | {"patience": 0.0} for model in models]
     by_player = np.full(len(log.players), -1)
     by_player[log.turns.player] = owner
     shopper, perks = by_player[log.steps.player], log.rules.shop.stocked

@@ -46,6 +46,7 @@ class PlayerModel(Model):
         foresight: How many turns ahead they look in the ten-bank game.
         hoarding: How much dearer than its price a perk feels, as a share. Below 0 they like to
             spend. One number, or a dict by perk, in which any other perk has 0.
+        patience: How far they hold out for larger turns when banks are scarce, from 0 to 1.
         sitting: The rolls after which they quit the ten-bank game.
         minutes, pace: The same as a time, and the rolls in a minute: 10 by default.
 
@@ -70,6 +71,7 @@ class PlayerModel(Model):
         | Annotated[dict[str, Hoarding], Table, Tag("<table>")],
         Discriminator(lambda value: "<table>" if isinstance(value, dict) else "<number>"),
     ] = 0.0
+    patience: Annotated[Real, Field(ge=0, le=1)] = 1
     sitting: Annotated[Whole, Field(ge=1, le=MAX_SITTING)] = 200
 
     @model_validator(mode="before")

@@ -81,7 +81,7 @@ def ways_to_play(turn: CompiledTurn) -> int:
 
 
 def plan_for(turn: CompiledTurn, habits: PlayerModel, way: int) -> TurnPlan:
-    return model_plan(valued_turn(turn), habits, PATIENCE[way])
+    return model_plan(valued_turn(turn), habits, habits.patience * PATIENCE[way])
 
 
 @functools.lru_cache(maxsize=32)
