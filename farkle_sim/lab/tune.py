@@ -94,9 +94,9 @@ def tune(
         coarse = {key: span.coarse() for key, span in spans.items()}
         found = _tune_jointly(adapter, coarse, targets, budget, seed, folder, say)
         finer = {key: span.finer() for key, span in spans.items()}
-        measurer = Measurer(adapter.game, [each.measure.name for each in targets], adapter.effort)
         if not found._steps_over_a_target or finer == spans:
             return found
+        measurer = Measurer(adapter.game, [each.measure.name for each in targets], adapter.effort)
         shrinks = max(spans[key].strides[0] / finer[key].strides[0] for key in spans)
         if _seconds_a_point(measurer, spans) * shrinks > MOST_SECONDS_FINER:
             return found
