@@ -257,6 +257,10 @@ class Economy:
                 return self.wares[self.shop.stocked.index(key)]
         raise InputError(unknown("perk", name, self.shop.perks))
 
+    def can_hold(self, ware: Ware) -> bool:
+        """Whether even one copy fits under the cap."""
+        return self.bought(self.empty, ware) is not None
+
     def _is_perk(self, name: str) -> bool:
         names = (*self.shop.perks, *map(self.shop.title, self.shop.perks))
         return key_spelling(name) in map(key_spelling, names)

@@ -115,9 +115,7 @@ def _judged(
             each.taken,
             each.never,
             each.always,
-            grade=each.verdict(loss, score)
-            if economy.bought(economy.empty, ware)
-            else "over the cap",
+            grade=each.verdict(loss, score) if economy.can_hold(ware) else "over the cap",
         )
         for ware, each, loss in zip(wares, choices, losses, strict=True)
     ]

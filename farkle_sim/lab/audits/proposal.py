@@ -55,7 +55,7 @@ def is_fair(item: Item, people: Collection[str]) -> bool:
 
 
 def _can_be_held(economy: Economy) -> list[bool]:
-    return [economy.bought(economy.empty, ware) is not None for ware in economy.wares]
+    return list(map(economy.can_hold, economy.wares))
 
 
 class _Trial(NamedTuple):
