@@ -263,7 +263,7 @@ def _rows(
         if name == "optimal":  # more choice never hurts; less than nothing is cut-off error
             loss, gain = max(loss, 0), max(gain, 0)
         verdict = found.verdict(loss, score)
-        if solver.economy.bought(solver.economy.empty, solver.economy.ware(key)) is None:
+        if not solver.economy.can_hold(solver.economy.ware(key)):
             verdict = "over the cap"
         bought, turns = float(found.by_turn.sum()), np.arange(1, len(found.by_turn) + 1)
         when = float(found.by_turn @ turns) / bought if bought else math.nan
